@@ -1,0 +1,83 @@
+/**
+ * All that one process can ask of the machine.
+ *
+ * Everything that differs between runs must reach a process through here, and everything that it does to the world
+ * must leave through here: a process that was paused in synchronous code is resumed by running it again against a log
+ * of these inputs. Once the process is dead, each method throws `DEAD`.
+ */
+import type { Syscall, SyscallName, SyscallResult } from "../types/syscall";
+
+/** Unwinds the stack of a dead process. It is no Error and has no `code`, so no retry loop mistakes it for one. */
+export const DEAD: object = Object.freeze(Object.create(null) as object);
+
+/** Loaded code runs `if ((gauge.fuel -= cost) < 0) gauge.stop()` wherever it could otherwise go on after its death. */
+export interface Gauge {
+  fuel: number;
+  /** Throws `DEAD`. A process that was still alive has looped for too long. */
+  stop(): never;
+}
+
+export interface Timer {
+  /** Whether it keeps the process alive. True at first. */
+  referenced: boolean;
+  cancel(): void;
+}
+
+export interface Kernel {
+  readonly pid: number;
+  readonly ppid: number;
+  readonly argv: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly gauge: Gauge;
+
+  /** A blocking system call. */
+  call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name>;
+  /** A system call on the thread pool. `done` runs in a later task, or never if the process dies first. */
+  submit<Name extends SyscallName>(call: Syscall<Name> & { name: Name }, done: (result: SyscallResult<Name>) => void): void;
+  /** Work that the host does in the background, such as WebCrypto. The machine waits for it, then settles the result in a task. */
+  awaitHost<T>(work: Promise<T>): Promise<T>;
+
+  cwd(): string;
+  /** Returns the old mask, and sets the new one if it is given. */
+  umask(mask?: number): number;
+
+  /** Fractional milliseconds since the Unix epoch. It can jump either way. */
+  wallClock(): number;
+  /** Fractional milliseconds since the machine was first started. It never goes back. */
+  monotonicClock(): number;
+  /** The monotonic clock at the start of this process. */
+  readonly startedAt: number;
+  /** Blocks the whole process, as `Atomics.wait` does. */
+  sleep(ms: number): void;
+  /** Fires once, in a task of its own. Timers that are due together fire in the order in which they were set. */
+  setTimer(delayMs: number, fire: () => void): Timer;
+  /** Fires once, in a task of its own, without waiting for time to pass. */
+  setImmediate(fire: () => void): Timer;
+
+  /** Seeded; from 0 up to but not including 1, with 32 random bits. */
+  random(): number;
+
+  /** Text for standard output (1) or standard error (2). */
+  print(fd: 1 | 2, text: string): void;
+  /** Ends the process at once, with an exit code or by a signal. Its exit handlers have already run, or never will. */
+  exit(status: number | NodeJS.Signals): never;
+  /** Ends the process as an exception that nobody handled does. */
+  crash(error: unknown): never;
+  /** Stops the whole run with exit code 2, because the code used `feature` (such as "dgram.createSocket"). */
+  refuse(feature: string, remedy?: string): never;
+}
+
+/** What the machine can ask of the JavaScript side of a process. `src/node` implements it. */
+export interface Program {
+  /** Called before a task of this process when the last task was another's; `leave` is called on the other first. */
+  enter(): void;
+  leave(): void;
+  /** Offers an error to the process's own handlers, as Node does. Without one it runs its exit handlers and calls `crash`. */
+  uncaught(error: unknown, origin: "uncaughtException" | "unhandledRejection", promise?: Promise<unknown>): void;
+  /** The event loop is empty: emits `beforeExit`. */
+  beforeExit(): void;
+  /** Emits `exit` and returns the exit code. */
+  finish(): number;
+  /** Runs the signal's listeners, or does its default action. */
+  signal(name: NodeJS.Signals): void;
+}

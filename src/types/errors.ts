@@ -1,0 +1,35 @@
+/** The user's mistake: wrong usage, or a spec that cannot be loaded. Shown without a stack; exit code 2. */
+export class UsageError extends Error {
+  override readonly name = "UsageError";
+
+  /** `place` is a file, with a line where one is known. */
+  constructor(
+    readonly problem: string,
+    readonly remedy: string,
+    readonly place?: string,
+  ) {
+    super(`${place === undefined ? "" : `${place}: `}${problem}\n  ${remedy}`);
+  }
+}
+
+/** A fault in powercut itself. It is never reported as a bug in the code under test. */
+export class EngineBug extends Error {
+  override readonly name = "EngineBug";
+}
+
+/** The run needs more than the engine can hold, so it can be neither passed nor failed. */
+export class BeyondLimits extends Error {
+  override readonly name = "BeyondLimits";
+
+  constructor(
+    readonly problem: string,
+    readonly remedy: string,
+  ) {
+    super(`${problem}\n  ${remedy}`);
+  }
+}
+
+/** Asserts one of the engine's own invariants. */
+export function ensure(condition: unknown, invariant: string): asserts condition {
+  if (!condition) throw new EngineBug(invariant);
+}

@@ -1,0 +1,94 @@
+/** The system calls of the simulated machine, as plain data. Names, flags and errnos are those of Linux on x86-64. */
+
+export interface FileStatus {
+  dev: number;
+  ino: number;
+  mode: number;
+  nlink: number;
+  uid: number;
+  gid: number;
+  rdev: number;
+  size: number;
+  blksize: number;
+  blocks: number;
+  atimeMs: number;
+  mtimeMs: number;
+  ctimeMs: number;
+  birthtimeMs: number;
+}
+
+export interface VolumeStatus {
+  type: number;
+  bsize: number;
+  blocks: number;
+  bfree: number;
+  bavail: number;
+  files: number;
+  ffree: number;
+}
+
+export interface DirectoryEntry {
+  name: string;
+  /** The `S_IFMT` bits of its mode. */
+  type: number;
+}
+
+type Owner = { uid: number; gid: number };
+type Times = { atimeMs: number; mtimeMs: number };
+
+/** Each call's arguments and result. Paths are as the program gave them; a null position is the descriptor's own. */
+interface FileCalls {
+  open: [{ path: string; flags: number; mode: number }, number];
+  close: [{ fd: number }, void];
+  /** The result is never changed afterwards, by the disk or by the caller. */
+  read: [{ fd: number; length: number; position: number | null }, Uint8Array];
+  /** `data` still belongs to the caller: the disk copies what it keeps. */
+  write: [{ fd: number; data: Uint8Array; position: number | null }, number];
+  fsync: [{ fd: number }, void];
+  fdatasync: [{ fd: number }, void];
+  ftruncate: [{ fd: number; length: number }, void];
+  stat: [{ path: string }, FileStatus];
+  lstat: [{ path: string }, FileStatus];
+  fstat: [{ fd: number }, FileStatus];
+  statfs: [{ path: string }, VolumeStatus];
+  access: [{ path: string; mode: number }, void];
+  mkdir: [{ path: string; mode: number }, void];
+  rmdir: [{ path: string }, void];
+  unlink: [{ path: string }, void];
+  rename: [{ path: string; to: string }, void];
+  link: [{ path: string; to: string }, void];
+  /** Makes `path` a link whose text is `target`. */
+  symlink: [{ path: string; target: string }, void];
+  readlink: [{ path: string }, string];
+  realpath: [{ path: string }, string];
+  /** Sorted by the bytes of the names, as libuv's scandir does. */
+  readdir: [{ path: string }, readonly DirectoryEntry[]];
+  chmod: [{ path: string; mode: number }, void];
+  fchmod: [{ fd: number; mode: number }, void];
+  chown: [{ path: string } & Owner, void];
+  lchown: [{ path: string } & Owner, void];
+  fchown: [{ fd: number } & Owner, void];
+  utimes: [{ path: string } & Times, void];
+  lutimes: [{ path: string } & Times, void];
+  futimes: [{ fd: number } & Times, void];
+  chdir: [{ path: string }, void];
+}
+
+interface ProcessCalls {
+  /** Signal 0 only asks whether the process exists. */
+  kill: [{ pid: number; signal: NodeJS.Signals | 0 }, void];
+}
+
+type Calls = FileCalls & ProcessCalls;
+
+export type SyscallName = keyof Calls;
+export type Syscall<Name extends SyscallName = SyscallName> = { [N in Name]: { name: N } & Calls[N][0] }[Name];
+export type FileSyscall = Syscall<keyof FileCalls>;
+
+/** A failed call. It is returned, not thrown, and has no stack: only `src/node` pays for an Error. */
+export class Errno {
+  constructor(readonly code: string) {}
+}
+
+export type SyscallValue<Name extends SyscallName = SyscallName> = Calls[Name][1];
+export type SyscallResult<Name extends SyscallName = SyscallName> = SyscallValue<Name> | Errno;

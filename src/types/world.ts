@@ -1,0 +1,41 @@
+/** The fixed facts of the simulated machine. None of them comes from the host. */
+
+export const USER = { name: "powercut", uid: 1000, gid: 1000 } as const;
+export const HOME_DIR = "/home/powercut";
+export const TEMP_DIR = "/tmp";
+/** What a spec gets as `dir`. */
+export const DATA_DIR = "/srv/simulated";
+
+export const ENVIRONMENT: Readonly<Record<string, string>> = {
+  HOME: HOME_DIR,
+  USER: USER.name,
+  TMPDIR: TEMP_DIR,
+  PATH: "/usr/local/bin:/usr/bin:/bin",
+};
+
+/** The wall clock when a run begins. */
+export const EPOCH_MS = Date.UTC(2026, 0, 5, 9, 0, 0);
+
+export const SECTOR_BYTES = 512;
+export const PAGE_BYTES = 4096;
+
+export type FsProfile = "posix" | "ext4";
+
+/** Picks a whole number from 0 to `count - 1`. */
+export type Choose = (count: number) => number;
+
+export const DAMAGE_KINDS = [
+  "empty",
+  "delete",
+  "truncate",
+  "flipBit",
+  "zeroBlock",
+  "appendGarbage",
+  "trailingComma",
+  "missingField",
+  "wrongType",
+  "null",
+  "array",
+] as const;
+
+export type DamageKind = (typeof DAMAGE_KINDS)[number];

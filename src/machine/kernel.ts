@@ -33,7 +33,10 @@ export interface Kernel {
   /** A blocking system call. */
   call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name>;
   /** A system call on the thread pool. `done` runs in a later task, or never if the process dies first. */
-  submit<Name extends SyscallName>(call: Syscall<Name> & { name: Name }, done: (result: SyscallResult<Name>) => void): void;
+  submit<Name extends SyscallName>(
+    call: Syscall<Name> & { name: Name },
+    done: (result: SyscallResult<Name>) => void,
+  ): void;
   /** Work that the host does in the background, such as WebCrypto. The machine waits for it, then settles the result in a task. */
   awaitHost<T>(work: Promise<T>): Promise<T>;
 

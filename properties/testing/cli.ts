@@ -1,0 +1,44 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+export const ROOT = path.resolve(__dirname, "../..");
+export const BIN = path.join(ROOT, "bin/powercut.js");
+const CLI_TIMEOUT_MS = 170_000;
+
+const folders: string[] = [];
+afterAll(() => folders.splice(0).forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
+
+/** A real temporary folder that holds `files`, and is removed after the suite. */
+export function project(files: Record<string, string> = {}) {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "powercut-test-")));
+  folders.push(folder);
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), text);
+  }
+  return folder;
+}
+
+/** Runs the built command line. */
+export function cli(args: string[], { cwd = ROOT, env = {} }: { cwd?: string; env?: NodeJS.ProcessEnv } = {}) {
+  const { status, stdout, stderr, error } = spawnSync(process.execPath, [BIN, ...args], {
+    cwd,
+    env: { ...process.env, FORCE_COLOR: "0", ...env },
+    encoding: "utf8",
+    timeout: CLI_TIMEOUT_MS,
+    maxBuffer: 64 * 1024 * 1024,
+  });
+  if (error) throw error;
+  return { status, stdout, stderr };
+}
+
+/** Fuzzes with one worker, seed 1 and an empty corpus, unless `flags` say otherwise. `test` is the first in the report. */
+export function fuzz(spec: string, flags: string[] = [], options: Parameters<typeof cli>[1] = {}) {
+  const defaults = { "--seed": "1", "--workers": "1", "--corpus": project(), "--reports": project() };
+  const missing = Object.entries(defaults).filter(([flag]) => !flags.includes(flag));
+  const result = cli(["fuzz", spec, "--json", ...missing.flat(), ...flags], options);
+  const report = result.stdout.startsWith("{") ? JSON.parse(result.stdout) : undefined;
+  return { ...result, report, test: report?.tests?.[0] };
+}

@@ -1,0 +1,223 @@
+/**
+ * The JavaScript side of a process: its callbacks, and the `Kernel` that its code talks to.
+ *
+ * A stack cannot be parked, so a process that must stop in synchronous code is unwound like a dead one. To go on, it gets
+ * a new instance, which runs against the log of the old one's inputs, with its effects muted, up to where that stopped.
+ */
+import seedrandom from "seedrandom";
+import type { Syscall, SyscallName, SyscallResult } from "../types/syscall";
+import { toMicroseconds } from "./clock";
+import { captureStack } from "./hooks";
+import { DEAD } from "./kernel";
+import type { Gauge, Kernel, Program, Timer } from "./kernel";
+import type { Process } from "./process";
+import { admit } from "./pump";
+import type { Tenant } from "./pump";
+
+/** `report` runs its argument once for the process: not after its death, and not again when it is resumed. */
+export type Job<P extends Program = Program> = (program: P, report: (effect: () => void) => void) => void;
+
+/** One turn of a process: a job from the runner, or the callback with this id. */
+export class Task {
+  constructor(
+    readonly work: Job | number,
+    readonly value?: unknown,
+  ) {}
+}
+
+const LIVE = Symbol("live");
+
+export class Instance implements Kernel, Tenant {
+  readonly pid: number;
+  readonly ppid: number;
+  readonly argv: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly startedAt: number;
+  readonly gauge: Gauge;
+  private readonly callbacks = new Map<number, (value: never) => void>();
+  private nextId = 0;
+  private program: Program | undefined;
+  private generator: seedrandom.PRNG | undefined;
+  private ended = false;
+  private cursor = 0;
+
+  /** `replaying` lasts until the code asks for the first input that the log does not hold. */
+  constructor(
+    private readonly process: Process,
+    public replaying: boolean,
+  ) {
+    ({ pid: this.pid, ppid: this.ppid, argv: this.argv, env: this.env, startedAt: this.startedAt } = process);
+    this.gauge = {
+      fuel: 0,
+      stop: () => {
+        if (!this.ended) process.machine.halt({ kind: "limit", limit: "work", process, stack: captureStack() });
+        this.gauge.fuel = -1;
+        throw DEAD;
+      },
+    };
+  }
+
+  /** From now on no line of its code runs. */
+  end(): void {
+    this.ended = true;
+    this.gauge.fuel = -1;
+  }
+
+  run(task: Task): void {
+    if (!this.replaying) this.process.log?.push(task);
+    this.gauge.fuel = this.process.machine.budget.limits.work;
+    const program = (this.program ??= this.process.boot(this));
+    admit(this);
+    try {
+      if (typeof task.work !== "number") return task.work(program, this.report);
+      const callback = this.callbacks.get(task.work);
+      this.callbacks.delete(task.work);
+      callback?.(task.value as never);
+    } catch (error) {
+      this.uncaught(error, "uncaughtException");
+    }
+  }
+
+  runLogged(): void {
+    const task = this.process.log?.[this.cursor++];
+    if (task instanceof Task) this.run(task);
+    else this.process.machine.halt({ kind: "unrepeatable" });
+  }
+
+  enter(): void {
+    this.program?.enter();
+  }
+
+  leave(): void {
+    this.program?.leave();
+  }
+
+  uncaught(error: unknown, origin: "uncaughtException" | "unhandledRejection", promise?: Promise<unknown>): void {
+    if (this.ended || error === DEAD) return;
+    try {
+      this.program?.uncaught(error, origin, promise);
+    } catch (second) {
+      if (!this.ended) this.process.end({ cause: "crash", error: second });
+    }
+  }
+
+  call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name> {
+    const logged = this.logged();
+    return (logged === LIVE ? this.log(this.process.callNow(call as Syscall)) : logged) as SyscallResult<Name>;
+  }
+
+  submit<Name extends SyscallName>(
+    call: Syscall<Name> & { name: Name },
+    done: (result: SyscallResult<Name>) => void,
+  ): void {
+    const id = this.register(done);
+    if (!this.replaying) this.process.submit(id, call as Syscall);
+  }
+
+  awaitHost<T>(work: Promise<T>): Promise<T> {
+    this.process.machine.waitFor(work);
+    return new Promise((resolve) => this.setImmediate(() => resolve(work)));
+  }
+
+  cwd(): string {
+    return this.input(() => this.process.files.cwd);
+  }
+
+  umask(mask?: number): number {
+    return this.input(() => {
+      const old = this.process.files.umask;
+      this.process.files.umask = mask ?? old;
+      return old;
+    });
+  }
+
+  wallClock(): number {
+    return this.input(() => this.process.readClock().wallMs);
+  }
+
+  monotonicClock(): number {
+    return this.input(() => this.process.readClock().monotonicMs);
+  }
+
+  sleep(ms: number): void {
+    this.input(() => this.process.sleep(toMicroseconds(ms)));
+  }
+
+  setTimer(delayMs: number, fire: () => void): Timer {
+    const id = this.register(fire);
+    return this.input(() => this.process.setTimer(id, toMicroseconds(delayMs)));
+  }
+
+  setImmediate(fire: () => void): Timer {
+    const id = this.register(fire);
+    return this.input(() => this.process.events.addImmediate(id));
+  }
+
+  random(): number {
+    this.live();
+    this.process.machine.hooks.sensed?.("randomness");
+    return (this.generator ??= seedrandom.alea(this.process.seed))();
+  }
+
+  print(_fd: 1 | 2, text: string): void {
+    this.live();
+    if (!this.replaying) this.process.machine.hooks.printed?.(this.process, text);
+  }
+
+  exit(status: number | NodeJS.Signals): never {
+    this.live();
+    this.process.end({ cause: "exit", status, stack: this.process.machine.hooks.locate?.() });
+    throw DEAD;
+  }
+
+  crash(error: unknown): never {
+    this.live();
+    this.process.end({ cause: "crash", error });
+    throw DEAD;
+  }
+
+  refuse(feature: string, remedy?: string): never {
+    this.live();
+    this.process.machine.halt({ kind: "refused", feature, remedy, stack: captureStack() });
+    throw DEAD;
+  }
+
+  private readonly report = (effect: () => void): void => {
+    if (!this.ended && !this.replaying) effect();
+  };
+
+  private live(): void {
+    if (this.ended) throw DEAD;
+  }
+
+  private register(callback: (value: never) => void): number {
+    this.live();
+    this.callbacks.set(this.nextId, callback);
+    return this.nextId++;
+  }
+
+  private input<T>(read: () => T): T {
+    const logged = this.logged();
+    return logged === LIVE ? this.log(read()) : (logged as T);
+  }
+
+  private logged(): unknown {
+    this.live();
+    const { log } = this.process;
+    if (!this.replaying || !log) return LIVE;
+    if (this.cursor === log.length) {
+      this.replaying = false;
+      return LIVE;
+    }
+    const entry = log[this.cursor++];
+    if (entry instanceof Task) this.process.machine.halt({ kind: "unrepeatable" });
+    this.live();
+    return entry;
+  }
+
+  private log<T>(value: T): T {
+    this.live();
+    this.process.log?.push(value);
+    return value;
+  }
+}

@@ -1,0 +1,96 @@
+/** One simulated computer: a disk, a clock, and a table of processes that a scheduler runs one task at a time. */
+import type { Limits } from "../types/limits";
+import type { Choose } from "../types/world";
+import { Budget } from "./budget";
+import type { Clock } from "./clock";
+import type { Disk } from "./disk";
+import { CALM, captureStack } from "./hooks";
+import type { Halt, Hooks } from "./hooks";
+import { Process } from "./process";
+import type { ProcessOptions } from "./process";
+import { Scheduler } from "./scheduler";
+
+export interface MachineOptions {
+  disk: Disk;
+  clock: Clock;
+  limits: Limits;
+  /** Whether several processes may be alive at once. If so, each logs its inputs, so that it can be interrupted. */
+  concurrent: boolean;
+  firstPid: number;
+}
+
+export class Machine {
+  readonly disk: Disk;
+  readonly clock: Clock;
+  readonly concurrent: boolean;
+  readonly budget: Budget;
+  readonly scheduler: Scheduler;
+  readonly processes: Process[] = [];
+  hooks: Hooks = CALM;
+  halted: Halt | undefined;
+  /** The pids of ended processes that nobody has now, oldest first. */
+  readonly freedPids: number[] = [];
+  private nextPid: number;
+  private hostWork: Promise<unknown>[] = [];
+
+  constructor(options: MachineOptions) {
+    ({ disk: this.disk, clock: this.clock, concurrent: this.concurrent, firstPid: this.nextPid } = options);
+    this.scheduler = new Scheduler(this.processes, this.clock);
+    this.budget = new Budget(options.limits, (limit) =>
+      this.halt({ kind: "limit", limit, process: this.scheduler.running, stack: captureStack() }),
+    );
+  }
+
+  /** `pid`, if given, is one of `freedPids`. */
+  spawn(options: ProcessOptions, pid?: number): Process {
+    if (pid !== undefined) this.freedPids.splice(this.freedPids.indexOf(pid), 1);
+    const process = new Process(this, pid ?? this.nextPid++, options);
+    this.processes.push(process);
+    return process;
+  }
+
+  remove(process: Process): void {
+    this.processes.splice(this.processes.indexOf(process), 1);
+    this.scheduler.forget(process);
+    this.freedPids.push(process.pid);
+  }
+
+  /** False if there is no such process. */
+  signal(pid: number, signal: NodeJS.Signals | 0): boolean {
+    const target = this.processes.find((process) => process.pid === pid);
+    if (signal === "SIGKILL") target?.end({ cause: "exit", status: signal, stack: this.hooks.locate?.() });
+    else if (signal !== 0) target?.post((program) => program.signal(signal));
+    return target !== undefined;
+  }
+
+  cutPower(choose: Choose): void {
+    for (const process of [...this.processes]) process.end({ cause: "powerLoss" });
+    this.disk.powerLoss(choose);
+  }
+
+  /** Gives the next step a full budget. */
+  beginStep(): void {
+    this.budget.reset();
+    this.clock.resetPrices();
+    this.scheduler.resetSlice();
+  }
+
+  halt(reason: Halt): void {
+    this.halted ??= reason;
+    this.shutDown();
+  }
+
+  shutDown(): void {
+    for (const process of this.processes) process.freeze();
+  }
+
+  waitFor(work: Promise<unknown>): void {
+    this.hostWork.push(work.catch(() => undefined));
+  }
+
+  /** What the host must finish before the next task, if anything. */
+  takeHostWork(): Promise<unknown> | undefined {
+    if (this.hostWork.length === 0) return undefined;
+    return Promise.all(this.hostWork.splice(0));
+  }
+}

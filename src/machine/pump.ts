@@ -1,0 +1,86 @@
+/**
+ * Drives a simulation from the host's event loop, one simulated task in each real macrotask. Between two of them the
+ * host drains every tick and microtask, so whatever goes unhandled belongs to the one process that just ran.
+ */
+import { ensure } from "../types/errors";
+
+/** A routine yields after each task, or yields a promise of host work that must settle first. */
+export type Routine<Result = void> = Generator<Promise<unknown> | undefined, Result, void>;
+
+type Origin = "uncaughtException" | "unhandledRejection";
+
+export interface Tenant {
+  enter(): void;
+  leave(): void;
+  uncaught(error: unknown, origin: Origin, promise?: Promise<unknown>): void;
+}
+
+/** Immediates queued together cost a tenth of those queued one by one. */
+const SLOTS_PER_BATCH = 32;
+
+let tenant: Tenant | undefined;
+let busy = false;
+let idleSlots = 0;
+
+/** Makes `next` the one whose code runs now, and who answers for what goes unhandled. */
+export function admit(next: Tenant | undefined): void {
+  if (next === tenant) return;
+  tenant?.leave();
+  tenant = next;
+  next?.enter();
+}
+
+export function pump<Result>(routine: Routine<Result>): Promise<Result> {
+  ensure(!busy, "one simulation runs at a time in a thread");
+  busy = true;
+  return new Promise((resolve, reject) => {
+    let queued = 0;
+    let state: "running" | "waiting" | "done" = "running";
+
+    const end = (settle: () => void): void => {
+      state = "done";
+      busy = false;
+      admit(undefined);
+      process.off("uncaughtException", onException).off("unhandledRejection", onRejection);
+      settle();
+    };
+    const blame = (error: unknown, origin: Origin, promise?: Promise<unknown>): void => {
+      // The ticks behind one that threw run only after the next macrotask.
+      idleSlots = 1;
+      if (tenant) tenant.uncaught(error, origin, promise);
+      else end(() => reject(error));
+    };
+    const onException = (error: unknown): void => blame(error, "uncaughtException");
+    const onRejection = (error: unknown, promise: Promise<unknown>): void =>
+      blame(error, "unhandledRejection", promise);
+    const refill = (): void => {
+      if (queued > 0 || state !== "running") return;
+      for (; queued < SLOTS_PER_BATCH; queued++) setImmediate(slot);
+    };
+    const wake = (): void => {
+      if (state === "waiting") state = "running";
+      refill();
+    };
+    const advance = (): void => {
+      const { done, value } = routine.next();
+      if (done) return end(() => resolve(value));
+      if (!value) return;
+      state = "waiting";
+      value.then(wake, wake);
+    };
+    function slot(): void {
+      queued -= 1;
+      if (state !== "running") return;
+      try {
+        if (idleSlots > 0) idleSlots -= 1;
+        else advance();
+      } catch (error) {
+        end(() => reject(error));
+      }
+      refill();
+    }
+
+    process.on("uncaughtException", onException).on("unhandledRejection", onRejection);
+    refill();
+  });
+}

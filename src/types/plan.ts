@@ -1,0 +1,89 @@
+/** Every decision of one run, as plain data. A plan is what is generated, shrunk, saved and replayed. */
+import type { SyscallName } from "./syscall";
+import type { DamageKind, FsProfile } from "./world";
+
+export const FAMILIES = ["kill", "powerLoss", "ioError", "corruption", "clock"] as const;
+export type Family = (typeof FAMILIES)[number];
+
+/** The `nth` call (from 1) of this name that the step's process makes. It stays put when other calls are added. */
+export interface Aim {
+  syscall: SyscallName;
+  nth: number;
+}
+
+/** "return" is the moment at which the step returns; "end" is once the work that it left behind is done too. */
+export type Moment = Aim | "return" | "end";
+
+/** The answers to a disk's questions, 0 being the mildest: listed (missing ones are 0), or drawn from a seed. */
+export type Choices = readonly number[] | { seed: number };
+
+export type Fault =
+  /** `pages`: the write that is aimed at gets this many page boundaries far. */
+  | { kind: "kill"; at: Moment; pages?: number }
+  | { kind: "powerLoss"; at: Moment; image: Choices }
+  | { kind: "ioError"; at: Aim; code: string }
+  /** The disk has `room` bytes left, for this step and `steps` more. */
+  | { kind: "diskFull"; at: Aim; room: number; steps: number }
+  | { kind: "pause"; at: Moment; ms: number };
+
+/** A departure from the calm schedule, in which nothing is interrupted and calls finish in order. */
+export type Switch =
+  /** The process stops before the call, and others go first. */
+  | { hold: "process"; at: Aim }
+  /** A call on the thread pool, or only its result, lets `tasks` other tasks pass. */
+  | { hold: "call" | "result"; at: Aim; tasks: number };
+
+export interface Disturbances {
+  faults?: readonly Fault[];
+  switches?: readonly Switch[];
+}
+
+type OnProcess = Disturbances & { process: number };
+
+export type CommandStep = OnProcess & {
+  op: "command";
+  client: number;
+  name: string;
+  args: Readonly<Record<string, unknown>>;
+  /** It starts as soon as its client is free, without waiting for other work to be done. */
+  eager?: boolean;
+};
+
+export type Step =
+  | CommandStep
+  /** `unobserved` leaves `observe` out after a clean restart, since looking can hide a bug in lazy loading. */
+  | (OnProcess & { op: "open"; reusePid?: boolean; unobserved?: boolean })
+  | (OnProcess & { op: "close" })
+  | (OnProcess & { op: "wait"; ms: number })
+  | (OnProcess & { op: "workload" })
+  | (OnProcess & { op: "recover"; reusePid?: boolean })
+  | (Disturbances & { op: "corrupt"; file: number; damage: DamageKind; choices: Choices })
+  | (Disturbances & { op: "jump"; ms: number });
+
+export interface Plan {
+  /** Feeds the randomness of the simulated processes, and `pick`. */
+  seed: number;
+  fs: FsProfile;
+  steps: readonly Step[];
+}
+
+const FAMILY_OF_FAULT = {
+  kill: "kill",
+  powerLoss: "powerLoss",
+  ioError: "ioError",
+  diskFull: "ioError",
+  pause: "clock",
+} as const;
+
+export const familyOfFault = (fault: Fault): Family => FAMILY_OF_FAULT[fault.kind];
+
+export function familyOfStep(step: Step): Family | undefined {
+  return step.op === "corrupt" ? "corruption" : step.op === "jump" ? "clock" : undefined;
+}
+
+export function familiesOf(plan: Plan): Family[] {
+  const used = plan.steps.flatMap((step) => [familyOfStep(step), ...(step.faults ?? []).map(familyOfFault)]);
+  return FAMILIES.filter((family) => used.includes(family));
+}
+
+export const countCommands = (plan: Plan): number => plan.steps.filter((step) => step.op === "command").length;

@@ -1,0 +1,140 @@
+/** Errors in the shapes that Node gives them. */
+import { inspect } from "node:util";
+
+export type FsError = Error & { code?: string; errno?: number; syscall?: string; path?: string; dest?: string };
+
+/** Linux's numbers and libuv's words. */
+const ERRNOS: Readonly<Record<string, readonly [number, string]>> = {
+  EPERM: [1, "operation not permitted"],
+  ENOENT: [2, "no such file or directory"],
+  EINTR: [4, "interrupted system call"],
+  EIO: [5, "i/o error"],
+  ENXIO: [6, "no such device or address"],
+  EBADF: [9, "bad file descriptor"],
+  EAGAIN: [11, "resource temporarily unavailable"],
+  ENOMEM: [12, "not enough memory"],
+  EACCES: [13, "permission denied"],
+  EBUSY: [16, "resource busy or locked"],
+  EEXIST: [17, "file already exists"],
+  EXDEV: [18, "cross-device link not permitted"],
+  ENODEV: [19, "no such device"],
+  ENOTDIR: [20, "not a directory"],
+  EISDIR: [21, "illegal operation on a directory"],
+  EINVAL: [22, "invalid argument"],
+  ENFILE: [23, "file table overflow"],
+  EMFILE: [24, "too many open files"],
+  ETXTBSY: [26, "text file is busy"],
+  EFBIG: [27, "file too large"],
+  ENOSPC: [28, "no space left on device"],
+  ESPIPE: [29, "invalid seek"],
+  EROFS: [30, "read-only file system"],
+  EMLINK: [31, "too many links"],
+  EPIPE: [32, "broken pipe"],
+  ENAMETOOLONG: [36, "name too long"],
+  ENOSYS: [38, "function not implemented"],
+  ENOTEMPTY: [39, "directory not empty"],
+  ELOOP: [40, "too many symbolic links encountered"],
+  EOVERFLOW: [75, "value too large for defined data type"],
+  ENOTSUP: [95, "operation not supported on socket"],
+  EDQUOT: [122, "disk quota exceeded"],
+};
+const UNKNOWN = [4094, "unknown error"] as const;
+const MAX_SHOWN_CHARACTERS = 128;
+
+/** A failed system call. It has no stack, which would cost ten times as much as the rest. */
+export function systemError(code: string, syscall: string, path?: string, dest?: string): FsError {
+  const [errno, description] = ERRNOS[code] ?? UNKNOWN;
+  let message = `${code}: ${description}, ${syscall}`;
+  if (path !== undefined) message += ` '${path}'`;
+  if (dest !== undefined) message += ` -> '${dest}'`;
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 0;
+  const error: FsError = new Error(message);
+  Error.stackTraceLimit = limit;
+  error.errno = -errno;
+  error.code = code;
+  error.syscall = syscall;
+  if (path !== undefined) error.path = path;
+  if (dest !== undefined) error.dest = dest;
+  return error;
+}
+
+const REFUSALS = {
+  ERR_FS_EISDIR: "Path is a directory",
+  ERR_FS_CP_EINVAL: "Invalid src or dest",
+  ERR_FS_CP_EEXIST: "Target already exists",
+  ERR_FS_CP_DIR_TO_NON_DIR: "Cannot overwrite non-directory with directory",
+  ERR_FS_CP_NON_DIR_TO_DIR: "Cannot overwrite directory with non-directory",
+  ERR_FS_CP_SYMLINK_TO_SUBDIRECTORY: "Cannot overwrite symlink in subdirectory of self",
+};
+
+/** Node's `SystemError`: `rm` or `cp` itself refuses, though no system call failed. */
+export function refusal(
+  code: keyof typeof REFUSALS,
+  syscall: "rm" | "cp",
+  errnoName: string,
+  message: string,
+  path: string,
+): FsError {
+  const [errno] = ERRNOS[errnoName] ?? UNKNOWN;
+  const error = new Error(`${REFUSALS[code]}: ${syscall} returned ${errnoName} (${message}) ${path}`);
+  Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
+  return Object.assign(error, { code, info: { code: errnoName, message, path, syscall, errno }, errno, syscall, path });
+}
+
+export function codedError(code: string, message: string, Kind: ErrorConstructor = Error): FsError {
+  return Object.assign(new Kind(message), { code });
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as FsError | null | undefined)?.code;
+}
+
+function describe(value: unknown): string {
+  if (value == null) return String(value);
+  if (typeof value === "function") return `function ${value.name}`;
+  if (typeof value !== "object") return `type ${typeof value} (${show(value)})`;
+  return value.constructor ? `an instance of ${value.constructor.name}` : show(value);
+}
+
+function show(value: unknown): string {
+  const text = inspect(value);
+  return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}...` : text;
+}
+
+const role = (name: string): string => (name.includes(".") ? "property" : "argument");
+
+export function invalidType(name: string, expected: string, value: unknown): FsError {
+  const message = `The "${name}" ${role(name)} must be ${expected}. Received ${describe(value)}`;
+  return codedError("ERR_INVALID_ARG_TYPE", message, TypeError);
+}
+
+export function invalidValue(name: string, value: unknown, reason = "is invalid"): FsError {
+  return codedError(
+    "ERR_INVALID_ARG_VALUE",
+    `The ${role(name)} '${name}' ${reason}. Received ${show(value)}`,
+    TypeError,
+  );
+}
+
+export function outOfRange(name: string, range: string, value: unknown): FsError {
+  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${show(value)}`;
+  return codedError("ERR_OUT_OF_RANGE", message, RangeError);
+}
+
+/** Whether a callback form throws it at once, and does not pass it to the callback. */
+export function isArgumentError(error: unknown): boolean {
+  const name = (error as Error | null | undefined)?.name;
+  return name === "TypeError" || name === "RangeError" || codeOf(error) === "ERR_FS_INVALID_SYMLINK_TYPE";
+}
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (!signal?.aborted) return;
+  const error = new Error("The operation was aborted", { cause: signal.reason });
+  throw Object.assign(error, { code: "ABORT_ERR", name: "AbortError" });
+}
+
+/** What the async forms report when an operation fails and then so does its `close`. */
+export function aggregate(first: unknown, second: FsError): FsError {
+  return Object.assign(new AggregateError([first, second], (first as Error).message), { code: codeOf(first) });
+}

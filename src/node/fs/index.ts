@@ -1,0 +1,48 @@
+/**
+ * The simulated `node:fs` and `node:fs/promises`.
+ *
+ * They turn each function into the system calls that Node makes on Linux, and pass on whatever the kernel answers.
+ * They never touch the real disk or clock, and never hand out a function of the real `fs`. See docs/fs.md.
+ */
+import nativeFs from "node:fs";
+import type { Kernel } from "../../machine/kernel";
+import { createCallbackModule } from "./callbacks";
+import { createPromisesModule } from "./promises";
+
+type Module = Record<string, unknown>;
+
+/** What the host's Node exports and is not simulated. It is the same for every process, so it is found once. */
+let unsimulated: { fs: string[]; promises: string[] } | undefined;
+
+function missingFrom(module: Module, native: object): string[] {
+  return Object.keys(native).filter((name) => !(name in module));
+}
+
+function remedyFor(name: string): string {
+  if (name.startsWith("watch")) return "Turn watching off in the spec, or poll with fs.stat and a timer.";
+  if (name.startsWith("glob")) return "Use fs.readdir with { recursive: true }, or a glob package.";
+  return "Use another function of node:fs; docs/fs.md lists those that are simulated.";
+}
+
+function addRefusals(kernel: Kernel, module: Module, prefix: string, names: readonly string[]): void {
+  for (const name of names) {
+    // Not an arrow function: some of these are classes.
+    module[name] = function (): never {
+      return kernel.refuse(`${prefix}.${name}`, remedyFor(name));
+    };
+  }
+}
+
+/** Builds the two modules of one simulated process. */
+export function createFs(kernel: Kernel): { fs: object; promises: object } {
+  const promises = createPromisesModule(kernel, {
+    read: (options) => createReadStream(undefined, options),
+    write: (options) => createWriteStream(undefined, options),
+  });
+  const fs = createCallbackModule(kernel, promises);
+  const { createReadStream, createWriteStream } = fs;
+  unsimulated ??= { fs: missingFrom(fs, nativeFs), promises: missingFrom(promises, nativeFs.promises) };
+  addRefusals(kernel, fs, "fs", unsimulated.fs);
+  addRefusals(kernel, promises, "fs.promises", unsimulated.promises);
+  return { fs, promises };
+}

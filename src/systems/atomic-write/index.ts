@@ -1,0 +1,95 @@
+// Durable writes. After a kill or a power loss, a file written here is wholly old or wholly new, and once
+// the call has returned it is new. A call that throws may have replaced the file or not. A crash can leave
+// a temporary file behind, which `targetOfTemporary` recognises.
+import { randomBytes } from "node:crypto";
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, unlinkSync, writeSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+
+export interface FileContents {
+  path: string;
+  data: string | Uint8Array;
+}
+
+const TEMPORARY_NAME = /^(.+)\.\d+-[0-9a-f]{12}\.tmp$/;
+
+/** Replaces or creates the file at `path`, whose folder must exist. Several writers may race: one wins whole. */
+export function writeFileDurably(path: string, data: string | Uint8Array): void {
+  writeFilesDurably([{ path, data }]);
+}
+
+/**
+ * Replaces several files, each atomically. All are written out before the first is replaced, so a full disk or a
+ * read-only folder changes none. Where the list passes to another folder, the files before that point are durable
+ * before any after it is replaced.
+ */
+export function writeFilesDurably(files: readonly FileContents[]): void {
+  const staged = files.map((file) => ({ ...file, temporary: temporaryPath(file.path) }));
+  try {
+    for (const { temporary, data } of staged) writeNewFile(temporary, data);
+    for (const [index, { temporary, path }] of staged.entries()) {
+      renameSync(temporary, path);
+      const next = staged[index + 1];
+      if (next === undefined || dirname(next.path) !== dirname(path)) syncDirectory(dirname(path));
+    }
+  } catch (error) {
+    for (const { temporary } of staged) discard(temporary);
+    throw error;
+  }
+}
+
+/** Makes the names in a folder durable: those created, renamed and removed. Syncing a file does not. */
+export function syncDirectory(path: string): void {
+  // Windows cannot sync a folder.
+  if (process.platform === "win32") return;
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Like `mkdir -p`, but the folder outlives a power loss. */
+export function makeDirectoryDurably(path: string): void {
+  const folder = resolve(path);
+  const parent = dirname(folder);
+  if (parent === folder) return;
+  if (!existsSync(folder)) {
+    makeDirectoryDurably(parent);
+    mkdirSync(folder, { recursive: true });
+  }
+  // Also when the folder was there: whoever made it may have been killed before this line.
+  syncDirectory(parent);
+}
+
+/** The name that a temporary file of this module was meant to take, or undefined for any other name. */
+export function targetOfTemporary(name: string): string | undefined {
+  return TEMPORARY_NAME.exec(name)?.[1];
+}
+
+/** The pid alone would not do: threads share one, and containers repeat them. */
+function temporaryPath(path: string): string {
+  return `${path}.${process.pid}-${randomBytes(6).toString("hex")}.tmp`;
+}
+
+function writeNewFile(path: string, data: string | Uint8Array): void {
+  const bytes = typeof data === "string" ? Buffer.from(data) : data;
+  const descriptor = openSync(path, "wx");
+  try {
+    // On a disk that is filling up, a write takes only some of the bytes and reports success.
+    let written = 0;
+    while (written < bytes.length) written += writeSync(descriptor, bytes, written);
+    // Never retried: after a failure, a second fsync can succeed with nothing stored.
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function discard(temporary: string): void {
+  try {
+    unlinkSync(temporary);
+  } catch {
+    // Not yet made, already renamed, or out of reach. The caller needs the first error, not this one.
+  }
+}

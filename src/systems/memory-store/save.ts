@@ -1,0 +1,20 @@
+// Writing a save. The rename of its checkpoint commits it: from then on, recovery finishes what a crash interrupts.
+import { unlinkSync } from "node:fs";
+import { join } from "node:path";
+import { writeFilesDurably } from "../atomic-write";
+import { checkpointName } from "./format";
+import { listCheckpoints } from "./survey";
+
+export const CHECKPOINTS_KEPT = 10;
+
+/** `files` is in the order of `encode`. The checkpoint has a folder of its own, so it is durable before the rest. */
+export function writeSave(dir: string, files: Iterable<[name: string, text: string]>): void {
+  writeFilesDurably(Array.from(files, ([name, data]) => ({ path: join(dir, name), data })));
+}
+
+/** Needs no sync: a checkpoint that comes back after a power loss is dropped again. */
+export function dropOldCheckpoints(dir: string): void {
+  for (const version of listCheckpoints(dir).slice(0, -CHECKPOINTS_KEPT)) {
+    unlinkSync(join(dir, checkpointName(version)));
+  }
+}

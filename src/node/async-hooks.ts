@@ -1,0 +1,73 @@
+/**
+ * `node:async_hooks`. Context follows the machine's tasks as it follows Node's. Hooks slow every promise in the thread,
+ * so those of a process are on only while it is entered.
+ */
+import { AsyncLocalStorage as HostStorage, AsyncResource, createHook, type HookCallbacks } from "node:async_hooks";
+import type { Kernel } from "../machine/kernel";
+import { partlySimulated } from "./fence";
+import type { Realm } from "./realm";
+
+function inCurrentContext<Args extends unknown[]>(callback: (...args: Args) => void): (...args: Args) => void {
+  const resource = new AsyncResource("SimulatedTask");
+  return (...args) => resource.runInAsyncScope(callback, undefined, ...args);
+}
+
+/** Patches this process's kernel, so that a process which never loads the module pays nothing. */
+function carryContext(kernel: Kernel): void {
+  const { submit, setTimer, setImmediate } = kernel;
+  kernel.submit = (call, done) => void Reflect.apply(submit, kernel, [call, inCurrentContext(done)]);
+  kernel.setTimer = (delayMs, fire) => setTimer.call(kernel, delayMs, inCurrentContext(fire));
+  kernel.setImmediate = (fire) => setImmediate.call(kernel, inCurrentContext(fire));
+}
+
+/** Before Node 24 a storage works through hooks, and stays registered until it is disabled. */
+function suspendWhenLeft(realm: Realm, storage: HostStorage<unknown> & { enabled?: boolean; _enable?(): void }): void {
+  if (storage._enable === undefined) return;
+  let wasEnabled = false;
+  realm.add({
+    enter: () => wasEnabled && storage._enable?.(),
+    leave() {
+      wasEnabled = storage.enabled === true;
+      HostStorage.prototype.disable.call(storage);
+    },
+  });
+}
+
+function createLocalHook(realm: Realm, callbacks: HookCallbacks): object {
+  const hook = createHook(callbacks);
+  let enabled = false;
+  realm.add({ enter: () => enabled && hook.enable(), leave: () => hook.disable() });
+  return {
+    enable(): object {
+      enabled = true;
+      hook.enable();
+      return this;
+    },
+    disable(): object {
+      enabled = false;
+      hook.disable();
+      return this;
+    },
+  };
+}
+
+const PASSED_THROUGH = [
+  "AsyncResource",
+  "asyncWrapProviders",
+  "executionAsyncId",
+  "executionAsyncResource",
+  "triggerAsyncId",
+];
+
+export const createAsyncHooks = partlySimulated("async_hooks", PASSED_THROUGH, ({ kernel, realm }) => {
+  carryContext(kernel);
+  return {
+    AsyncLocalStorage: class AsyncLocalStorage extends HostStorage<unknown> {
+      constructor(...options: []) {
+        super(...options);
+        suspendWhenLeft(realm, this);
+      }
+    },
+    createHook: (callbacks: HookCallbacks) => createLocalHook(realm, callbacks),
+  };
+});

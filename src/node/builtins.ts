@@ -1,0 +1,109 @@
+/** The builtin modules of a process. One that is not listed here is fenced: it can be imported, but not used. */
+import { EventEmitter } from "node:events";
+import { isBuiltin } from "node:module";
+import { createAsyncHooks } from "./async-hooks";
+import { createConsole } from "./console";
+import { createCrypto } from "./crypto";
+import { createFile } from "./date";
+import { createDiagnosticsChannel } from "./diagnostics-channel";
+import { copiedModule, fencedModule, hostModule, refusingAll } from "./fence";
+import { createFs } from "./fs";
+import { lazyProperties, own } from "./lazy";
+import { createBuffer, createV8 } from "./memory";
+import { createHttp, createHttp2, createHttps, createNet, createTls } from "./network";
+import { createConstants, createOs } from "./os";
+import { createPath, createUrl } from "./path";
+import { createPerfHooks } from "./performance";
+import { createProcess } from "./process";
+import { createTty } from "./process/stdio";
+import type { Factory, Members, Scope } from "./scope";
+import { createWorkerThreads } from "./threads";
+import { createTimerPromises } from "./timer-promises";
+import { createTimers } from "./timers";
+import { createUtil, createUtilTypes } from "./util";
+import { createVm } from "./vm";
+import { createWebCodecs, createZlib } from "./zlib";
+
+const createFiles = ({ kernel }: Scope): ReturnType<typeof createFs> => createFs(kernel);
+const copyBuffer = copiedModule("buffer");
+const copyWebStreams = copiedModule("stream/web");
+const LAZY_FILE = lazyProperties({ File: createFile });
+const LAZY_TIMER_PROMISES = lazyProperties({ promises: createTimerPromises });
+
+function createEvents({ realm }: Scope): unknown {
+  realm.localize(EventEmitter, "defaultMaxListeners");
+  realm.localize(EventEmitter, "captureRejections");
+  return EventEmitter;
+}
+
+/** A module that is itself a class or a function, and so cannot be copied. */
+function shared(name: string): Factory {
+  return () => hostModule(name);
+}
+
+/** A module that cannot be loaded even to learn its names, because that changes the host or throws in a worker. */
+function unloadable(name: string, members: readonly string[]): Factory {
+  return ({ kernel }) => refusingAll(kernel, name, members);
+}
+
+const BUILTINS = new Map<string, Factory>(
+  Object.entries<Factory>({
+    async_hooks: createAsyncHooks,
+    buffer(scope) {
+      scope.get(createBuffer);
+      return own(scope, copyBuffer(scope), LAZY_FILE);
+    },
+    console: createConsole,
+    constants: createConstants,
+    crypto: createCrypto,
+    diagnostics_channel: createDiagnosticsChannel,
+    events: createEvents,
+    fs: (scope) => scope.get(createFiles).fs,
+    "fs/promises": (scope) => scope.get(createFiles).promises,
+    module: (scope) => scope.modules.moduleBuiltin,
+    os: createOs,
+    path: createPath,
+    "path/posix": createPath,
+    "path/win32": (scope) => scope.get(createPath).win32,
+    perf_hooks: createPerfHooks,
+    process: createProcess,
+    "stream/web": (scope) => Object.assign(copyWebStreams(scope), scope.get(createWebCodecs)),
+    sys: createUtil,
+    timers: (scope) => own(scope, { ...scope.get(createTimers) }, LAZY_TIMER_PROMISES),
+    "timers/promises": createTimerPromises,
+    tty: createTty,
+    url: createUrl,
+    util: createUtil,
+    "util/types": createUtilTypes,
+    v8: createV8,
+    vm: createVm,
+    worker_threads: createWorkerThreads,
+    zlib: createZlib,
+
+    http: createHttp,
+    http2: createHttp2,
+    https: createHttps,
+    net: createNet,
+    tls: createTls,
+    "dns/promises": (scope) => (scope.builtin("dns") as Members).promises,
+    domain: unloadable("domain", ["Domain", "create", "createDomain"]),
+    repl: unloadable("repl", ["REPLServer", "Recoverable", "start"]),
+    trace_events: unloadable("trace_events", ["createTracing", "getEnabledCategories"]),
+    inspector: (scope) => Object.assign(fencedModule("inspector")(scope), { url: () => undefined }),
+  }),
+);
+
+for (const name of ["assert", "assert/strict", "stream"]) BUILTINS.set(name, shared(name));
+for (const kind of ["duplex", "passthrough", "readable", "transform", "writable"]) {
+  BUILTINS.set(`_stream_${kind}`, shared(`_stream_${kind}`));
+}
+for (const name of "punycode querystring readline readline/promises stream/consumers stream/promises string_decoder".split(
+  " ",
+)) {
+  BUILTINS.set(name, copiedModule(name));
+}
+
+export function findBuiltin(name: string): Factory | undefined {
+  if (!BUILTINS.has(name) && isBuiltin(`node:${name}`)) BUILTINS.set(name, fencedModule(name));
+  return BUILTINS.get(name);
+}

@@ -1,0 +1,22 @@
+/** Errors with the `code`s that Node gives them. */
+import { inspect } from "node:util";
+import type { Callback } from "./scope";
+
+export function withCode<E extends Error>(error: E, code: string): E & { code: string } {
+  return Object.assign(error, { code });
+}
+
+export function invalidType(name: string, expected: string, value: unknown): TypeError {
+  const received = value == null ? String(value) : `type ${typeof value} (${inspect(value, { depth: -1 })})`;
+  const message = `The "${name}" argument must be ${expected}. Received ${received}`;
+  return withCode(new TypeError(message), "ERR_INVALID_ARG_TYPE");
+}
+
+export function requireFunction(value: unknown, name = "callback"): asserts value is Callback {
+  if (typeof value !== "function") throw invalidType(name, "of type function", value);
+}
+
+export function abortError(signal: AbortSignal): Error {
+  const error = withCode(new Error("The operation was aborted", { cause: signal.reason }), "ABORT_ERR");
+  return Object.assign(error, { name: "AbortError" });
+}

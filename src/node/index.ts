@@ -1,0 +1,92 @@
+/** What code under test sees of Node: one global object and one set of builtin modules for each simulated process. */
+import type { Loader, ModuleSystem } from "../loader";
+import type { Kernel, Program } from "../machine/kernel";
+import { findBuiltin } from "./builtins";
+import { createDate } from "./date";
+import { createGlobal } from "./global";
+import { Lifecycle } from "./process/lifecycle";
+import { relayHostWarning } from "./process/warnings";
+import { Realm } from "./realm";
+import type { Factory, Members, Scope } from "./scope";
+import { createFunction } from "./vm";
+
+export interface Runtime extends Program {
+  readonly modules: ModuleSystem;
+}
+
+export interface RuntimeOptions {
+  loader: Loader;
+  /** What "powercut" resolves to. */
+  api: object;
+  /** The text of a file on the simulated disk, for `require`. */
+  readStored(path: string): string | undefined;
+}
+
+class NodeRuntime implements Runtime, Scope {
+  readonly realm = new Realm();
+  readonly lifecycle: Lifecycle;
+  readonly global: Members;
+  readonly modules: ModuleSystem;
+  private readonly parts = new Map<Factory, unknown>();
+
+  constructor(
+    readonly kernel: Kernel,
+    { loader, api, readStored }: RuntimeOptions,
+  ) {
+    this.lifecycle = new Lifecycle(kernel);
+    this.global = createGlobal(this);
+    this.modules = loader.instantiate({
+      gauge: kernel.gauge,
+      global: this.global,
+      builtin: (name: string) => (name === "powercut" ? api : this.builtin(name)),
+      readStored,
+      refuse: (feature: string, remedy?: string) => kernel.refuse(feature, remedy),
+    });
+
+    this.realm.localize(Date.prototype, "constructor", this.get(createDate));
+    this.realm.localize(Function.prototype, "constructor", this.get(createFunction));
+    this.realm.localize(Error, "prepareStackTrace");
+    this.realm.localize(Error, "stackTraceLimit");
+    this.realm.localize(process, "emitWarning", (warning: unknown) => relayHostWarning(this, warning));
+  }
+
+  get<T>(factory: Factory<T>): T {
+    let part = this.parts.get(factory) as T | undefined;
+    if (part === undefined) this.parts.set(factory, (part = factory(this)));
+    return part;
+  }
+
+  builtin(name: string): unknown {
+    const factory = findBuiltin(name);
+    return factory && this.get(factory);
+  }
+
+  enter(): void {
+    this.realm.enter();
+  }
+
+  leave(): void {
+    this.realm.leave();
+  }
+
+  uncaught(...report: Parameters<Program["uncaught"]>): void {
+    this.lifecycle.uncaught(...report);
+  }
+
+  beforeExit(): void {
+    this.lifecycle.beforeExit();
+  }
+
+  finish(): number {
+    return this.lifecycle.finish();
+  }
+
+  signal(name: NodeJS.Signals): void {
+    this.lifecycle.signal(name);
+  }
+}
+
+/** Cheap enough for every process of every run: each global and builtin is built when it is first used. */
+export function createRuntime(kernel: Kernel, options: RuntimeOptions): Runtime {
+  return new NodeRuntime(kernel, options);
+}

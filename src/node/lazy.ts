@@ -1,0 +1,59 @@
+/** Properties that cost nothing until they are read, and can be assigned and patched like plain ones. */
+import type { Factory, Scope } from "./scope";
+
+const OWNER = Symbol("owner");
+
+interface Owned {
+  [OWNER]: { scope: Scope; object: object };
+}
+
+function settle(object: object, key: string, value: unknown, enumerable = true): void {
+  Reflect.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
+}
+
+/** The accessors are shared by all processes, which keeps their objects in one shape. They work on what `own` marked. */
+export function lazyProperties(factories: Record<string, Factory>, enumerable = true): PropertyDescriptorMap {
+  const descriptors: PropertyDescriptorMap = {};
+  for (const [key, factory] of Object.entries(factories)) {
+    descriptors[key] = {
+      enumerable,
+      configurable: true,
+      get(this: Owned): unknown {
+        const { scope, object } = this[OWNER];
+        const value = scope.get(factory);
+        settle(object, key, value, enumerable);
+        return value;
+      },
+      set(this: object, value: unknown): void {
+        settle(this, key, value, enumerable);
+      },
+    };
+  }
+  return descriptors;
+}
+
+/** Marks `object` as belonging to a process, and gives it `properties`. */
+export function own<T extends object>(scope: Scope, object: T, properties?: PropertyDescriptorMap): T {
+  Object.defineProperty(object, OWNER, { value: { scope, object } });
+  return properties === undefined ? object : Object.defineProperties(object, properties);
+}
+
+/** A lazy property for an object that is too rare to be worth sharing accessors. */
+export function defineLazy(object: object, key: string, create: () => unknown): void {
+  Object.defineProperty(object, key, {
+    enumerable: true,
+    configurable: true,
+    get(): unknown {
+      const value = create();
+      settle(object, key, value);
+      return value;
+    },
+    set: (value: unknown): void => settle(object, key, value),
+  });
+}
+
+/** For what all processes share but few need. */
+export function memoize<T>(create: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= create());
+}

@@ -1,0 +1,70 @@
+/** The heap. A process never sees the garbage collector at work, nor what was left in memory that it allocates. */
+import { requireFunction } from "./errors";
+import { partlySimulated } from "./fence";
+import { HEAP_LIMIT_BYTES, MEMORY_USAGE } from "./process/facts";
+import type { Scope } from "./scope";
+
+/** Never lets go of its target, which the language allows. */
+export class WeakRef {
+  readonly #target: object;
+
+  constructor(target: object) {
+    // A WeakSet throws for the same targets as a WeakRef.
+    new WeakSet().add(target);
+    this.#target = target;
+  }
+
+  deref(): object {
+    return this.#target;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "WeakRef";
+  }
+}
+
+/** Never calls back, which the language allows. */
+export class FinalizationRegistry {
+  readonly #tokens = new WeakSet<object>();
+
+  constructor(cleanup: unknown) {
+    requireFunction(cleanup, "cleanup");
+  }
+
+  register(_target: object, _held: unknown, token?: object): void {
+    if (token !== undefined) this.#tokens.add(token);
+  }
+
+  unregister(token: object): boolean {
+    return this.#tokens.delete(token);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "FinalizationRegistry";
+  }
+}
+
+const { allocUnsafe, allocUnsafeSlow } = Buffer;
+const allocZeroed = (size: number): Buffer => allocUnsafe(size).fill(0);
+const allocZeroedSlow = (size: number): Buffer => allocUnsafeSlow(size).fill(0);
+
+export function createBuffer({ realm }: Scope): typeof Buffer {
+  realm.localize(Buffer, "allocUnsafe", allocZeroed);
+  realm.localize(Buffer, "allocUnsafeSlow", allocZeroedSlow);
+  return Buffer;
+}
+
+const PURE = `DefaultDeserializer DefaultSerializer Deserializer Serializer deserialize isStringOneByteRepresentation
+  serialize`.split(/\s+/);
+
+export const createV8 = partlySimulated("v8", PURE, () => ({
+  startupSnapshot: { isBuildingSnapshot: () => false },
+  getHeapStatistics: () => ({
+    total_heap_size: MEMORY_USAGE.heapTotal,
+    total_physical_size: MEMORY_USAGE.heapTotal,
+    total_available_size: HEAP_LIMIT_BYTES - MEMORY_USAGE.heapUsed,
+    used_heap_size: MEMORY_USAGE.heapUsed,
+    heap_size_limit: HEAP_LIMIT_BYTES,
+    external_memory: MEMORY_USAGE.external,
+  }),
+}));

@@ -1,0 +1,23 @@
+/** What a process can learn of its machine and of itself. It is the same on every host, apart from Node's version. */
+
+export const EXEC_PATH = "/usr/local/bin/node";
+export const PLATFORM = "linux";
+export const ARCH = "x64";
+export const CPU_COUNT = 4;
+
+const MIB = 1024 * 1024;
+export const TOTAL_MEMORY_BYTES = 8192 * MIB;
+export const FREE_MEMORY_BYTES = 4096 * MIB;
+export const HEAP_LIMIT_BYTES = 2048 * MIB;
+
+export const MEMORY_USAGE = { rss: 64 * MIB, heapTotal: 32 * MIB, heapUsed: 16 * MIB, external: MIB, arrayBuffers: 0 };
+
+export const RESOURCE_USAGE = {
+  ...Object.fromEntries(
+    `userCPUTime systemCPUTime sharedMemorySize unsharedDataSize unsharedStackSize minorPageFault majorPageFault swappedOut
+    fsRead fsWrite ipcSent ipcReceived signalsCount voluntaryContextSwitches involuntaryContextSwitches`
+      .split(/\s+/)
+      .map((name) => [name, 0]),
+  ),
+  maxRSS: MEMORY_USAGE.rss / 1024,
+};

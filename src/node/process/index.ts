@@ -1,0 +1,163 @@
+/** The `process` object. Its methods are closures, because programs destructure them. */
+import { EventEmitter } from "node:events";
+import { getSystemErrorMap, getSystemErrorName } from "node:util";
+import type { Kernel } from "../../machine/kernel";
+import { Errno } from "../../types/syscall";
+import { USER } from "../../types/world";
+import { invalidType, withCode } from "../errors";
+import { refusing, refusingAll } from "../fence";
+import { lazyProperties, own } from "../lazy";
+import { createNextTick } from "../microtasks";
+import type { Callback, Factory, Members, Scope } from "../scope";
+import { ARCH, EXEC_PATH, FREE_MEMORY_BYTES, MEMORY_USAGE, PLATFORM, RESOURCE_USAGE } from "./facts";
+import type { ProcessObject } from "./lifecycle";
+import { kill } from "./signals";
+import { createStderr, createStdin, createStdout } from "./stdio";
+import { emitWarning } from "./warnings";
+
+const NS_PER_MS = 1e6;
+const NS_PER_SECOND = 1e9;
+
+const STRINGS_ONLY: ProxyHandler<Record<string, string>> = {
+  set: (env, name, value) => Reflect.set(env, name, `${value}`),
+  defineProperty: (env, name, { value }) => Reflect.set(env, name, `${value}`),
+};
+
+function createHrtime(kernel: Kernel): Callback {
+  function hrtime(since?: unknown): [number, number] {
+    if (since !== undefined && !Array.isArray(since)) throw invalidType("time", "an instance of Array", since);
+    const [sinceSeconds, sinceNs] = (since ?? [0, 0]) as [number, number];
+    const ms = kernel.monotonicClock();
+    const seconds = Math.floor(ms / 1000) - sinceSeconds;
+    const ns = Math.floor((ms % 1000) * NS_PER_MS) - sinceNs;
+    return ns < 0 ? [seconds - 1, ns + NS_PER_SECOND] : [seconds, ns];
+  }
+  hrtime.bigint = (): bigint => {
+    const [seconds, ns] = hrtime();
+    return BigInt(seconds) * BigInt(NS_PER_SECOND) + BigInt(ns);
+  };
+  return hrtime;
+}
+
+function chdir(kernel: Kernel, path: unknown): void {
+  if (typeof path !== "string") throw invalidType("directory", "of type string", path);
+  const result = kernel.call({ name: "chdir", path });
+  if (!(result instanceof Errno)) return;
+  const { code } = result;
+  const [errno, [, text] = []] = [...getSystemErrorMap()].find(([, [name]]) => name === code) ?? [];
+  const error = new Error(`${code}: ${text}, chdir '${kernel.cwd()}' -> '${path}'`);
+  throw Object.assign(error, { errno, code, syscall: "chdir", path: kernel.cwd(), dest: path });
+}
+
+function umask(kernel: Kernel, mask: unknown): number {
+  if (mask === undefined) return kernel.umask();
+  if (typeof mask === "string" && /^[0-7]+$/.test(mask)) return kernel.umask(parseInt(mask, 8) & 0o777);
+  if (typeof mask === "number") return kernel.umask(mask & 0o777);
+  throw withCode(new TypeError("The argument 'mask' must be an integer or an octal string."), "ERR_INVALID_ARG_VALUE");
+}
+
+/** Old packages ask for a few harmless bindings as they load. */
+function binding(scope: Scope, name: string): unknown {
+  if (name === "uv") return { errname: getSystemErrorName, getErrorMap: getSystemErrorMap };
+  if (name !== "constants") return scope.kernel.refuse(`process.binding("${name}")`);
+  const constantsOf = (module: string): unknown => (scope.builtin(module) as Members).constants;
+  return { os: constantsOf("os"), fs: constantsOf("fs"), crypto: constantsOf("crypto"), zlib: constantsOf("zlib") };
+}
+
+function getBuiltinModule(scope: Scope, id: unknown): unknown {
+  if (typeof id !== "string") throw invalidType("id", "of type string", id);
+  return process.getBuiltinModule("node:module").isBuiltin(id) ? scope.builtin(id.replace(/^node:/, "")) : undefined;
+}
+
+const cpuUsage = (): object => ({ user: 0, system: 0 });
+
+/** Members that few programs use. */
+const RARE: Record<string, Factory> = {
+  config: () => process.config,
+  features: () => ({ ...process.features }),
+  release: () => ({ ...process.release }),
+  allowedNodeEnvironmentFlags: () => process.allowedNodeEnvironmentFlags,
+  report: ({ kernel }) => refusingAll(kernel, "process.report", ["getReport", "writeReport"]),
+  openStdin: (scope) => () => scope.get(createStdin).resume(),
+  finalization: ({ kernel }) =>
+    refusingAll(kernel, "process.finalization", ["register", "registerBeforeExit", "unregister"]),
+  threadCpuUsage: () => cpuUsage,
+  constrainedMemory: () => () => 0,
+  availableMemory: () => () => FREE_MEMORY_BYTES,
+  setSourceMapsEnabled: () => () => {},
+  hasUncaughtExceptionCaptureCallback: (scope) => () => scope.lifecycle.captureCallback !== null,
+  setUncaughtExceptionCaptureCallback: (scope) => (callback: Callback | null) =>
+    void (scope.lifecycle.captureCallback = callback),
+};
+
+/** Any function of the host's `process` that is not simulated is refused. An own member hides the refusal. */
+function createPrototype(): object {
+  const inherited: Record<string, Factory> = {};
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(process))) {
+    // A forked host has `send` and its kin; a simulated process has no channel.
+    if (typeof value !== "function" || name in EventEmitter.prototype || /^_?(send|disconnect)$/.test(name)) continue;
+    inherited[name] = ({ kernel }) => refusing(kernel, `process.${name}`);
+  }
+  for (const [name, factory] of Object.entries(RARE)) if (name in process) inherited[name] = factory;
+  return Object.create(EventEmitter.prototype, {
+    ...lazyProperties(inherited),
+    [Symbol.toStringTag]: { value: "process", writable: true, configurable: true },
+  }) as object;
+}
+
+const PROTOTYPE = createPrototype();
+const STREAMS = lazyProperties({ stdout: createStdout, stderr: createStderr, stdin: createStdin });
+const VERSIONS = { ...process.versions };
+
+export function createProcess(scope: Scope): ProcessObject {
+  const { kernel, lifecycle } = scope;
+  const memoryUsage = (): object => ({ ...MEMORY_USAGE });
+  memoryUsage.rss = (): number => MEMORY_USAGE.rss;
+
+  const simulated = {
+    title: "node",
+    version: process.version,
+    versions: { ...VERSIONS },
+    platform: PLATFORM,
+    arch: ARCH,
+    pid: kernel.pid,
+    ppid: kernel.ppid,
+    argv: [...kernel.argv],
+    argv0: "node",
+    execArgv: [],
+    execPath: EXEC_PATH,
+    env: new Proxy({ ...kernel.env }, STRINGS_ONLY),
+    domain: null,
+    exitCode: undefined,
+    _exiting: false,
+
+    exit: (code?: unknown): void => lifecycle.exit(simulated, code),
+    reallyExit: (code = 0) => kernel.exit(code & 0xff),
+    abort: () => kernel.exit("SIGABRT"),
+    kill: (pid: unknown, signal?: unknown) => kill(scope, pid, signal),
+    nextTick: scope.get(createNextTick),
+    emitWarning: (warning: unknown, type?: unknown, code?: unknown) => emitWarning(scope, warning, type, code),
+
+    cwd: () => kernel.cwd(),
+    chdir: (path: unknown) => chdir(kernel, path),
+    umask: (mask?: unknown) => umask(kernel, mask),
+    getuid: () => USER.uid,
+    geteuid: () => USER.uid,
+    getgid: () => USER.gid,
+    getegid: () => USER.gid,
+    getgroups: () => [USER.gid],
+
+    hrtime: createHrtime(kernel),
+    uptime: () => (kernel.monotonicClock() - kernel.startedAt) / 1000,
+    memoryUsage,
+    cpuUsage,
+    resourceUsage: () => ({ ...RESOURCE_USAGE }),
+
+    binding: (name: string) => binding(scope, name),
+    getBuiltinModule: (id: unknown) => getBuiltinModule(scope, id),
+  } as unknown as ProcessObject;
+
+  Object.setPrototypeOf(simulated, PROTOTYPE);
+  Reflect.apply(EventEmitter, simulated, []);
+  return (lifecycle.process = own(scope, simulated, STREAMS));
+}

@@ -1,0 +1,100 @@
+/** How a process ends: its exit code, its exit handlers, errors that nobody caught, and signals. */
+import type { EventEmitter } from "node:events";
+import { inspect } from "node:util";
+import { DEAD, type Kernel } from "../../machine/kernel";
+import { invalidType, withCode } from "../errors";
+import type { Callback } from "../scope";
+import { canBeCaught, doDefaultAction, SIGNALS } from "./signals";
+
+export interface ProcessObject extends EventEmitter {
+  exitCode: number | string | undefined;
+  _exiting: boolean;
+  reallyExit(code: number): void;
+  [member: string]: unknown;
+}
+
+type Origin = "uncaughtException" | "unhandledRejection";
+
+function asError(reason: unknown): unknown {
+  if (typeof reason === "object" && reason !== null && "stack" in reason) return reason;
+  const shown = typeof reason === "string" ? reason : inspect(reason);
+  const error = new Error(`A promise was rejected with the reason "${shown}", and nothing handled it.`);
+  return Object.assign(error, { name: "UnhandledPromiseRejection", code: "ERR_UNHANDLED_REJECTION" });
+}
+
+/** Calls `emit` and `reallyExit` through the process object, because packages that hook the exit replace them. */
+export class Lifecycle {
+  /** Undefined until the program first uses `process`; till then it can have no handlers. */
+  process: ProcessObject | undefined;
+  captureCallback: Callback | null = null;
+
+  constructor(private readonly kernel: Kernel) {}
+
+  private get exitCode(): number {
+    return Number(this.process?.exitCode ?? 0) | 0;
+  }
+
+  beforeExit(): void {
+    this.process?.emit("beforeExit", this.exitCode);
+  }
+
+  finish(): number {
+    if (this.process !== undefined && !this.process._exiting) {
+      this.process._exiting = true;
+      this.process.emit("exit", this.exitCode);
+    }
+    return this.exitCode & 0xff;
+  }
+
+  exit(process: ProcessObject, code: unknown): void {
+    if (code != null) {
+      const isNumeric = typeof code === "number" || (typeof code === "string" && code !== "" && !isNaN(Number(code)));
+      if (!isNumeric) throw invalidType("code", "of type number", code);
+      if (!Number.isInteger(Number(code))) {
+        throw withCode(new RangeError(`The value of "code" must be an integer. Received ${code}`), "ERR_OUT_OF_RANGE");
+      }
+      process.exitCode = code;
+    }
+    process.reallyExit(this.finish());
+  }
+
+  uncaught(error: unknown, origin: Origin, promise?: Promise<unknown>): void {
+    try {
+      if (this.offer(error, origin, promise)) return;
+    } catch (thrown) {
+      if (thrown === DEAD) throw thrown;
+      // A handler that throws ends the process with no exit event.
+      this.kernel.crash(thrown);
+    }
+    try {
+      if (this.process !== undefined && !this.process._exiting) this.process.exitCode = 1;
+      this.finish();
+    } catch (thrown) {
+      // Node ignores what an exit handler throws at this point.
+      if (thrown === DEAD) throw thrown;
+    }
+    this.kernel.crash(error);
+  }
+
+  private offer(error: unknown, origin: Origin, promise?: Promise<unknown>): boolean {
+    const { process } = this;
+    if (process === undefined) return false;
+    if (origin === "unhandledRejection") {
+      if (process.emit("unhandledRejection", error, promise)) return true;
+      error = asError(error);
+    }
+    process.emit("uncaughtExceptionMonitor", error, origin);
+    if (this.captureCallback === null) return process.emit("uncaughtException", error, origin);
+    this.captureCallback(error);
+    return true;
+  }
+
+  catches(name: NodeJS.Signals): boolean {
+    return canBeCaught(name) && this.process !== undefined && this.process.listenerCount(name) > 0;
+  }
+
+  signal(name: NodeJS.Signals): void {
+    if (this.catches(name)) this.process?.emit(name, name, SIGNALS[name]);
+    else doDefaultAction(this.kernel, name);
+  }
+}

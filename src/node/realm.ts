@@ -1,0 +1,59 @@
+/**
+ * All processes share the host's intrinsics. The few properties of them that must differ between processes are swapped
+ * in when a process is entered, and out again when it is left.
+ */
+
+/** Something that is switched on only while its process is entered. */
+export interface Switch {
+  enter(): void;
+  leave(): void;
+}
+
+const INHERITED = Symbol("inherited");
+
+class LocalProperty implements Switch {
+  private hosts: unknown;
+
+  constructor(
+    private readonly object: Record<string, unknown>,
+    private readonly key: string,
+    private value: unknown,
+  ) {}
+
+  enter(): void {
+    this.hosts = this.object[this.key];
+    if (this.value !== INHERITED && this.value !== this.hosts) this.object[this.key] = this.value;
+  }
+
+  leave(): void {
+    this.value = this.object[this.key];
+    if (this.value !== this.hosts) this.object[this.key] = this.hosts;
+  }
+}
+
+export class Realm {
+  private readonly switches: Switch[] = [];
+  private entered = false;
+
+  add(added: Switch): void {
+    this.switches.push(added);
+    if (this.entered) added.enter();
+  }
+
+  /** Gives this process its own `object[key]`, which starts as `value` or else as the host's. */
+  localize(object: object, key: string, value: unknown = INHERITED): void {
+    this.add(new LocalProperty(object as Record<string, unknown>, key, value));
+  }
+
+  enter(): void {
+    if (this.entered) return;
+    this.entered = true;
+    for (const each of this.switches) each.enter();
+  }
+
+  leave(): void {
+    if (!this.entered) return;
+    this.entered = false;
+    for (let index = this.switches.length - 1; index >= 0; index--) this.switches[index]?.leave();
+  }
+}

@@ -1,0 +1,67 @@
+/** `node:util`, with the members that read the host's environment, arguments or clock pointed at the process's own. */
+import host from "node:util";
+import { requireFunction } from "./errors";
+import { copiedModule, partlySimulated } from "./fence";
+import { print } from "./process/stdio";
+import { emitWarning } from "./process/warnings";
+import type { Callback, Members, Scope } from "./scope";
+
+const PURE =
+  `MIMEParams MIMEType TextDecoder TextEncoder _errnoException _exceptionWithHostPort _extend aborted callbackify
+  convertProcessSignalToExitCode diff format formatWithOptions getCallSite getCallSites getSystemErrorMap
+  getSystemErrorMessage getSystemErrorName inherits inspect isArray isBoolean isBuffer isDate isDeepStrictEqual isError
+  isFunction isNull isNullOrUndefined isNumber isObject isPrimitive isRegExp isString isSymbol isUndefined parseEnv promisify
+  stripVTControlCharacters toUSVString transferableAbortController transferableAbortSignal types`.split(/\s+/);
+
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+function debuglog(scope: Scope, section: string, onFirstUse?: Callback): Callback {
+  const name = section.toUpperCase();
+  const patterns = scope.kernel.env.NODE_DEBUG?.toUpperCase().split(",") ?? [];
+  const enabled = patterns.some((pattern) =>
+    new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`).test(name),
+  );
+  function debug(...args: unknown[]): void {
+    const notify = onFirstUse;
+    onFirstUse = undefined;
+    notify?.(debug);
+    if (enabled) print(scope, 2, `${name} ${scope.kernel.pid}: ${host.format(...args)}\n`);
+  }
+  debug.enabled = enabled;
+  return debug;
+}
+
+function deprecate(scope: Scope, original: Callback, message: string, code?: string): Callback {
+  requireFunction(original, "fn");
+  let warned = false;
+  function deprecated(this: unknown, ...args: unknown[]): unknown {
+    if (!warned) emitWarning(scope, message, "DeprecationWarning", code);
+    warned = true;
+    return new.target === undefined ? original.apply(this, args) : Reflect.construct(original, args, new.target);
+  }
+  if (original.prototype !== undefined) deprecated.prototype = original.prototype as object;
+  return Object.setPrototypeOf(deprecated, original) as Callback;
+}
+
+export const createUtil = partlySimulated("util", PURE, (scope): Members => {
+  const debug = (section: string, onFirstUse?: Callback): Callback => debuglog(scope, section, onFirstUse);
+  return {
+    debug,
+    debuglog: debug,
+    deprecate: (original: Callback, message: string, code?: string) => deprecate(scope, original, message, code),
+    parseArgs: (config?: host.ParseArgsConfig) =>
+      host.parseArgs({ ...config, args: config?.args ?? (scope.builtin("process") as NodeJS.Process).argv.slice(2) }),
+    styleText(style: "bold", text: string, options?: { validateStream?: boolean }) {
+      const styled = Reflect.apply(host.styleText, host, [style, text, { validateStream: false }]) as string;
+      // No simulated stream is a terminal.
+      return options?.validateStream === false ? styled : text;
+    },
+    log(...args: unknown[]) {
+      const now = new Date(scope.kernel.wallClock());
+      const stamp = `${now.getDate()} ${MONTHS[now.getMonth()]} ${now.toTimeString().slice(0, 8)}`;
+      print(scope, 1, `${stamp} - ${host.format(...args)}\n`);
+    },
+  };
+});
+
+export const createUtilTypes = copiedModule("util/types");

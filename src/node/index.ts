@@ -4,11 +4,12 @@ import type { Kernel, Program } from "../machine/kernel";
 import { findBuiltin } from "./builtins";
 import { createDate } from "./date";
 import { createGlobal } from "./global";
+import { PolyfillWatch } from "./polyfills";
 import { Lifecycle } from "./process/lifecycle";
 import { relayHostWarning } from "./process/warnings";
 import { Realm } from "./realm";
 import type { Factory, Members, Scope } from "./scope";
-import { createFunction } from "./vm";
+import { createFunction, guardFunctionKinds } from "./vm";
 
 export interface Runtime extends Program {
   readonly modules: ModuleSystem;
@@ -20,6 +21,14 @@ export interface RuntimeOptions {
   api: object;
   /** The text of a file on the simulated disk, for `require`. */
   readStored(path: string): string | undefined;
+}
+
+const watches = new WeakMap<Loader, PolyfillWatch>();
+
+function watchFor(loader: Loader): PolyfillWatch {
+  let watch = watches.get(loader);
+  if (watch === undefined) watches.set(loader, (watch = new PolyfillWatch()));
+  return watch;
 }
 
 class NodeRuntime implements Runtime, Scope {
@@ -43,8 +52,10 @@ class NodeRuntime implements Runtime, Scope {
       refuse: (feature: string, remedy?: string) => kernel.refuse(feature, remedy),
     });
 
+    watchFor(loader).guard(this.realm);
     this.realm.localize(Date.prototype, "constructor", this.get(createDate));
     this.realm.localize(Function.prototype, "constructor", this.get(createFunction));
+    guardFunctionKinds(this);
     this.realm.localize(Error, "prepareStackTrace");
     this.realm.localize(Error, "stackTraceLimit");
     this.realm.localize(process, "emitWarning", (warning: unknown) => relayHostWarning(this, warning));

@@ -4,6 +4,7 @@
  */
 import { awaitingHost } from "./background";
 import { partlySimulated, refusingAll } from "./fence";
+import { memoize } from "./lazy";
 import type { Callback, Members, Scope } from "./scope";
 
 /** Cheap enough to make for every process, which the loader's is not; it is needed as `Function.prototype.constructor`. */
@@ -16,6 +17,31 @@ export function createFunction(scope: Scope): unknown {
   };
   simulated.prototype = Function.prototype;
   return simulated;
+}
+
+const FUNCTION_KINDS = [async function () {}, function* () {}, async function* () {}];
+
+/** `scope` is the process that is entered, if any. */
+const evaluator = memoize(() => {
+  const current: { scope: Scope | undefined } = { scope: undefined };
+  for (const sample of FUNCTION_KINDS) {
+    const make = (Host: Callback, args: unknown[]): object => {
+      // The host's constructor checks the syntax, and joins the parts as the language says.
+      const made = Host(...args) as Callback;
+      return current.scope === undefined ? made : (current.scope.modules.evaluate(`(${made.toString()})`) as object);
+    };
+    const value = new Proxy(sample.constructor as Callback, {
+      construct: make,
+      apply: (Host, _this, args) => make(Host, args),
+    });
+    Object.defineProperty(Object.getPrototypeOf(sample), "constructor", { value });
+  }
+  return current;
+});
+
+/** `AsyncFunction` and its kin have no global name, so they are replaced once, by ones that ask whose turn it is. */
+export function guardFunctionKinds(scope: Scope): void {
+  scope.realm.localize(evaluator(), "scope", scope);
 }
 
 export function createEval(scope: Scope): Callback {

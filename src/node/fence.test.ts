@@ -1,0 +1,47 @@
+import { promisify } from "node:util";
+import { fence, partlySimulated } from "./fence";
+import { fakeProcess } from "./testing/fake-process";
+
+// No call is given an address, a path or a command, so none could reach anything even if it were let through.
+test.each<[string, (builtin: any, global: any) => unknown]>([
+  ["net.connect", (builtin) => builtin("net").connect()],
+  ["net.Socket", (builtin) => new (class extends builtin("net").Socket {})()],
+  ["child_process.spawnSync", (builtin) => builtin("child_process").spawnSync()],
+  ["http.createServer", (builtin) => builtin("http").createServer()],
+  ["dns.promises.resolve4", (builtin) => builtin("dns/promises").resolve4()],
+  ["dgram.createSocket", (builtin) => builtin("dgram").createSocket()],
+  ["worker_threads.Worker", (builtin) => new (builtin("worker_threads").Worker)()],
+  ["vm.createContext", (builtin) => builtin("vm").createContext()],
+  ["domain.create", (builtin) => builtin("domain").create()],
+  ["process.dlopen", (_, global) => global.process.dlopen()],
+  ["process.report.getReport", (_, global) => global.process.report.getReport()],
+  ['process.binding("fs")', (_, global) => global.process.binding("fs")],
+  ["fetch", (_, global) => global.fetch()],
+])("%s is refused by name", (feature, use) => {
+  const { builtin, global, endingOf } = fakeProcess();
+  expect(endingOf(() => use(builtin, global))).toEqual({ refused: feature });
+});
+
+test("a fenced value keeps its constants and pure members, and never calls the rest", () => {
+  const { kernel, state } = fakeProcess();
+  const host = { codes: { ok: 200 }, pure: () => 1, inner: { reach: jest.fn() } };
+  const fenced = fence(kernel, "host", host, ["pure"]) as typeof host;
+  fenced.codes.ok++;
+  const reach = promisify(fenced.inner.reach);
+  expect([fenced.pure(), fenced.codes.ok, host.codes.ok, state.ending]).toEqual([1, 201, 200, undefined]);
+  reach().catch(() => {});
+  expect(state.ending).toEqual({ refused: "host.inner.reach" });
+  expect(host.inner.reach).not.toHaveBeenCalled();
+});
+
+test("a member that is neither pure nor simulated is refused", () => {
+  const { kernel, endingOf } = fakeProcess();
+  const module: any = partlySimulated("querystring", ["parse"], () => ({}))({ kernel } as any);
+  expect(module.parse("a=1").a).toBe("1");
+  expect(endingOf(() => module.stringify({}))).toEqual({ refused: "querystring.stringify" });
+});
+
+test("a name that Node does not have is no builtin", () => {
+  const { builtin } = fakeProcess();
+  expect([builtin("lodash"), builtin("constructor")]).toEqual([undefined, undefined]);
+});

@@ -1,0 +1,123 @@
+/**
+ * Keeps what a process adds to shared objects (`Promise.withResolvers ??= ...`) to that process. A polyfill left behind
+ * would be a dead process's code, and the next process to call it would stop for no fault of its own.
+ *
+ * Comparing every shared property costs more than a whole run. But programs patch as they load, and load alike each
+ * time: so all are compared on a spec's first turns and ever more seldom after, and a property once found changed is
+ * checked on every turn.
+ */
+import assert from "node:assert";
+import { EventEmitter } from "node:events";
+import stream from "node:stream";
+import { inspect } from "node:util";
+import { INTRINSICS } from "./global";
+import type { Realm } from "./realm";
+import type { Members } from "./scope";
+
+const FULLY_CHECKED_TURNS = 16;
+
+type Descriptor = PropertyDescriptor | undefined;
+
+interface Slot {
+  readonly object: object;
+  readonly key: PropertyKey;
+  readonly original: Descriptor;
+}
+
+const SHARED = new Set<object>(
+  [
+    ...INTRINSICS.map((name) => (globalThis as Members)[name]),
+    ...[
+      Date,
+      Function,
+      Object.getPrototypeOf(Uint8Array),
+      Buffer,
+      AbortSignal,
+      URL,
+      assert,
+      inspect,
+      inspect.defaultOptions,
+    ],
+    ...[EventEmitter, stream, stream.Readable, stream.Writable, stream.Duplex, stream.Transform],
+  ]
+    .flatMap((value: unknown) => [value, (value as { prototype?: unknown } | undefined)?.prototype])
+    .filter((value): value is object => Object(value) === value),
+);
+
+const { defineProperty, defineProperties } = Object;
+
+/** A property that is not configurable could never be taken off again. */
+function removable(object: object, key: PropertyKey, descriptor: PropertyDescriptor): PropertyDescriptor {
+  return Object.hasOwn(object, key) ? descriptor : { ...descriptor, configurable: true };
+}
+
+const DEFINERS = {
+  defineProperty: (object: object, key: PropertyKey, descriptor: PropertyDescriptor): object =>
+    defineProperty(object, key, SHARED.has(object) ? removable(object, key, descriptor) : descriptor),
+  defineProperties(object: object, descriptors: PropertyDescriptorMap): object {
+    if (!SHARED.has(object)) return defineProperties(object, descriptors);
+    const enumerable = { ...descriptors };
+    for (const key of Reflect.ownKeys(enumerable))
+      DEFINERS.defineProperty(object, key, enumerable[key] as PropertyDescriptor);
+    return object;
+  },
+};
+
+function isSame(a: Descriptor, b: Descriptor): boolean {
+  if (a === undefined || b === undefined) return a === b;
+  return Object.is(a.value, b.value) && a.get === b.get && a.set === b.set;
+}
+
+function put({ object, key }: Slot, descriptor: Descriptor): void {
+  if (descriptor === undefined) Reflect.deleteProperty(object, key);
+  else Reflect.defineProperty(object, key, descriptor);
+}
+
+/** One for each spec. */
+export class PolyfillWatch {
+  private originals: Map<object, Map<PropertyKey, Descriptor>> | undefined;
+  private readonly watched: Slot[] = [];
+  private turns = 0;
+
+  /** Must come before all else in `realm`, so that it sees the shared objects with nothing swapped in. */
+  guard(realm: Realm): void {
+    let patches: [Slot, Descriptor][] = [];
+    realm.add({
+      enter: () => {
+        this.originals ??= new Map([...SHARED].map((object) => [object, describe(object)]));
+        for (const [slot, patch] of patches) put(slot, patch);
+      },
+      leave: () => (patches = this.takePatches()),
+    });
+    realm.localize(Object, "defineProperty", DEFINERS.defineProperty);
+    realm.localize(Object, "defineProperties", DEFINERS.defineProperties);
+  }
+
+  private takePatches(): [Slot, Descriptor][] {
+    const turn = ++this.turns;
+    if (turn <= FULLY_CHECKED_TURNS || (turn & (turn - 1)) === 0) this.findChanges();
+    const patches: [Slot, Descriptor][] = [];
+    for (const slot of this.watched) {
+      const current = Reflect.getOwnPropertyDescriptor(slot.object, slot.key);
+      if (isSame(current, slot.original)) continue;
+      patches.push([slot, current]);
+      put(slot, slot.original);
+    }
+    return patches;
+  }
+
+  private findChanges(): void {
+    for (const [object, originals] of this.originals ?? []) {
+      for (const key of new Set([...originals.keys(), ...Reflect.ownKeys(object)])) {
+        const original = originals.get(key);
+        if (isSame(original, Reflect.getOwnPropertyDescriptor(object, key))) continue;
+        const isWatched = this.watched.some((slot) => slot.object === object && slot.key === key);
+        if (!isWatched) this.watched.push({ object, key, original });
+      }
+    }
+  }
+}
+
+function describe(object: object): Map<PropertyKey, Descriptor> {
+  return new Map(Reflect.ownKeys(object).map((key) => [key, Reflect.getOwnPropertyDescriptor(object, key)]));
+}

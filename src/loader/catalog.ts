@@ -1,0 +1,114 @@
+/** All that the processes of one worker share: what each specifier resolves to, and each file's compiled code. */
+import { dirname } from "node:path";
+import { TextCache } from "./compile/text-cache";
+import { Tsconfigs } from "./compile/tsconfig";
+import { isTranspiled, Unit } from "./compile/unit";
+import type { Patch } from "./contract";
+import { LoadFailure } from "./problems";
+import { RealFiles, type Files } from "./resolve/files";
+import { Resolver, type Resolution, type Verb } from "./resolve/resolver";
+import { withoutBom } from "./text";
+
+/** Programs can make up specifiers without end, such as "./a.js?t=1". */
+const MAX_CACHED_RESOLUTIONS = 100_000;
+
+/** The file that asks for a module. */
+export interface Importer {
+  readonly path: string;
+  readonly stored: boolean;
+  readonly importsAsRequire?: boolean;
+}
+
+type Resolutions = Map<string, Map<string, Resolution | LoadFailure>>;
+
+export class Catalog {
+  readonly files: RealFiles;
+  readonly loadedFiles = new Set<string>();
+  private readonly tsconfigs: Tsconfigs;
+  private readonly units = new Map<string, Unit | LoadFailure>();
+  private readonly storedUnits = new TextCache<Unit | LoadFailure>();
+  private readonly resolutions: Record<Verb, Resolutions> = { import: new Map(), require: new Map() };
+  private resolutionCount = 0;
+
+  constructor(
+    patch: Patch | undefined,
+    private readonly onFile: ((realPath: string) => void) | undefined,
+  ) {
+    this.files = new RealFiles(patch);
+    this.tsconfigs = new Tsconfigs(this.files);
+  }
+
+  /** Resolves on the real disk alone. */
+  resolve(specifier: string, importer: Importer, verb: Verb): Resolution | LoadFailure {
+    const known = this.resolutions[verb].get(importer.path)?.get(specifier);
+    if (known !== undefined) return known;
+    if (++this.resolutionCount > MAX_CACHED_RESOLUTIONS) {
+      this.resolutionCount = 0;
+      for (const resolutions of Object.values(this.resolutions)) resolutions.clear();
+    }
+    const result = this.resolveIn(this.files, specifier, importer, verb);
+    const bySpecifier = this.resolutions[verb].get(importer.path) ?? new Map<string, Resolution | LoadFailure>();
+    this.resolutions[verb].set(importer.path, bySpecifier.set(specifier, result));
+    return result;
+  }
+
+  resolveIn(files: Files, specifier: string, importer: Importer, verb: Verb): Resolution | LoadFailure {
+    const { path: from, stored, importsAsRequire = false } = importer;
+    const aliases = (name: string): string[] => (stored ? [] : this.tsconfigs.of(from).aliases(name));
+    const typescriptFirst = isTranspiled(from);
+    return orFailure(() =>
+      new Resolver(files, { verb, from, typescriptFirst, importsAsRequire, aliases }).resolve(specifier),
+    );
+  }
+
+  unit(path: string): Unit | LoadFailure {
+    let unit = this.units.get(path);
+    if (unit === undefined) {
+      this.loadedFiles.add(path);
+      this.onFile?.(path);
+      unit = orFailure(() => this.compile(path));
+      this.units.set(path, unit);
+    }
+    return unit;
+  }
+
+  /** Compiles a text that a simulated program supplied. */
+  storedUnit(path: string, text: string, packageType: unknown): Unit | LoadFailure {
+    const surroundings = { packageType: () => packageType, compilerOptions: () => ({}) };
+    const compile = (): Unit => new Unit(path, withoutBom(text), true, surroundings);
+    // JSON needs no compiling, and would only crowd the cache.
+    if (path.endsWith(".json")) return compile();
+    return this.storedUnits.get(`${path}\0${String(packageType)}\0${text}`, () => orFailure(compile));
+  }
+
+  /** The code that goes by this name in a stack trace. */
+  compiled(path: string): Unit | undefined {
+    const real = this.units.get(path);
+    if (real instanceof Unit) return real;
+    return [...this.storedUnits.values()].findLast((unit): unit is Unit => unit instanceof Unit && unit.path === path);
+  }
+
+  private compile(path: string): Unit {
+    if (path.endsWith(".node")) {
+      throw new LoadFailure({
+        code: "ERR_DLOPEN_FAILED",
+        message: `Cannot load the native addon ${path}`,
+        problem: `${path} is a native addon, whose system calls cannot be simulated`,
+        remedy: "Use a package written in JavaScript in its place, or keep it out of what the spec imports.",
+      });
+    }
+    return new Unit(path, this.files.read(path), false, {
+      packageType: () => this.files.packageOf(dirname(path))?.manifest.type,
+      compilerOptions: () => this.tsconfigs.of(path).compilerOptions,
+    });
+  }
+}
+
+export function orFailure<Result>(work: () => Result): Result | LoadFailure {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof LoadFailure) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,67 @@
+import { readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { TsConfigResult } from "get-tsconfig";
+import { LoadFailure, messageOf } from "../problems";
+import type { RealFiles } from "../resolve/files";
+import { withoutBom } from "../text";
+import { checkTsconfigSyntax } from "./lower";
+
+export interface Tsconfig {
+  compilerOptions: Record<string, unknown>;
+  /** The paths that `paths` and `baseUrl` offer for a bare specifier. */
+  aliases(specifier: string): string[];
+}
+
+const NONE: Tsconfig = { compilerOptions: {}, aliases: () => [] };
+
+/** The nearest tsconfig.json of each file outside node_modules. */
+export class Tsconfigs {
+  private readonly byPath = new Map<string, (file: string) => Tsconfig>();
+
+  constructor(private readonly files: RealFiles) {}
+
+  of(file: string): Tsconfig {
+    const path = this.nearest(dirname(file));
+    if (path === undefined) return NONE;
+    let choose = this.byPath.get(path);
+    if (choose === undefined) this.byPath.set(path, (choose = read(path)));
+    return choose(file);
+  }
+
+  private nearest(folder: string): string | undefined {
+    if (basename(folder) === "node_modules" || folder.includes("/node_modules/")) return undefined;
+    const path = join(folder, "tsconfig.json");
+    if (this.files.find(path) !== undefined) return path;
+    return dirname(folder) === folder ? undefined : this.nearest(dirname(folder));
+  }
+}
+
+function read(path: string): (file: string) => Tsconfig {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- only projects with a tsconfig pay for it
+  const library = require("get-tsconfig") as typeof import("get-tsconfig");
+  const open = (at: string): Tsconfig & { result: TsConfigResult } => {
+    // get-tsconfig reads what it can of broken JSON, and says nothing.
+    checkTsconfigSyntax(withoutBom(readFileSync(at, "utf8")));
+    const result = { path: at, config: library.parseTsconfig(at) };
+    const aliases = library.createPathsMatcher(result) ?? NONE.aliases;
+    return { result, aliases, compilerOptions: { ...result.config.compilerOptions } };
+  };
+  try {
+    const root = open(path);
+    // A root that lists no files of its own only points at the projects that hold the settings.
+    const { references = [], files, include } = root.result.config;
+    const projects = (files?.length === 0 && !include?.length ? references : []).map((reference) => {
+      const target = join(dirname(path), reference.path);
+      const project = open(target.endsWith(".json") ? target : join(target, "tsconfig.json"));
+      return { project, includes: library.createFilesMatcher(project.result) };
+    });
+    return (file) => projects.find(({ includes }) => includes(file))?.project ?? root;
+  } catch (error) {
+    throw new LoadFailure({
+      message: `Cannot use ${path}: ${messageOf(error)}`,
+      problem: `this tsconfig cannot be used: ${messageOf(error)}`,
+      remedy: "Correct it, or install what it extends; `npx tsc --showConfig` checks it.",
+      place: path,
+    });
+  }
+}

@@ -1,0 +1,36 @@
+import type { Gauge } from "../machine/kernel";
+
+/** One simulated process, as the loader sees it. */
+export interface ModuleHost {
+  gauge: Gauge;
+  /** Its `globalThis`. Every free identifier of loaded code is a property of this. */
+  global: object;
+  /** A builtin by its name without "node:" (never "module"), or "powercut". */
+  builtin(name: string): unknown;
+  /** The text of a file that simulated programs wrote at this absolute path. It wins over the real disk. */
+  readStored(path: string): string | undefined;
+  refuse(feature: string, remedy?: string): never;
+}
+
+/** The modules of one simulated process. */
+export interface ModuleSystem {
+  /**
+   * Loads an absolute path. Synchronous unless the graph has top-level await.
+   * `exports` is the namespace, or `module.exports` of CommonJS.
+   */
+  load(path: string, options?: { main?: boolean }): { exports: unknown } | Promise<{ exports: unknown }>;
+  /** `node:module` for this process. */
+  readonly moduleBuiltin: object;
+  /** The process's `Function` global. */
+  readonly Function: FunctionConstructor;
+  /** Indirect eval, in this process's global. */
+  evaluate(source: string): unknown;
+}
+
+/** Changes to the real disk that only the loader sees. Plain data. */
+export interface Patch {
+  /** The patched text of each file, by its real path. */
+  files: Record<string, string>;
+  /** The real paths of files that the patch deletes. */
+  removed?: string[];
+}

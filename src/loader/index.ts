@@ -1,0 +1,5 @@
+export type { ModuleHost, ModuleSystem, Patch } from "./contract";
+export { FUEL } from "./instrument/guards";
+export { Loader } from "./loader";
+export { readPatch } from "./patch";
+export { loadProblemOf } from "./problems";

@@ -1,0 +1,21 @@
+import { GAUGE } from "./names";
+
+/** What each guard takes from the gauge: a static stand-in for time, the same on every machine. */
+export const FUEL = {
+  /** A turn of a loop whose test, update and body hold no call, `new`, template, or object or array literal. */
+  plainTurn: 1,
+  /** Any other turn of a loop. */
+  turn: 20,
+  /** Entering a function, a module, a `catch` or a `finally`; going on after a `yield`. */
+  entry: 4,
+  /** Going on after an `await`, also that of a `for await`. */
+  await: 40,
+} as const;
+
+export function guardStatement(cost: number): string {
+  return `if((${GAUGE}.fuel-=${cost})<0)${GAUGE}.stop();`;
+}
+
+export function guardExpression(cost: number): string {
+  return `(${GAUGE}.fuel-=${cost})<0&&${GAUGE}.stop()`;
+}

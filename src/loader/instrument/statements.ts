@@ -1,0 +1,188 @@
+/** The half of the instrumenting walk that opens scopes and places the guards. */
+import type * as Ast from "acorn";
+import { ExpressionWalker } from "./expressions";
+import { FUEL, guardStatement } from "./guards";
+import { RUNTIME } from "./names";
+import { Scope } from "./scope";
+
+type Statement = Ast.Statement | Ast.ModuleDeclaration;
+type Loop = Ast.ForStatement | Ast.ForInStatement | Ast.ForOfStatement | Ast.WhileStatement | Ast.DoWhileStatement;
+
+export function directivesOf(body: readonly Statement[]): Ast.ExpressionStatement[] {
+  const end = body.findIndex((node) => node.type !== "ExpressionStatement" || node.directive === undefined);
+  return body.slice(0, end < 0 ? body.length : end) as Ast.ExpressionStatement[];
+}
+
+export function saysUseStrict(body: readonly Statement[]): boolean {
+  return directivesOf(body).some(({ directive }) => directive === "use strict");
+}
+
+export class Walker extends ExpressionWalker {
+  visit(node: Ast.AnyNode): void {
+    switch (node.type) {
+      case "FunctionDeclaration":
+        if (node.id) this.scope.declare(node.id.name);
+        // In sloppy code a function in a block is also a variable of the function around it.
+        if (node.id && !this.scope.strict && !node.async && !node.generator) this.scope.variables.declare(node.id.name);
+        return this.function(node);
+      case "FunctionExpression":
+      case "ArrowFunctionExpression":
+        return this.function(node);
+      case "ClassDeclaration":
+        if (node.id) this.scope.declare(node.id.name);
+        return this.class(node);
+      case "ClassExpression":
+        return this.class(node);
+      case "VariableDeclaration":
+        if (node.kind === "await using") this.noteAwait();
+        for (const { id, init } of node.declarations) {
+          this.binding(id, node.kind === "var" ? this.scope.variables : this.scope);
+          if (init) this.visit(init);
+        }
+        return;
+      case "BlockStatement":
+        return this.inside(new Scope(this.scope, "block"), () => this.statements(node.body));
+      case "SwitchStatement":
+        this.visit(node.discriminant);
+        return this.inside(new Scope(this.scope, "block"), () => {
+          for (const { test, consequent } of node.cases) {
+            if (test) this.visit(test);
+            this.statements(consequent);
+          }
+        });
+      case "TryStatement":
+        return this.try(node);
+      case "WithStatement":
+        return this.with(node);
+      case "LabeledStatement":
+      case "ForStatement":
+      case "ForInStatement":
+      case "ForOfStatement":
+      case "WhileStatement":
+      case "DoWhileStatement":
+        return this.labeled(node);
+      default:
+        return this.expression(node);
+    }
+  }
+
+  statements(body: readonly Statement[], visit?: (node: Statement) => void): void {
+    let previous: Statement | undefined;
+    for (const node of body) {
+      // A rewritten statement may start with a parenthesis, which would continue the one before.
+      if (previous && node.type === "ExpressionStatement" && this.edits.source[previous.end - 1] !== ";") {
+        this.edits.insert(node.start, ";");
+      }
+      if (visit) visit(node);
+      else this.visit(node);
+      previous = node;
+    }
+  }
+
+  private inside(scope: Scope, walk: () => void): void {
+    const outer = this.scope;
+    this.scope = scope;
+    walk();
+    this.scope = outer;
+  }
+
+  private insideFunction(scope: Scope, sloppyThis: boolean, walk: () => void): void {
+    const outer = this.sloppyThis;
+    this.sloppyThis = sloppyThis;
+    this.functionDepth++;
+    this.inside(scope, walk);
+    this.functionDepth--;
+    this.sloppyThis = outer;
+  }
+
+  private function(node: Ast.Function): void {
+    const { body } = node;
+    const strict = this.scope.strict || (body.type === "BlockStatement" && saysUseStrict(body.body));
+    const parameters = new Scope(this.scope, "function", strict);
+    if (node.type === "FunctionExpression" && node.id) parameters.declare(node.id.name);
+    this.insideFunction(parameters, node.type === "ArrowFunctionExpression" ? this.sloppyThis : !strict, () => {
+      for (const parameter of node.params) this.binding(parameter, parameters, true);
+      if (body.type !== "BlockStatement") return this.guardedBody(body);
+      const directives = directivesOf(body.body);
+      // Guarded code is not valid asm.js, and V8 would print a warning.
+      for (const { directive, start } of directives) if (directive === "use asm") this.edits.insert(start + 1, "no ");
+      const last = directives.at(-1);
+      this.edits.insert(last?.end ?? body.start + 1, (last ? ";" : "") + guardStatement(FUEL.entry));
+      this.scope = new Scope(parameters, "function");
+      this.statements(body.body.slice(directives.length));
+    });
+  }
+
+  private class(node: Ast.Class): void {
+    const scope = new Scope(this.scope, "block", true);
+    if (node.id) scope.declare(node.id.name);
+    this.inside(scope, () => {
+      if (node.superClass) this.visit(node.superClass);
+      for (const member of node.body.body) {
+        if (member.type !== "StaticBlock" && member.computed) this.visit(member.key);
+        this.insideFunction(new Scope(scope, "function"), false, () => {
+          if (member.type === "StaticBlock") this.statements(member.body);
+          else if (member.value) this.initializer(member.value);
+        });
+        if (member.type === "PropertyDefinition" && this.edits.source[member.end - 1] !== ";") {
+          this.edits.insert(member.end, ";");
+        }
+      }
+    });
+  }
+
+  private try({ block, handler, finalizer }: Ast.TryStatement): void {
+    this.visit(block);
+    if (handler) {
+      this.inside(new Scope(this.scope, "block"), () => {
+        if (handler.param) this.binding(handler.param, this.scope, true);
+        this.guardedBlock(handler.body);
+      });
+    }
+    if (finalizer) this.guardedBlock(finalizer);
+  }
+
+  private guardedBlock(block: Ast.BlockStatement): void {
+    this.edits.insert(block.start + 1, guardStatement(FUEL.entry));
+    this.visit(block);
+  }
+
+  private with({ object, body }: Ast.WithStatement): void {
+    this.wrap(object, `${RUNTIME}.withObject((`, "))", () => this.visit(object));
+    const scope = new Scope(this.scope, "block");
+    scope.dynamic = true;
+    this.inside(scope, () => this.visit(body));
+  }
+
+  /** A statement with its labels, if any: nothing may come between a label and its loop. */
+  private labeled(outermost: Ast.LabeledStatement | Loop): void {
+    let node: Ast.Statement = outermost;
+    while (node.type === "LabeledStatement") node = node.body;
+    if (!/^(For|While|DoWhile)/.test(node.type)) return this.visit(node);
+    const loop = node as Loop;
+    const walk = (cost: number): void => this.inside(new Scope(this.scope, "block"), () => this.loop(loop, cost));
+    if (loop.type !== "ForOfStatement" || !loop.await) return walk(0);
+    this.noteAwait();
+    // Each way out of a `for await` comes after an await.
+    this.wrap(outermost, "try{", `}finally{${guardStatement(FUEL.await)}}`, () => walk(FUEL.await));
+  }
+
+  private loop(node: Loop, awaitCost: number): void {
+    if (node.type === "ForStatement" && node.init) this.visit(node.init);
+    if (node.type === "ForInStatement" || node.type === "ForOfStatement") {
+      if (node.left.type === "VariableDeclaration") this.visit(node.left);
+      else this.target(node.left, "assign");
+      this.visit(node.right);
+    }
+    const workBefore = this.work;
+    if ("test" in node && node.test) this.visit(node.test);
+    if (node.type === "ForStatement" && node.update) this.visit(node.update);
+    const { body } = node;
+    const isBlock = body.type === "BlockStatement";
+    const guard = this.edits.insert(isBlock ? body.start + 1 : body.start);
+    this.visit(body);
+    if (!isBlock) this.edits.insert(body.end, "}");
+    const cost = awaitCost + (this.work === workBefore ? FUEL.plainTurn : FUEL.turn);
+    guard.text = (isBlock ? "" : "{") + guardStatement(cost);
+  }
+}

@@ -1,0 +1,130 @@
+/** The files that resolution can see. The real disk is only read, and each answer is kept. */
+import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Patch } from "../contract";
+import { LoadFailure, messageOf } from "../problems";
+import { withoutBom } from "../text";
+
+export interface Manifest {
+  name?: unknown;
+  type?: unknown;
+  main?: unknown;
+  exports?: unknown;
+  imports?: unknown;
+}
+
+export abstract class Files {
+  private readonly manifests = new Map<string, Manifest | undefined>();
+
+  /** The real path of the file at `path`, if there is one. */
+  abstract find(path: string): string | undefined;
+  abstract read(realPath: string): string;
+
+  manifest(folder: string): Manifest | undefined {
+    if (this.manifests.has(folder)) return this.manifests.get(folder);
+    const path = this.find(join(folder, "package.json"));
+    const manifest = path === undefined ? undefined : parseManifest(path, this.read(path));
+    this.manifests.set(folder, manifest);
+    return manifest;
+  }
+
+  /** The package that `folder` is part of. */
+  packageOf(folder: string): { folder: string; manifest: Manifest } | undefined {
+    if (basename(folder) === "node_modules") return undefined;
+    const manifest = this.manifest(folder);
+    if (manifest !== undefined) return { folder, manifest };
+    return dirname(folder) === folder ? undefined : this.packageOf(dirname(folder));
+  }
+}
+
+function parseManifest(path: string, text: string): Manifest {
+  try {
+    return Object(JSON.parse(text)) as Manifest;
+  } catch (error) {
+    throw new LoadFailure({
+      code: "ERR_INVALID_PACKAGE_CONFIG",
+      message: `Invalid package config ${path}: ${messageOf(error)}`,
+      problem: `this is not valid JSON: ${messageOf(error)}`,
+      remedy: "Correct the JSON.",
+      place: path,
+      path,
+    });
+  }
+}
+
+export class RealFiles extends Files {
+  private readonly found = new Map<string, string | undefined>();
+  private readonly realFolders = new Map<string, string | undefined>();
+  private readonly patched: Map<string, string>;
+  private readonly removed: Set<string>;
+
+  constructor(patch: Patch | undefined) {
+    super();
+    this.patched = new Map(Object.entries(patch?.files ?? {}));
+    this.removed = new Set(patch?.removed);
+  }
+
+  find(path: string): string | undefined {
+    if (!this.found.has(path)) {
+      const real = this.look(path);
+      this.found.set(path, real !== undefined && this.removed.has(real) ? undefined : real);
+    }
+    return this.found.get(path);
+  }
+
+  read(realPath: string): string {
+    try {
+      return withoutBom(this.patched.get(realPath) ?? readFileSync(realPath, "utf8"));
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      throw new LoadFailure({ code, message: messageOf(error), remedy: "Make the file readable.", path: realPath });
+    }
+  }
+
+  private look(path: string): string | undefined {
+    const folder = this.realFolder(dirname(path));
+    const real = folder === undefined ? path : join(folder, basename(path));
+    if (this.patched.has(real)) return real;
+    if (folder === undefined) return undefined;
+    return orUndefined(() => {
+      const status = lstatSync(real, { throwIfNoEntry: false });
+      if (status?.isSymbolicLink()) return statSync(real).isFile() ? realpathSync.native(real) : undefined;
+      return status?.isFile() ? real : undefined;
+    });
+  }
+
+  private realFolder(folder: string): string | undefined {
+    if (!this.realFolders.has(folder)) {
+      const real = orUndefined(() => statSync(folder, { throwIfNoEntry: false }) && realpathSync.native(folder));
+      this.realFolders.set(folder, real);
+    }
+    return this.realFolders.get(folder);
+  }
+}
+
+/** A path that cannot be followed (a loop of links, no permission, too long) names no module. */
+function orUndefined(look: () => string | undefined): string | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** What simulated programs wrote, over the real disk. It serves one resolution, since the former can change. */
+export class StoredFiles extends Files {
+  constructor(
+    private readonly readStored: (path: string) => string | undefined,
+    private readonly real: RealFiles | undefined,
+  ) {
+    super();
+  }
+
+  find(path: string): string | undefined {
+    return this.readStored(path) === undefined ? this.real?.find(path) : path;
+  }
+
+  read(realPath: string): string {
+    return withoutBom(this.readStored(realPath) ?? this.real?.read(realPath) ?? "");
+  }
+}

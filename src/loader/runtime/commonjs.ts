@@ -1,0 +1,190 @@
+/** `module` and `require` for one process. */
+import { isBuiltin } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import type { Importer } from "../catalog";
+import type { Unit } from "../compile/unit";
+import { isPathSpecifier, nodeModulesPaths, type Resolution } from "../resolve/resolver";
+import { ModuleContext } from "./context";
+import { refusingHooks } from "./module-builtin";
+import type { ProcessModules } from "./process-modules";
+import type { Site } from "./sources";
+
+/** Its prototype is frozen, because all processes share it. */
+export class Module {
+  id: string;
+  path: string;
+  exports: unknown = {};
+  filename: string | null = null;
+  loaded = false;
+  children: Module[] = [];
+  readonly #system: CommonJs;
+  #parent: Module | null | undefined;
+  #paths: string[] | undefined;
+
+  constructor(system: CommonJs, id: string, folder: string, parent: Module | null | undefined) {
+    this.id = id;
+    this.path = folder;
+    this.#system = system;
+    this.#parent = parent;
+    parent?.children?.push(this);
+  }
+
+  get parent(): Module | null | undefined {
+    return this.#parent;
+  }
+
+  set parent(parent: Module | null | undefined) {
+    this.#parent = parent;
+  }
+
+  get paths(): string[] {
+    return (this.#paths ??= nodeModulesPaths(this.path));
+  }
+
+  set paths(paths: string[]) {
+    this.#paths = paths;
+  }
+
+  require(specifier: string): unknown {
+    return this.#system.require(specifier, this, { path: this.filename ?? this.id, stored: false });
+  }
+
+  load(filename: string): void {
+    const site = { importer: { path: filename, stored: false }, specifier: filename };
+    this.filename = filename;
+    this.#system.run(this, this.#system.modules.sources.unit(filename, site));
+  }
+
+  _compile(source: string, filename: string): unknown {
+    this.filename ??= filename;
+    const unit = this.#system.modules.sources.fromText(filename, source, "commonjs");
+    return this.#system.run(this, unit);
+  }
+
+  static {
+    const own = (name: string) =>
+      function (this: Module, value: unknown): void {
+        Object.defineProperty(this, name, { value, writable: true, configurable: true, enumerable: true });
+      };
+    for (const name of ["require", "load", "_compile"] as const) {
+      const method = this.prototype[name];
+      Object.defineProperty(this.prototype, name, { get: () => method, set: own(name) });
+    }
+    Object.defineProperty(this.prototype, "constructor", {
+      get(this: Module): object {
+        return #system in this ? this.#system.modules.moduleBuiltin : Object;
+      },
+    });
+    Object.freeze(this.prototype);
+  }
+}
+
+export function argumentError(code: string, message: string): TypeError {
+  return Object.assign(new TypeError(message), { code });
+}
+
+function checkSpecifier(specifier: unknown): void {
+  if (typeof specifier !== "string")
+    throw argumentError("ERR_INVALID_ARG_TYPE", 'The "id" argument must be of type string');
+  if (specifier === "") throw argumentError("ERR_INVALID_ARG_VALUE", "The argument 'id' must be a non-empty string");
+}
+
+export class CommonJs {
+  readonly cache = Object.create(null) as Record<string, Module | undefined>;
+  readonly extensions: object;
+  main: Module | undefined;
+
+  constructor(readonly modules: ProcessModules) {
+    this.extensions = refusingHooks(modules.host);
+  }
+
+  require(specifier: string, parent: Module | undefined, importer: Importer): unknown {
+    checkSpecifier(specifier);
+    const site = { importer, specifier };
+    const { path, builtin } = this.modules.sources.resolve(site, "require");
+    if (builtin) return this.modules.builtin(path);
+    const cached = this.cache[path];
+    if (cached === undefined) return this.load(this.modules.sources.unit(path, site), parent, site).exports;
+    if (parent?.children?.includes(cached) === false) parent.children.push(cached);
+    return cached.exports;
+  }
+
+  load(unit: Unit, parent: Module | undefined, site: Site): Module {
+    const module = this.create(unit, parent);
+    this.cache[unit.path] = module;
+    try {
+      if (unit.shape === undefined) this.run(module, unit);
+      else this.modules.graph.require(unit, module, site);
+      module.loaded = true;
+    } finally {
+      if (!module.loaded) {
+        delete this.cache[unit.path];
+        const index = parent?.children?.indexOf(module) ?? -1;
+        if (index >= 0) parent!.children.splice(index, 1);
+      }
+    }
+    return module;
+  }
+
+  create(unit: Unit, parent: Module | undefined): Module {
+    const isMain = this.main === undefined && unit.path === this.modules.mainPath;
+    // Old programs take a missing `module.parent` to mean that they are the main one.
+    const module = new Module(this, isMain ? "." : unit.path, unit.folder, isMain ? null : (parent ?? this.root()));
+    module.filename = unit.path;
+    if (isMain) this.main = module;
+    return module;
+  }
+
+  run(module: Module, unit: Unit): unknown {
+    const { runtime, sources } = this.modules;
+    if (unit.factory === undefined) return (module.exports = sources.parseJson(unit));
+    const wrapper = unit.factory(runtime.global, runtime.gauge, runtime, new ModuleContext(this.modules, unit));
+    return wrapper.call(module.exports, module.exports, this.requireFor(module, unit), module, unit.path, unit.folder);
+  }
+
+  requireFor(module: Module, importer: Importer): object {
+    const require = (specifier: string): unknown => this.require(specifier, module, importer);
+    const resolve = (specifier: string, options?: { paths?: string[] }): string =>
+      this.resolve(specifier, importer, options?.paths);
+    resolve.paths = (specifier: string): string[] | null => this.searchPaths(specifier, importer);
+    require.resolve = resolve;
+    require.main = this.main;
+    require.extensions = this.extensions;
+    require.cache = this.cache;
+    return require;
+  }
+
+  resolve(specifier: string, importer: Importer, folders?: readonly string[]): string {
+    checkSpecifier(specifier);
+    const from = (at: Importer): Resolution => this.modules.sources.resolve({ importer: at, specifier }, "require");
+    const importers = folders?.map((folder) => ({ path: join(resolve(folder), "[paths]"), stored: false }));
+    const last = importers === undefined ? importer : (importers.pop() ?? { path: "/[paths]", stored: false });
+    for (const at of importers ?? []) {
+      try {
+        const { builtin, path } = from(at);
+        return builtin ? specifier : path;
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") throw error;
+      }
+    }
+    const { builtin, path } = from(last);
+    return builtin ? specifier : path;
+  }
+
+  private searchPaths(specifier: string, { path }: Importer): string[] | null {
+    if (isBuiltin(specifier)) return null;
+    return isPathSpecifier(specifier) ? [dirname(path)] : nodeModulesPaths(dirname(path));
+  }
+
+  private rootModule: Module | undefined;
+
+  /** The parent of modules that no CommonJS module required. */
+  private root(): Module {
+    if (this.rootModule === undefined) {
+      const path = this.modules.entry.path;
+      this.rootModule = new Module(this, path, dirname(path), null);
+      this.rootModule.filename = path;
+    }
+    return this.rootModule;
+  }
+}

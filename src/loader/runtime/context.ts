@@ -1,0 +1,71 @@
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Importer } from "../catalog";
+import { isPathSpecifier } from "../resolve/resolver";
+import type { ProcessModules } from "./process-modules";
+
+/** Reads the present value of a binding. */
+export type Reader = () => unknown;
+
+const MAX_CACHED_URLS = 10_000;
+const urls = new Map<string, string>();
+
+/** `pathToFileURL` takes microseconds, which each start of a process would pay. */
+function urlOf(path: string): string {
+  if (urls.size > MAX_CACHED_URLS) urls.clear();
+  if (!urls.has(path)) urls.set(path, pathToFileURL(path).href);
+  return urls.get(path)!;
+}
+
+/** What one module's `import()`, `import.meta` and declarations are rewritten to. */
+export class ModuleContext {
+  readers: Reader[] = [];
+  bind: ((imports: Reader[]) => void) | undefined;
+  private metaObject: object | undefined;
+
+  /** `key` is the module's path with its query, if any. */
+  constructor(
+    private readonly modules: ProcessModules,
+    private readonly importer: Importer,
+    private readonly key = importer.path,
+  ) {}
+
+  declare(readers: Reader[], bind: (imports: Reader[]) => void): void {
+    this.readers = readers;
+    this.bind = bind;
+  }
+
+  async import(specifier: unknown): Promise<unknown> {
+    const site = { importer: this.importer, specifier: `${specifier as string}` };
+    this.modules.runtime.awaited(await undefined);
+    const record = this.modules.graph.link(site);
+    const pending = record.start();
+    if (pending !== undefined) this.modules.runtime.awaited(await pending);
+    return record.namespace(this.importer.importsAsRequire);
+  }
+
+  get meta(): object {
+    const { path } = this.importer;
+    return (this.metaObject ??= {
+      __proto__: null,
+      dirname: dirname(path),
+      filename: path,
+      main: this.modules.mainPath === this.key,
+      resolve: (specifier: unknown): string => this.resolve(`${specifier as string}`),
+      url: this.key.startsWith(path) ? urlOf(path) + this.key.slice(path.length) : this.key,
+    });
+  }
+
+  private resolve(specifier: string): string {
+    try {
+      const { path, builtin, key } = this.modules.sources.resolve({ importer: this.importer, specifier }, "import");
+      if (builtin) return path === "powercut" ? path : key;
+      return path.startsWith("data:") ? path : urlOf(path) + key.slice(path.length);
+    } catch (error) {
+      // A path or URL resolves whether or not anything is there.
+      const isUrl = isPathSpecifier(specifier) || URL.canParse(specifier);
+      if (!isUrl || (error as NodeJS.ErrnoException).code === undefined) throw error;
+      return new URL(specifier, urlOf(this.importer.path)).href;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import type { Catalog, Importer } from "../catalog";
+import type { ModuleHost, ModuleSystem } from "../contract";
+import { CommonJs } from "./commonjs";
+import { ModuleContext } from "./context";
+import { evaluateGlobally, HOST_COMPILERS } from "./dynamic-code";
+import { Graph } from "./graph";
+import { createModuleBuiltin } from "./module-builtin";
+import { Runtime } from "./runtime";
+import { ENTRY, Sources } from "./sources";
+
+/** The modules of one simulated process. All that is mutable about them hangs from here, and dies with it. */
+export class ProcessModules implements ModuleSystem {
+  readonly runtime: Runtime;
+  readonly sources: Sources;
+  readonly commonJs: CommonJs;
+  readonly graph: Graph;
+  /** The first file loaded. Code that belongs to no file resolves from there. */
+  entry: Importer = ENTRY;
+  mainPath: string | undefined;
+  private moduleObject: object | undefined;
+
+  constructor(
+    catalog: Catalog,
+    readonly host: ModuleHost,
+  ) {
+    this.runtime = new Runtime(host.global, host.gauge, () => new ModuleContext(this, this.entry));
+    this.sources = new Sources(catalog, host);
+    this.commonJs = new CommonJs(this);
+    this.graph = new Graph(this);
+  }
+
+  load(path: string, options?: { main?: boolean }): { exports: unknown } | Promise<{ exports: unknown }> {
+    const site = { importer: ENTRY, specifier: path };
+    const resolution = this.sources.resolve(site, "require");
+    if (this.entry === ENTRY) this.entry = { path: resolution.path, stored: false };
+    if (options?.main) this.mainPath = resolution.path;
+    const record = this.graph.link(site, resolution);
+    const result = (): { exports: unknown } => ({ exports: record.exports() });
+    return record.start()?.then(result) ?? result();
+  }
+
+  get moduleBuiltin(): object {
+    return (this.moduleObject ??= createModuleBuiltin(this.commonJs));
+  }
+
+  get Function(): FunctionConstructor {
+    return this.runtime.own(HOST_COMPILERS[0]) as FunctionConstructor;
+  }
+
+  evaluate(source: string): unknown {
+    return typeof source === "string" ? evaluateGlobally(source, this.runtime) : source;
+  }
+
+  builtin(name: string): unknown {
+    return name === "module" ? this.moduleBuiltin : this.host.builtin(name);
+  }
+}

@@ -1,0 +1,117 @@
+/** One process's view of the catalog: stored files come first, and failures become errors of its own. */
+import { dirname } from "node:path";
+import { DATA_DIR, HOME_DIR } from "../../types/world";
+import { orFailure, type Catalog, type Importer } from "../catalog";
+import type { Unit } from "../compile/unit";
+import type { ModuleHost } from "../contract";
+import { framesOf } from "../frames";
+import { explainedError, LoadFailure, messageOf, programError } from "../problems";
+import { StoredFiles } from "../resolve/files";
+import { isPathSpecifier, type Resolution, type Verb } from "../resolve/resolver";
+import { positionAt } from "../text";
+
+/** Where a module is asked for. A static import knows its offset; for any other, the stack tells. */
+export interface Site {
+  importer: Importer;
+  specifier: string;
+  offset?: number;
+}
+
+/** Stands in as the importer of what the engine itself loads. */
+export const ENTRY: Importer = { path: "/[entry]", stored: false };
+
+function isSimulated(path: string): boolean {
+  return [DATA_DIR, HOME_DIR].some((folder) => path === folder || path.startsWith(`${folder}/`));
+}
+
+export class Sources {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly host: ModuleHost,
+  ) {}
+
+  resolve(site: Site, verb: Verb): Resolution {
+    const { importer, specifier } = site;
+    const namesSimulated = specifier.startsWith("/") && isSimulated(specifier);
+    let result = importer.stored || namesSimulated ? undefined : this.catalog.resolve(specifier, importer, verb);
+    if (result === undefined || (result instanceof LoadFailure && this.mayBeStored(site))) {
+      const files = new StoredFiles(
+        (path) => this.host.readStored(path),
+        namesSimulated ? undefined : this.catalog.files,
+      );
+      result = this.catalog.resolveIn(files, specifier, importer, verb);
+    }
+    if (result instanceof LoadFailure) throw this.error(result, site);
+    return result;
+  }
+
+  unit(path: string, site: Site): Unit {
+    if (path.startsWith("data:")) return this.dataUrl(path);
+    const text = this.host.readStored(path);
+    if (text !== undefined) return this.fromText(path, text, path.endsWith(".json") ? undefined : this.typeAt(path));
+    const unit = this.catalog.unit(path);
+    if (unit instanceof LoadFailure) throw this.error(unit, site, false);
+    return unit;
+  }
+
+  fromText(path: string, text: string, packageType: unknown): Unit {
+    const unit = this.catalog.storedUnit(path, text, packageType);
+    if (unit instanceof LoadFailure) throw programError(unit);
+    return unit;
+  }
+
+  parseJson({ path, source, stored }: Unit): unknown {
+    try {
+      return JSON.parse(source);
+    } catch (error) {
+      const offset = /at position (\d+)/.exec(messageOf(error))?.[1];
+      const failure = new LoadFailure({
+        type: SyntaxError,
+        message: `${path}: ${messageOf(error)}`,
+        problem: `this is not valid JSON: ${messageOf(error)}`,
+        remedy: "Correct the JSON.",
+        place: offset === undefined ? path : `${path}:${positionAt(source, Number(offset)).line}`,
+      });
+      throw stored ? programError(failure) : explainedError(failure, () => undefined);
+    }
+  }
+
+  /** A failure that comes of what simulated programs wrote, or did not write, is theirs and not the user's. */
+  error(failure: LoadFailure, site: Site, programsOwn = this.isProgramsOwn(failure, site)): Error {
+    return programsOwn ? programError(failure) : explainedError(failure, (error) => this.placeOf(site, error));
+  }
+
+  private isProgramsOwn({ details: { path } }: LoadFailure, { importer }: Site): boolean {
+    return importer.stored || (path !== undefined && (isSimulated(path) || this.host.readStored(path) !== undefined));
+  }
+
+  private mayBeStored({ importer, specifier }: Site): boolean {
+    return isPathSpecifier(specifier) || specifier.startsWith("file:") || isSimulated(importer.path);
+  }
+
+  private typeAt(path: string): unknown {
+    const files = new StoredFiles((name) => this.host.readStored(name), this.catalog.files);
+    const found = orFailure(() => files.packageOf(dirname(path)));
+    if (found instanceof LoadFailure) throw programError(found);
+    return found?.manifest.type;
+  }
+
+  private dataUrl(url: string): Unit {
+    const comma = url.indexOf(",");
+    const body = decodeURIComponent(url.slice(comma + 1));
+    const text = url.slice(0, comma).endsWith(";base64") ? Buffer.from(body, "base64").toString() : body;
+    return this.fromText(url.startsWith("data:application/json") ? "/[data].json" : "/[data].mjs", text, undefined);
+  }
+
+  private placeOf({ importer, specifier, offset }: Site, error: Error): string | undefined {
+    if (importer === ENTRY) return undefined;
+    const unit = this.catalog.compiled(importer.path);
+    if (unit === undefined) return importer.path;
+    if (offset !== undefined) return `${unit.path}:${unit.lineOfOffset(offset)}`;
+    const [frame] = framesOf(error.stack ?? "", this.catalog);
+    if (frame?.file === unit.path) return `${frame.file}:${frame.line}`;
+    // `import()` fails in a later microtask, and stack traces may be turned off.
+    const quoted = ['"', "'", "`"].map((quote) => unit.source.indexOf(quote + specifier + quote)).find((at) => at >= 0);
+    return quoted === undefined ? unit.path : `${unit.path}:${positionAt(unit.source, quoted).line}`;
+  }
+}

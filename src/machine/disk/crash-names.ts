@@ -1,0 +1,68 @@
+/** Decides which unsynced directory operations survive a power loss, and takes the rest back. */
+import type { Choose } from "../../types/world";
+import { below, modeOf, partOf } from "./choices";
+import type { Inode } from "./inode";
+import { NameJournal, type Operation } from "./name-journal";
+import type { Volume } from "./volume";
+
+/** With more than this, tossing a coin for each would hardly ever give the orderly images, so they are offered first. */
+const MAX_TOSSED_OPERATIONS = 6;
+
+export function crashNames(volume: Volume, choose: Choose): void {
+  const { journal } = volume;
+  if (journal.pending.size === 0) return;
+  const operations = [...journal.pending];
+  if (journal.profile === "ext4") {
+    journal.commit(operations[operations.length - 1 - below(choose, operations.length + 1)]);
+  } else {
+    for (const operation of choosePosixSurvivors(volume, operations, choose)) journal.commit(operation);
+  }
+  for (const { slots } of journal.folders.values()) {
+    for (const { folder, name, durable } of slots.values()) volume.place(folder, name, durable);
+  }
+  volume.journal = new NameJournal(volume.profile);
+  volume.recountLinks();
+}
+
+function choosePosixSurvivors(volume: Volume, operations: Operation[], choose: Choose): Iterable<Operation> {
+  const count = operations.length;
+  const isMany = count > MAX_TOSSED_OPERATIONS;
+  switch (modeOf(choose, { all: isMany, allButOne: isMany, subset: true, prefix: isMany, none: isMany })) {
+    case "all":
+      return operations;
+    case "allButOne":
+      return operations.toSpliced(count - 1 - below(choose, count), 1);
+    case "subset":
+      return tossForEach(volume, choose);
+    case "prefix":
+      return operations.slice(0, partOf(choose, count));
+    case "none":
+      return [];
+  }
+}
+
+/**
+ * Goes from the root down and from the newest operation back, while the caller commits each survivor. So nobody is
+ * asked about a folder that is lost, nor about an operation that a later survivor hides.
+ */
+function* tossForEach({ root, journal }: Volume, choose: Choose): Iterable<Operation> {
+  const asked = new Set<Operation>();
+  const reached = new Set<Inode>([root]);
+  for (const folder of reached) {
+    for (const operation of [...(journal.folders.get(folder)?.operations ?? [])].reverse()) {
+      const shows = operation.effects.some(
+        ({ slot }) => slot.folder === folder && operation.sequence > slot.durableSince,
+      );
+      if (!shows || asked.has(operation) || !journal.pending.has(operation)) continue;
+      asked.add(operation);
+      if (below(choose, 2) === 0) yield operation;
+    }
+    const { children } = folder.entry;
+    const slots = journal.folders.get(folder)?.slots;
+    for (const name of [...children.keys(), ...(slots?.keys() ?? [])].sort()) {
+      const slot = slots?.get(name);
+      const inode = slot ? slot.durable : children.get(name)?.node;
+      if (inode?.isDirectory()) reached.add(inode);
+    }
+  }
+}

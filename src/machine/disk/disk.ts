@@ -1,0 +1,144 @@
+/**
+ * The simulated disk.
+ *
+ * It may fill up, may lose at a power loss what its profile lets it lose, and may be damaged when it is told to. It
+ * never loses what was synced, never reads a real clock or a random number, and never writes to the real disk.
+ */
+import { Errno } from "../../types/syscall";
+import { type Choose, type DamageKind, type FsProfile, USER } from "../../types/world";
+import { crashContents } from "./crash-contents";
+import { crashNames } from "./crash-names";
+import { damageBytes } from "./damage";
+import { FileTable } from "./file-table";
+import type { HostFiles } from "./host-files";
+import type { Entry, Inode } from "./inode";
+import { ROOT, type User } from "./linux";
+import { NameJournal } from "./name-journal";
+import { PathWalker } from "./path-walker";
+import { Volume } from "./volume";
+
+export interface DiskOptions {
+  profile: FsProfile;
+  host?: HostFiles;
+  /** The wall clock, in milliseconds since the Unix epoch. */
+  now: () => number;
+}
+
+export class Disk {
+  private readonly volume: Volume;
+
+  /** `original` is for `clone`. */
+  constructor({ profile, host, now }: DiskOptions, original?: Disk) {
+    this.volume = new Volume(profile, host, now, original?.volume);
+  }
+
+  /** Bytes that may still be allocated. Freed bytes do not come back: someone else is filling the disk. */
+  get room(): number {
+    return this.volume.room;
+  }
+
+  set room(bytes: number) {
+    this.volume.room = Math.max(0, Math.floor(bytes));
+  }
+
+  /** How many calls `room` has cut short or failed. */
+  get shortages(): number {
+    return this.volume.shortages;
+  }
+
+  set shortages(count: number) {
+    this.volume.shortages = count;
+  }
+
+  openTable(cwd: string, user: User = USER): FileTable {
+    return new FileTable(this.volume, cwd, user);
+  }
+
+  /** An independent copy of what is visible now, all of it durable, with unlimited room. */
+  clone(now: () => number): Disk {
+    return new Disk({ profile: this.volume.profile, host: this.volume.host, now }, this);
+  }
+
+  syncAll(): void {
+    this.volume.journal = new NameJournal(this.volume.profile);
+    for (const { node } of this.volume.entries()) node.journal?.forget();
+  }
+
+  /**
+   * Becomes one of the images that the profile allows, all of it durable. Every table must be closed.
+   * Always choosing 0 keeps all that is visible; always choosing the last keeps only what was synced.
+   */
+  powerLoss(choose: Choose): void {
+    crashNames(this.volume, choose);
+    for (const { node } of this.volume.entries()) {
+      if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile, choose);
+      node.journal = undefined;
+    }
+  }
+
+  /** Durably damages stored regular file number `file`, counted round in the order of `list`. */
+  damage(
+    file: number,
+    kind: DamageKind,
+    choose: Choose,
+  ): { path: string; kind: DamageKind; detail: string } | undefined {
+    const { volume } = this;
+    const files = this.stored().filter(({ entry }) => entry.node.isFile() && volume.load(entry.node));
+    const victim = files.at(file % files.length);
+    if (!victim) return undefined;
+    const { path, entry } = victim;
+    if (kind === "delete") {
+      const folder = entry.parent!.node;
+      volume.journal.commit(volume.change({ folder, name: entry.name, before: entry.node, after: undefined }));
+      return { path, kind, detail: "deleted" };
+    }
+    const spoiled = damageBytes(entry.node.share(), kind, choose);
+    entry.node.adopt(spoiled.bytes);
+    entry.node.journal?.forget();
+    return { path, kind: spoiled.kind, detail: spoiled.detail };
+  }
+
+  /** What programs have made or changed, sorted by path. A folder's size is 0. */
+  list(): { path: string; type: "file" | "directory" | "symlink"; size: number }[] {
+    return this.stored().map(({ path, entry: { node } }) => ({
+      path,
+      type: node.isDirectory() ? "directory" : node.isSymlink() ? "symlink" : "file",
+      size: this.volume.sizeOf(node),
+    }));
+  }
+
+  /** A copy of the bytes of the regular file at an absolute path. */
+  contents(path: string): Uint8Array | undefined {
+    const inode = new PathWalker(this.volume, ROOT, "/").find(path, true);
+    if (inode instanceof Errno || !inode.isFile() || !this.volume.load(inode)) return undefined;
+    return new Uint8Array(inode.slice(0, Infinity));
+  }
+
+  /** Whether an absolute path names a regular file that programs have made, changed or moved. */
+  isStored(path: string): boolean {
+    // Nearly every path asked about is that of a real module, which this settles without looking anything up.
+    let inode: Inode | undefined = this.volume.root;
+    for (const name of path.split("/")) {
+      if (name === "" || name === ".") continue;
+      if (name === ".." || inode.origin === "stored" || !inode.isDirectory()) return this.leadsToStored(path);
+      inode = inode.entry.children.get(name)?.node;
+      if (!inode) return false;
+    }
+    return inode.isSymlink() ? this.leadsToStored(path) : inode.isFile() && inode.origin === "stored";
+  }
+
+  private leadsToStored(path: string): boolean {
+    const place = new PathWalker(this.volume, ROOT, "/").place(path, true);
+    if (place instanceof Errno || !place.inode?.isFile()) return false;
+    const isInMovedFolder = place.folder.hostPath !== place.folder.entry.getPath();
+    return place.inode.origin === "stored" || isInMovedFolder;
+  }
+
+  private stored(): { path: string; entry: Entry }[] {
+    return this.volume
+      .entries()
+      .filter(({ node }) => node.origin === "stored" && !node.isCharacterDevice())
+      .map((entry) => ({ path: entry.getPath(), entry }))
+      .sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+}

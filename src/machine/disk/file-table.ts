@@ -1,0 +1,203 @@
+/**
+ * One process's view of the disk: its descriptors, working folder, umask and user.
+ *
+ * A call does what it does on Linux, at once and whole. It fails only where Linux would, or when it is told to.
+ */
+import { Errno, type FileSyscall, type Syscall, type SyscallResult } from "../../types/syscall";
+import * as attributes from "./attribute-calls";
+import type { Inode } from "./inode";
+import { O_ACCMODE, O_CREAT, O_TRUNC, type User } from "./linux";
+import * as names from "./name-calls";
+import { OpenFile, placeToOpen } from "./open-file";
+import { PathWalker } from "./path-walker";
+import type { Volume } from "./volume";
+
+/** A real Node process holds the lower ones itself. */
+const FIRST_FD = 17;
+const MAX_DESCRIPTORS = 65_536;
+
+export class FileTable {
+  umask = 0o022;
+  private readonly paths: PathWalker;
+  private files: (OpenFile | undefined)[] = [];
+  /** The gaps in `files`, highest first. */
+  private gaps: number[] = [];
+
+  constructor(volume: Volume, cwd: string, user: User) {
+    this.paths = new PathWalker(volume, user, cwd);
+  }
+
+  get cwd(): string {
+    return this.paths.cwd;
+  }
+
+  set cwd(path: string) {
+    this.paths.cwd = path;
+  }
+
+  execute(call: FileSyscall): SyscallResult {
+    const { paths } = this;
+    switch (call.name) {
+      case "open":
+        return this.open(call);
+      case "close":
+        return this.close(call.fd);
+      case "read":
+        return this.file(call.fd)?.read(call.length, call.position) ?? new Errno("EBADF");
+      case "write":
+        return this.file(call.fd)?.write(call.data, call.position) ?? new Errno("EBADF");
+      case "fsync":
+      case "fdatasync":
+      case "ftruncate": {
+        const file = this.file(call.fd);
+        if (!file) return new Errno("EBADF");
+        return call.name === "ftruncate" ? file.truncate(call.length) : file.sync();
+      }
+      case "stat":
+      case "lstat":
+      case "fstat":
+        return attributes.stat(paths, this.subject(call));
+      case "statfs":
+        return attributes.statfs(paths, this.subject(call));
+      case "access":
+        return attributes.access(paths, this.subject(call), call.mode);
+      case "chmod":
+      case "fchmod":
+        return attributes.chmod(paths, this.subject(call), call.mode);
+      case "chown":
+      case "lchown":
+      case "fchown":
+        return attributes.chown(paths, this.subject(call), call);
+      case "utimes":
+      case "lutimes":
+      case "futimes":
+        return attributes.utimes(paths, this.subject(call), call);
+      case "mkdir":
+        return names.mkdir(paths, call.path, call.mode & ~this.umask);
+      case "rmdir":
+        return names.rmdir(paths, call.path);
+      case "unlink":
+        return names.unlink(paths, call.path);
+      case "rename":
+        return names.rename(paths, call.path, call.to);
+      case "link":
+        return names.link(paths, call.path, call.to);
+      case "symlink":
+        return names.symlink(paths, call.path, call.target);
+      case "readlink":
+        return names.readlink(paths, call.path);
+      case "realpath":
+        return names.realpath(paths, call.path);
+      case "readdir":
+        return names.readdir(paths, call.path);
+      case "chdir":
+        return paths.chdir(call.path);
+    }
+  }
+
+  /** An injected failure. It has no effect, but that `close` frees its descriptor and an fsync may lose data. */
+  fail(call: FileSyscall, code: string): Errno {
+    if (call.name === "close") this.close(call.fd);
+    if (call.name === "fsync" || call.name === "fdatasync") this.file(call.fd)?.inode.journal?.failSync();
+    return new Errno(code);
+  }
+
+  /** The absolute path, free of symlinks, that the file had when it was opened. */
+  pathOf(fd: number): string | undefined {
+    return this.file(fd)?.path;
+  }
+
+  /** Where the write would begin; undefined if it would fail, or is not to a regular file. */
+  writeOffset(call: Syscall<"write">): number | undefined {
+    const file = this.file(call.fd);
+    const offset = file?.writeOffset(call.position);
+    if (!file || offset === undefined) return undefined;
+    const { length } = call.data;
+    const noneFits = this.paths.volume.room <= 0 && length > 0 && file.growth(offset, length) === length;
+    return noneFits ? undefined : offset;
+  }
+
+  /** Whether a full disk would cut the call short or fail it. */
+  grows(call: FileSyscall): boolean {
+    switch (call.name) {
+      case "write": {
+        const file = this.file(call.fd);
+        const offset = file?.writeOffset(call.position);
+        return file !== undefined && offset !== undefined && file.growth(offset, call.data.length) > 0;
+      }
+      case "open": {
+        if (!(call.flags & O_CREAT)) return false;
+        const place = placeToOpen(this.paths, call.path, call.flags);
+        return !(place instanceof Errno) && !place.inode && names.mayCreate(this.paths, place);
+      }
+      case "mkdir":
+      case "symlink": {
+        const site = names.freeSite(this.paths, call.path, call.name === "mkdir");
+        return !(site instanceof Errno) && names.mayCreate(this.paths, site);
+      }
+      default:
+        return false;
+    }
+  }
+
+  /** Whether the call only reads a real file or folder that no program has changed. */
+  touchesOnlyHost(call: FileSyscall): boolean {
+    const readsOnly = call.name === "open" ? !(call.flags & (O_ACCMODE | O_CREAT | O_TRUNC)) : READING.has(call.name);
+    if (!readsOnly || !this.paths.volume.host) return false;
+    const inode = this.subject(call);
+    return !(inode instanceof Errno) && inode.origin === "host";
+  }
+
+  closeAll(): void {
+    this.files = [];
+    this.gaps = [];
+  }
+
+  private file(fd: number): OpenFile | undefined {
+    return this.files[fd - FIRST_FD];
+  }
+
+  private subject(call: FileSyscall): Inode | Errno {
+    if ("fd" in call) return this.file(call.fd)?.inode ?? new Errno("EBADF");
+    return this.paths.find(call.path, !ON_THE_SYMLINK.has(call.name));
+  }
+
+  private open({ path, flags, mode }: Syscall<"open">): number | Errno {
+    if (this.gaps.length === 0 && FIRST_FD + this.files.length >= MAX_DESCRIPTORS) return new Errno("EMFILE");
+    const file = OpenFile.open(this.paths, path, flags, mode & ~this.umask);
+    if (file instanceof Errno) return file;
+    const index = this.gaps.pop() ?? this.files.length;
+    this.files[index] = file;
+    return FIRST_FD + index;
+  }
+
+  private close(fd: number): Errno | undefined {
+    if (!this.file(fd)) return new Errno("EBADF");
+    const index = fd - FIRST_FD;
+    this.files[index] = undefined;
+    let low = 0;
+    for (let high = this.gaps.length; low < high;) {
+      const middle = (low + high) >> 1;
+      if (this.gaps[middle]! > index) low = middle + 1;
+      else high = middle;
+    }
+    if (low === this.gaps.length) this.gaps.push(index);
+    else this.gaps.splice(low, 0, index);
+    return undefined;
+  }
+}
+
+type CallNames = ReadonlySet<FileSyscall["name"]>;
+
+const ON_THE_SYMLINK: CallNames = new Set(["lstat", "lchown", "lutimes", "readlink"]);
+const READING: CallNames = new Set([
+  "read",
+  "close",
+  "stat",
+  "lstat",
+  "fstat",
+  "access",
+  "readlink",
+  "realpath",
+  "readdir",
+]);

@@ -1,0 +1,116 @@
+import { Contents } from "./contents";
+import { DataJournal } from "./data-journal";
+import { S_ISGID, S_ISUID, S_IXGRP, type User, X_OK } from "./linux";
+import { MemfsLink } from "./memfs";
+
+/**
+ * - `host`: a real file or folder that shows through, and that no program has changed.
+ * - `frame`: there before any program ran, yet not `host`: a base folder, or a real one whose entries have changed.
+ * - `stored`: made, changed or moved by a program.
+ */
+export type Origin = "host" | "frame" | "stored";
+
+/** A name in the tree. In `children`, a name with no entry is a whiteout: it hides a real file. */
+export class Entry extends MemfsLink {
+  declare node: Inode;
+  declare parent: Entry | undefined;
+  declare children: Map<string, Entry | undefined>;
+
+  constructor(node: Inode) {
+    super();
+    this.node = node;
+    this.parent = undefined;
+    this.name = "";
+    if (node.isDirectory()) this.children = new Map();
+  }
+
+  override getPath(): string {
+    let path = "";
+    for (let { name, parent } = this as Entry; parent; { name, parent } = parent) path = `/${name}${path}`;
+    return path || "/";
+  }
+}
+
+export class Inode extends Contents {
+  /** The link count; 0 once it has no name. */
+  links = 0;
+  atimeMs: number;
+  mtimeMs: number;
+  ctimeMs: number;
+  birthtimeMs: number;
+  /** The real folder whose entries show through this one, or the real file whose bytes have yet to be read. */
+  hostPath: string | undefined;
+  journal: DataJournal | undefined;
+  private ownEntry: Entry | undefined;
+
+  constructor(
+    ino: number,
+    mode: number,
+    public owner: User,
+    public origin: Origin,
+    now: number,
+  ) {
+    super();
+    this.ino = ino;
+    this.mode = mode;
+    this.symlink = "";
+    this.atimeMs = this.mtimeMs = this.ctimeMs = this.birthtimeMs = now;
+  }
+
+  /** A folder's one entry, which holds its children. */
+  get entry(): Entry {
+    return (this.ownEntry ??= new Entry(this));
+  }
+
+  /** A folder's `..`. */
+  get parent(): Inode {
+    return this.entry.parent?.node ?? this;
+  }
+
+  /** Whether `user` has all of `access`, a sum of `R_OK`, `W_OK` and `X_OK`. */
+  allows(user: User, access: number): boolean {
+    if (user.uid === 0) return !(access & X_OK) || this.isDirectory() || (this.mode & 0o111) !== 0;
+    const shift = user.uid === this.owner.uid ? 6 : user.gid === this.owner.gid ? 3 : 0;
+    return ((this.mode >> shift) & access) === access;
+  }
+
+  isOwnedBy(user: User): boolean {
+    return user.uid === 0 || user.uid === this.owner.uid;
+  }
+
+  /** Notes a change to its attributes. */
+  changed(now: number): void {
+    this.ctimeMs = now;
+    if (this.origin === "host") this.origin = this.isDirectory() ? "frame" : "stored";
+  }
+
+  /** Notes a change to its bytes or entries. */
+  modified(now: number): void {
+    this.mtimeMs = now;
+    this.changed(now);
+  }
+
+  /** The journal through which `user` changes its bytes. */
+  edit(user: User, now: number): DataJournal {
+    this.modified(now);
+    if (user.uid !== 0) this.dropPrivileges();
+    return (this.journal ??= new DataJournal(this));
+  }
+
+  dropPrivileges(): void {
+    this.mode &= ~(this.mode & S_IXGRP ? S_ISUID | S_ISGID : S_ISUID);
+  }
+
+  /** The same inode for another disk, without its entries and with nothing unsynced. */
+  copy(): Inode {
+    const copy = new Inode(this.ino, this.mode, this.owner, this.origin, this.birthtimeMs);
+    copy.links = this.links;
+    copy.atimeMs = this.atimeMs;
+    copy.mtimeMs = this.mtimeMs;
+    copy.ctimeMs = this.ctimeMs;
+    copy.hostPath = this.hostPath;
+    copy.symlink = this.symlink;
+    copy.adopt(this.share());
+    return copy;
+  }
+}

@@ -1,0 +1,160 @@
+/** The system calls that read, make and remove names. The order of the checks in each is that of Linux. */
+import { type DirectoryEntry, Errno } from "../../types/syscall";
+import type { Entry, Inode } from "./inode";
+import { MAX_HARD_LINKS, R_OK, S_IFDIR, S_IFLNK, S_IFMT, S_ISGID, S_ISVTX, W_OK, X_OK } from "./linux";
+import { absolutePath, isPlainName, type PathWalker, receivePath, type Site } from "./path-walker";
+
+export function mayCreate({ user }: PathWalker, { folder }: Site): boolean {
+  return folder.allows(user, W_OK | X_OK);
+}
+
+/** Makes a new inode under a name that is free. */
+export function create(paths: PathWalker, site: Site, mode: number): Inode | Errno {
+  if (!mayCreate(paths, site)) return new Errno("EACCES");
+  const { volume, user } = paths;
+  const { folder, name } = site;
+  if (volume.room <= 0) {
+    volume.shortages++;
+    return new Errno("ENOSPC");
+  }
+  const inherits = (folder.mode & S_ISGID) !== 0;
+  const inode = volume.newInode(mode, inherits ? { uid: user.uid, gid: folder.owner.gid } : user);
+  if (inherits && inode.isDirectory()) inode.mode |= S_ISGID;
+  volume.change({ folder, name, before: undefined, after: inode });
+  return inode;
+}
+
+export function freeSite(paths: PathWalker, path: string, forFolder: boolean): Site | Errno {
+  const site = paths.site(path);
+  if (site instanceof Errno) return site;
+  const existing = paths.child(site);
+  if (existing) return existing instanceof Errno ? existing : new Errno("EEXIST");
+  return site.trailingSlash && !forFolder ? new Errno("ENOENT") : site;
+}
+
+export function mkdir(paths: PathWalker, path: string, mode: number): Errno | undefined {
+  const site = freeSite(paths, path, true);
+  const made = site instanceof Errno ? site : create(paths, site, S_IFDIR | (mode & 0o1777));
+  return made instanceof Errno ? made : undefined;
+}
+
+export function symlink(paths: PathWalker, path: string, target: string): Errno | undefined {
+  const text = receivePath(target);
+  if (text instanceof Errno) return text;
+  const site = freeSite(paths, path, false);
+  const made = site instanceof Errno ? site : create(paths, site, S_IFLNK | 0o777);
+  if (made instanceof Errno) return made;
+  made.symlink = text;
+  return undefined;
+}
+
+export function link(paths: PathWalker, path: string, to: string): Errno | undefined {
+  const inode = paths.find(path, false);
+  if (inode instanceof Errno) return inode;
+  const site = freeSite(paths, to, false);
+  if (site instanceof Errno) return site;
+  if (inode.isCharacterDevice()) return new Errno("EXDEV");
+  if (!mayCreate(paths, site)) return new Errno("EACCES");
+  if (inode.isDirectory()) return new Errno("EPERM");
+  if (inode.links >= MAX_HARD_LINKS) return new Errno("EMLINK");
+  paths.volume.change({ folder: site.folder, name: site.name, before: undefined, after: inode });
+  return undefined;
+}
+
+function refuseRemoval({ user }: PathWalker, folder: Inode, victim: Inode, asFolder: boolean): Errno | undefined {
+  if (!folder.allows(user, W_OK | X_OK)) return new Errno("EACCES");
+  if (folder.mode & S_ISVTX && !victim.isOwnedBy(user) && !folder.isOwnedBy(user)) return new Errno("EPERM");
+  if (victim.isDirectory() !== asFolder) return new Errno(asFolder ? "ENOTDIR" : "EISDIR");
+  return undefined;
+}
+
+function remove(paths: PathWalker, site: Site, asFolder: boolean): Errno | undefined {
+  const victim = paths.child(site) ?? new Errno("ENOENT");
+  if (victim instanceof Errno) return victim;
+  if (site.trailingSlash && !asFolder) return new Errno(victim.isDirectory() ? "EISDIR" : "ENOTDIR");
+  const refusal = refuseRemoval(paths, site.folder, victim, asFolder);
+  if (refusal) return refusal;
+  if (asFolder && !paths.volume.isEmpty(victim)) return new Errno("ENOTEMPTY");
+  paths.volume.change({ folder: site.folder, name: site.name, before: victim, after: undefined });
+  return undefined;
+}
+
+export function unlink(paths: PathWalker, path: string): Errno | undefined {
+  const site = paths.site(path);
+  if (site instanceof Errno) return site;
+  return isPlainName(site.name) ? remove(paths, site, false) : new Errno("EISDIR");
+}
+
+export function rmdir(paths: PathWalker, path: string): Errno | undefined {
+  const site = paths.site(path);
+  if (site instanceof Errno) return site;
+  if (isPlainName(site.name)) return remove(paths, site, true);
+  return new Errno(site.name === ".." ? "ENOTEMPTY" : site.name === "." ? "EINVAL" : "EBUSY");
+}
+
+function encloses(outer: Inode | undefined, folder: Inode): boolean {
+  if (!outer?.isDirectory()) return false;
+  for (let entry: Entry | undefined = folder.entry; entry; entry = entry.parent) {
+    if (entry.node === outer) return true;
+  }
+  return false;
+}
+
+export function rename(paths: PathWalker, path: string, toPath: string): Errno | undefined {
+  const from = paths.site(path);
+  if (from instanceof Errno) return from;
+  const to = paths.site(toPath);
+  if (to instanceof Errno) return to;
+  if (!isPlainName(from.name) || !isPlainName(to.name)) return new Errno("EBUSY");
+  const moved = paths.child(from) ?? new Errno("ENOENT");
+  if (moved instanceof Errno) return moved;
+  const replaced = paths.child(to);
+  if (replaced instanceof Errno) return replaced;
+
+  const isFolder = moved.isDirectory();
+  if (!isFolder && (from.trailingSlash || to.trailingSlash)) return new Errno("ENOTDIR");
+  if (encloses(moved, to.folder)) return new Errno("EINVAL");
+  if (encloses(replaced, from.folder)) return new Errno("ENOTEMPTY");
+  if (moved === replaced) return undefined;
+
+  const refusal =
+    refuseRemoval(paths, from.folder, moved, isFolder) ??
+    (replaced && refuseRemoval(paths, to.folder, replaced, isFolder));
+  if (refusal) return refusal;
+  if (!mayCreate(paths, to)) return new Errno("EACCES");
+  // A folder that changes its parent has its `..` rewritten.
+  if (isFolder && from.folder !== to.folder && !moved.allows(paths.user, W_OK)) return new Errno("EACCES");
+  if (isFolder && replaced && !paths.volume.isEmpty(replaced)) return new Errno("ENOTEMPTY");
+
+  paths.volume.change(
+    { folder: from.folder, name: from.name, before: moved, after: undefined },
+    { folder: to.folder, name: to.name, before: replaced, after: moved },
+  );
+  return undefined;
+}
+
+export function readlink(paths: PathWalker, path: string): string | Errno {
+  const inode = paths.find(path, false);
+  if (inode instanceof Errno) return inode;
+  return inode.isSymlink() ? inode.symlink : new Errno("EINVAL");
+}
+
+export function realpath(paths: PathWalker, path: string): string | Errno {
+  const place = paths.place(path, true);
+  if (place instanceof Errno) return place;
+  return place.inode && place.inode.links > 0 ? absolutePath(place) : new Errno("ENOENT");
+}
+
+const ABOVE_SURROGATES = /[\ue000-\uffff]/;
+
+export function readdir(paths: PathWalker, path: string): DirectoryEntry[] | Errno {
+  const folder = paths.find(path, true);
+  if (folder instanceof Errno) return folder;
+  if (!folder.isDirectory()) return new Errno("ENOTDIR");
+  if (!folder.allows(paths.user, R_OK)) return new Errno("EACCES");
+  const entries = paths.volume.listing(folder).map(({ name, node }) => ({ name, type: node.mode & S_IFMT }));
+  // UTF-16 and UTF-8 sort alike but for these characters.
+  return entries.some(({ name }) => ABOVE_SURROGATES.test(name))
+    ? entries.sort((a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)))
+    : entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+}

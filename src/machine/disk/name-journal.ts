@@ -1,0 +1,134 @@
+/**
+ * The directory operations that are not yet certain to be on the disk.
+ *
+ * An operation sets one or two names to an inode or to nothing. For each name that is in doubt, a slot holds what the
+ * newest committed operation put there. So operations can be committed in any order, each is atomic, and a rename or
+ * link names the inode that it named when it ran, whatever became of the operations before it.
+ */
+import type { FsProfile } from "../../types/world";
+import type { Inode } from "./inode";
+
+export interface NameChange {
+  readonly folder: Inode;
+  readonly name: string;
+  readonly before: Inode | undefined;
+  readonly after: Inode | undefined;
+}
+
+export interface Slot {
+  readonly folder: Inode;
+  readonly name: string;
+  durable: Inode | undefined;
+  /** The sequence number of the operation that set `durable`. */
+  durableSince: number;
+  pendingCount: number;
+  /** The newest operation on this name that moved or removed a folder. */
+  folderOperation: Operation | undefined;
+}
+
+export interface Operation {
+  readonly sequence: number;
+  readonly effects: { readonly slot: Slot; readonly after: Inode | undefined }[];
+  /** Earlier operations that reach the disk no later than this one. */
+  needs: Operation[];
+  /** ext4 writes a file's data out before a rename by which it replaces another. */
+  flush: { readonly file: Inode; readonly mark: number } | undefined;
+}
+
+interface Doubts {
+  readonly slots: Map<string, Slot>;
+  readonly operations: Set<Operation>;
+}
+
+export class NameJournal {
+  /** Oldest first. */
+  readonly pending = new Set<Operation>();
+  readonly folders = new Map<Inode, Doubts>();
+  private sequence = 0;
+  private newest: Operation | undefined;
+  private newestFolderMove: Operation | undefined;
+  /** On ext4, the newest pending operation that gave each inode a name. */
+  private readonly namings = new Map<Inode, Operation>();
+
+  constructor(readonly profile: FsProfile) {}
+
+  /** A rename is two changes, its source first. */
+  record(changes: readonly NameChange[]): Operation {
+    const operation: Operation = { sequence: ++this.sequence, effects: [], needs: [], flush: undefined };
+    for (const change of changes) operation.effects.push({ slot: this.slotFor(change), after: change.after });
+    if (this.profile === "ext4") this.orderAsExt4(operation, changes);
+    else this.keepTreeSound(operation, changes);
+    for (const { slot } of operation.effects) this.folders.get(slot.folder)?.operations.add(operation);
+    this.pending.add(operation);
+    return (this.newest = operation);
+  }
+
+  syncFolder(folder: Inode): void {
+    if (this.profile === "ext4") this.commit(this.newest);
+    else for (const operation of this.folders.get(folder)?.operations ?? []) this.commit(operation);
+  }
+
+  syncFile(file: Inode): void {
+    this.commit(this.namings.get(file));
+  }
+
+  commit(first: Operation | undefined): void {
+    const queue = first ? [first] : [];
+    for (const operation of queue) {
+      if (!this.pending.delete(operation)) continue;
+      for (const needed of operation.needs) queue.push(needed);
+      operation.needs = [];
+      operation.flush?.file.journal?.sync(operation.flush.mark);
+      for (const { slot, after } of operation.effects) this.settle(operation, slot, after);
+    }
+  }
+
+  private settle(operation: Operation, slot: Slot, after: Inode | undefined): void {
+    if (operation.sequence > slot.durableSince) {
+      slot.durable = after;
+      slot.durableSince = operation.sequence;
+    }
+    if (after && this.namings.get(after) === operation) this.namings.delete(after);
+    const doubts = this.folders.get(slot.folder);
+    doubts?.operations.delete(operation);
+    if (--slot.pendingCount === 0) doubts?.slots.delete(slot.name);
+    if (doubts?.slots.size === 0) this.folders.delete(slot.folder);
+  }
+
+  private slotFor({ folder, name, before }: NameChange): Slot {
+    let doubts = this.folders.get(folder);
+    if (!doubts) this.folders.set(folder, (doubts = { slots: new Map(), operations: new Set() }));
+    let slot = doubts.slots.get(name);
+    if (!slot) {
+      slot = { folder, name, durable: before, durableSince: 0, pendingCount: 0, folderOperation: undefined };
+      doubts.slots.set(name, slot);
+    }
+    slot.pendingCount++;
+    return slot;
+  }
+
+  private orderAsExt4(operation: Operation, changes: readonly NameChange[]): void {
+    if (this.newest) operation.needs.push(this.newest);
+    for (const { before, after } of changes) {
+      if (after) this.namings.set(after, operation);
+      if (before && after?.journal) operation.flush = { file: after, mark: after.journal.mark };
+    }
+  }
+
+  /** No subset may give a folder two names, put it inside itself, or drop it while it still has entries. */
+  private keepTreeSound(operation: Operation, changes: readonly NameChange[]): void {
+    const [source, target] = changes;
+    const movesFolder = target?.after?.isDirectory() === true;
+    const dropped = (target ?? source)?.before;
+    const dropsFolder = dropped?.isDirectory() === true;
+    for (const { slot } of operation.effects) {
+      if (slot.folderOperation) operation.needs.push(slot.folderOperation);
+      if (movesFolder || dropsFolder) slot.folderOperation = operation;
+    }
+    if (dropsFolder) for (const inner of this.folders.get(dropped)?.operations ?? []) operation.needs.push(inner);
+    if (movesFolder && source?.folder !== target.folder) {
+      if (this.newestFolderMove) operation.needs.push(this.newestFolderMove);
+      this.newestFolderMove = operation;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+/** An open file: how it comes to be opened, and the system calls that move its bytes. */
+import { Errno } from "../../types/syscall";
+import { checkFileSize } from "./contents";
+import type { Inode } from "./inode";
+import * as linux from "./linux";
+import { create } from "./name-calls";
+import { absolutePath, type PathWalker, type Place } from "./path-walker";
+
+export function placeToOpen(paths: PathWalker, path: string, flags: number): Place | Errno {
+  const creating = (flags & linux.O_CREAT) !== 0;
+  if (creating && flags & linux.O_DIRECTORY) return new Errno("EINVAL");
+  const followLast = !(flags & linux.O_NOFOLLOW) && !(creating && flags & linux.O_EXCL);
+  return paths.place(path, followLast, creating);
+}
+
+function reopen({ volume, user }: PathWalker, inode: Inode, flags: number): Inode | Errno {
+  const accessMode = flags & linux.O_ACCMODE;
+  const reads = accessMode !== linux.O_WRONLY;
+  const writes = accessMode !== linux.O_RDONLY || (flags & linux.O_TRUNC) !== 0;
+  if (flags & linux.O_CREAT && flags & linux.O_EXCL) return new Errno("EEXIST");
+  if (flags & linux.O_DIRECTORY && !inode.isDirectory()) return new Errno("ENOTDIR");
+  if (inode.isSymlink()) return new Errno("ELOOP");
+  if (inode.isDirectory() && (writes || flags & linux.O_CREAT)) return new Errno("EISDIR");
+  if (!inode.allows(user, (reads ? linux.R_OK : 0) | (writes ? linux.W_OK : 0))) return new Errno("EACCES");
+  if (!volume.load(inode)) return new Errno("EACCES");
+  if (flags & linux.O_TRUNC && inode.isFile()) inode.edit(user, volume.now()).resize(0);
+  return inode;
+}
+
+export class OpenFile {
+  private offset = 0;
+
+  private constructor(
+    private readonly paths: PathWalker,
+    readonly inode: Inode,
+    readonly path: string,
+    private readonly flags: number,
+  ) {}
+
+  static open(paths: PathWalker, path: string, flags: number, mode: number): OpenFile | Errno {
+    const place = placeToOpen(paths, path, flags);
+    if (place instanceof Errno) return place;
+    if (!place.inode && !(flags & linux.O_CREAT)) return new Errno("ENOENT");
+    const inode = place.inode
+      ? reopen(paths, place.inode, flags)
+      : create(paths, place, linux.S_IFREG | (mode & 0o7777));
+    return inode instanceof Errno ? inode : new OpenFile(paths, inode, absolutePath(place), flags);
+  }
+
+  read(length: number, position: number | null): Uint8Array | Errno {
+    if (!this.isOpenFor(linux.O_RDONLY)) return new Errno("EBADF");
+    if (this.inode.isDirectory()) return new Errno("EISDIR");
+    const start = isOwnPosition(position) ? this.offset : position!;
+    const bytes = this.inode.slice(start, start + length);
+    if (isOwnPosition(position)) this.offset += bytes.length;
+    return bytes;
+  }
+
+  /** Undefined unless this is a regular file that is open for writing. */
+  writeOffset(position: number | null): number | undefined {
+    if (!this.isOpenFor(linux.O_WRONLY) || !this.inode.isFile()) return undefined;
+    // Linux appends even when it is given a position.
+    if (this.flags & linux.O_APPEND) return this.inode.getSize();
+    return isOwnPosition(position) ? this.offset : position!;
+  }
+
+  /** How many bytes of a write would lie past the end of the file. A hole before them takes no room. */
+  growth(offset: number, length: number): number {
+    return Math.max(0, Math.min(length, offset + length - this.inode.getSize()));
+  }
+
+  write(data: Uint8Array, position: number | null): number | Errno {
+    if (!this.isOpenFor(linux.O_WRONLY)) return new Errno("EBADF");
+    const offset = this.writeOffset(position);
+    if (offset === undefined || data.length === 0) return data.length;
+    const { volume, user } = this.paths;
+    const wanted = this.growth(offset, data.length);
+    const granted = Math.min(wanted, volume.room);
+    const count = data.length - (wanted - granted);
+    if (granted < wanted) volume.shortages++;
+    if (count === 0) return new Errno("ENOSPC");
+    checkFileSize(offset + count, this.path);
+
+    volume.room -= granted;
+    this.inode.edit(user, volume.now()).write(count < data.length ? data.subarray(0, count) : data, offset);
+    if (isOwnPosition(position)) this.offset = offset + count;
+    if (this.flags & linux.O_SYNC) volume.sync(this.inode);
+    return count;
+  }
+
+  truncate(length: number): Errno | undefined {
+    if (length < 0 || !this.isOpenFor(linux.O_WRONLY) || !this.inode.isFile()) return new Errno("EINVAL");
+    checkFileSize(length, this.path);
+    this.inode.edit(this.paths.user, this.paths.volume.now()).resize(length);
+    return undefined;
+  }
+
+  sync(): Errno | undefined {
+    if (this.inode.isCharacterDevice()) return new Errno("EINVAL");
+    this.paths.volume.sync(this.inode);
+    return undefined;
+  }
+
+  private isOpenFor(oneWay: typeof linux.O_RDONLY | typeof linux.O_WRONLY): boolean {
+    const accessMode = this.flags & linux.O_ACCMODE;
+    return accessMode === oneWay || accessMode === linux.O_RDWR;
+  }
+}
+
+/** libuv takes any negative position to mean the descriptor's own. */
+function isOwnPosition(position: number | null): boolean {
+  return position === null || position < 0;
+}

@@ -1,0 +1,191 @@
+/** The tree of names as programs see it, over the real files that show through. It checks no permission. */
+import { DATA_DIR, EPOCH_MS, type FsProfile, HOME_DIR, TEMP_DIR, USER } from "../../types/world";
+import { type HostFiles, joinPath } from "./host-files";
+import { Entry, Inode } from "./inode";
+import { ROOT, S_IFCHR, S_IFDIR, type User } from "./linux";
+import { type NameChange, NameJournal, type Operation } from "./name-journal";
+
+const DAY_MS = 86_400_000;
+/** The times of all that is there before any program runs. */
+const INSTALLED_MS = EPOCH_MS - DAY_MS;
+const ROOT_INO = 2;
+const FIRST_HOST_INO = 2 ** 30;
+
+/** The parent of `DATA_DIR` is the user's, so that a program can replace that folder or put a lock beside it. */
+const BASE_TREE: readonly (readonly [path: string, mode: number, owner: User])[] = [
+  ["/dev", S_IFDIR | 0o755, ROOT],
+  ["/dev/null", S_IFCHR | 0o666, ROOT],
+  [HOME_DIR.slice(0, HOME_DIR.lastIndexOf("/")), S_IFDIR | 0o755, ROOT],
+  [HOME_DIR, S_IFDIR | 0o755, USER],
+  [TEMP_DIR, S_IFDIR | 0o1777, ROOT],
+  [DATA_DIR.slice(0, DATA_DIR.lastIndexOf("/")), S_IFDIR | 0o755, USER],
+  [DATA_DIR, S_IFDIR | 0o755, USER],
+];
+
+export class Volume {
+  readonly root: Inode;
+  journal: NameJournal;
+  room = Infinity;
+  shortages = 0;
+  private nextIno = ROOT_INO + 1;
+  private nextHostIno = FIRST_HOST_INO;
+
+  /** Starts as a copy of what is visible in `original`, or with the base folders. */
+  constructor(
+    readonly profile: FsProfile,
+    readonly host: HostFiles | undefined,
+    readonly now: () => number,
+    original?: Volume,
+  ) {
+    this.journal = new NameJournal(profile);
+    this.root = original?.root.copy() ?? new Inode(ROOT_INO, S_IFDIR | 0o755, ROOT, "frame", INSTALLED_MS);
+    if (original) this.copyTree(original);
+    else this.plantBaseTree();
+  }
+
+  newInode(mode: number, owner: User): Inode {
+    return new Inode(this.nextIno++, mode, owner, "stored", this.now());
+  }
+
+  /** A real file is numbered when a program first asks, so that merely looking it up leaves no trace. */
+  numberOf(inode: Inode): number {
+    return (inode.ino ||= this.nextHostIno++);
+  }
+
+  lookup(folder: Inode, name: string): Inode | undefined {
+    const { children } = folder.entry;
+    const entry = children.get(name);
+    if (entry || folder.hostPath === undefined || children.has(name)) return entry?.node;
+    const status = this.host?.status(folder.hostPath, name);
+    if (!status) return undefined;
+    const inode = new Inode(0, status.mode, USER, "host", INSTALLED_MS);
+    inode.links = inode.isDirectory() ? 2 : 1;
+    if (inode.isSymlink()) inode.symlink = status.symlink;
+    else inode.hostPath = joinPath(folder.hostPath, name);
+    this.place(folder, name, inode);
+    return inode;
+  }
+
+  /** In no particular order. */
+  listing(folder: Inode): Entry[] {
+    const real = folder.hostPath === undefined ? undefined : this.host?.names(folder.hostPath);
+    for (const name of real ?? []) this.lookup(folder, name);
+    return [...folder.entry.children.values()].filter(
+      (entry): entry is Entry => entry !== undefined && (entry.node.origin !== "host" || !!real?.has(entry.name)),
+    );
+  }
+
+  isEmpty(folder: Inode): boolean {
+    if (folder.hostPath === undefined) return folder.entry.children.size === 0;
+    // A folder that only leads to exposed ones does not list them, but it holds them.
+    return this.host?.exposes(folder.hostPath) === true && this.listing(folder).length === 0;
+  }
+
+  sizeOf(file: Inode): number {
+    if (file.isSymlink()) return Buffer.byteLength(file.symlink);
+    if (!file.isFile()) return 0;
+    return file.hostPath === undefined ? file.getSize() : (this.host?.statusOf(file.hostPath)?.size ?? 0);
+  }
+
+  /** Fetches the bytes of a real file. False if the host will not give them. */
+  load(file: Inode): boolean {
+    if (file.hostPath === undefined || !file.isFile()) return true;
+    const bytes = this.host?.read(file.hostPath);
+    if (!bytes) return false;
+    file.adopt(bytes);
+    file.hostPath = undefined;
+    return true;
+  }
+
+  /** One atomic directory operation: visible at once, durable later. */
+  change(...changes: NameChange[]): Operation {
+    const now = this.now();
+    for (const { folder, name, before, after } of changes) {
+      this.place(folder, name, after);
+      folder.modified(now);
+      if (before) {
+        countLink(folder, before, -1);
+        before.ctimeMs = now;
+      }
+      if (after) {
+        after.ctimeMs = now;
+        countLink(folder, after, 1);
+        after.origin = "stored";
+      }
+    }
+    return this.journal.record(changes);
+  }
+
+  /** Sets a name and nothing else: no times, no link counts, no journal. */
+  place(folder: Inode, name: string, inode: Inode | undefined): void {
+    const { children } = folder.entry;
+    if (inode) {
+      const entry = inode.isDirectory() ? inode.entry : new Entry(inode);
+      entry.parent = folder.entry;
+      entry.name = name;
+      children.set(name, entry);
+    } else if (folder.hostPath !== undefined && this.host?.status(folder.hostPath, name)) children.set(name, undefined);
+    else children.delete(name);
+  }
+
+  sync(inode: Inode): void {
+    if (inode.isDirectory()) return this.journal.syncFolder(inode);
+    inode.journal?.sync();
+    this.journal.syncFile(inode);
+  }
+
+  /** Every entry that the tree holds, parents first, in an order that depends on the names alone. */
+  entries(): Entry[] {
+    const found = [this.root.entry];
+    for (const { node, children } of found) {
+      if (!node.isDirectory()) continue;
+      for (const name of [...children.keys()].sort()) {
+        const child = children.get(name);
+        if (child) found.push(child);
+      }
+    }
+    return found.slice(1);
+  }
+
+  /** Counts every link afresh, after names were set with `place`. */
+  recountLinks(): void {
+    const entries = this.entries();
+    this.root.links = 2;
+    for (const { node } of entries) node.links = 0;
+    for (const { node, parent } of entries) if (parent) countLink(parent.node, node, 1);
+  }
+
+  private plantBaseTree(): void {
+    const planted = new Map([["", this.root]]);
+    this.root.hostPath = "/";
+    for (const [path, mode, owner] of BASE_TREE) {
+      const inode = new Inode(this.nextIno++, mode, owner, "frame", INSTALLED_MS);
+      if (inode.isDirectory() && path !== DATA_DIR) inode.hostPath = path;
+      const cut = path.lastIndexOf("/");
+      this.place(planted.get(path.slice(0, cut)) ?? this.root, path.slice(cut + 1), inode);
+      planted.set(path, inode);
+    }
+    this.recountLinks();
+  }
+
+  private copyTree(original: Volume): void {
+    this.nextIno = original.nextIno;
+    this.nextHostIno = original.nextHostIno;
+    const copies = new Map([[original.root, this.root]]);
+    for (const [folder, folderCopy] of copies) {
+      if (!folder.isDirectory()) continue;
+      for (const [name, entry] of folder.entry.children) {
+        const copy = entry && (copies.get(entry.node) ?? entry.node.copy());
+        if (entry && copy) copies.set(entry.node, copy);
+        this.place(folderCopy, name, copy);
+      }
+    }
+  }
+}
+
+/** A folder's own `.` and its `..` come and go with its name. */
+function countLink(folder: Inode, inode: Inode, step: 1 | -1): void {
+  inode.links += inode.isDirectory() ? 2 * step : step;
+  // The subfolders of a real folder are not counted, since they appear only as they are looked up.
+  if (inode.isDirectory() && folder.hostPath === undefined) folder.links += step;
+}

@@ -57,15 +57,17 @@ export function decode(name: string, contents: string | Uint8Array): Decoded {
 
 /** `memory` as it would be read back. Throws if it could not be, so that no save writes what no open accepts. */
 export function storable({ state, tasks, thread }: Memory): Memory {
-  const read = (name: string, text: string): Partial<Memory> => {
-    const decoded = decode(name, text);
+  const read = (name: string, contents: string | Uint8Array): Partial<Memory> => {
+    const decoded = decode(name, contents);
     if (decoded.ok) return decoded.value.body;
     throw new MemoryStoreError("EINVALID", `Nothing was saved: the new ${describeFaults(name, decoded.faults)}.`);
   };
+  if (typeof thread !== "string") throw new MemoryStoreError("EINVALID", "Nothing was saved: thread must be a string.");
   return {
     ...read(STATE, JSON.stringify(state)),
     ...read(TASKS, JSON.stringify(tasks)),
-    ...read(THREAD, thread),
+    // Through bytes, because UTF-8 cannot hold every string.
+    ...read(THREAD, Buffer.from(thread)),
   } as Memory;
 }
 

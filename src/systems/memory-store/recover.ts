@@ -71,7 +71,9 @@ function repair(dir: string, found: Survey, texts: Map<string, string>, version:
   writeSave(dir, outdated);
 
   for (const { name, faults } of found.checkpoints) {
-    if (faults.length > 0 && !texts.has(name)) unlinkSync(join(dir, name));
+    if (faults.length === 0 || texts.has(name)) continue;
+    unlinkSync(join(dir, name));
+    syncDirectory(join(dir, CHECKPOINTS));
   }
   dropOldCheckpoints(dir);
 }

@@ -7,7 +7,7 @@ import type { Fault } from "./faults";
 import { backupOf, CHECKPOINTS, encode, SET_ASIDE } from "./format";
 import type { Memory } from "./memory";
 import { reconcile, type Rollback } from "./reconcile";
-import { dropOldCheckpoints, writeSave } from "./save";
+import { dropOldCheckpoints, writeSave, type Save } from "./save";
 import { digest } from "./seal";
 import { allFiles, isHandWritten, survey, type StoredFile, type Survey } from "./survey";
 import { referenceFaults, statusWarnings } from "./validate";
@@ -31,14 +31,7 @@ export interface Recovery {
   warnings: Fault[];
 }
 
-export interface Recovered {
-  memory: Memory;
-  /** The text of each of its files, by name. */
-  texts: Map<string, string>;
-  recovery: Recovery;
-}
-
-export function recover(dir: string): Recovered {
+export function recover(dir: string): Save & { recovery: Recovery } {
   const found = survey(dir);
   const { memory, rollback } = reconcile(found);
   const texts = encode(memory);

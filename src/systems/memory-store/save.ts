@@ -3,9 +3,16 @@ import { unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { writeFilesDurably } from "../atomic-write";
 import { checkpointName } from "./format";
+import type { Memory } from "./memory";
 import { listCheckpoints } from "./survey";
 
-export const CHECKPOINTS_KEPT = 10;
+const CHECKPOINTS_KEPT = 10;
+
+export interface Save {
+  memory: Memory;
+  /** The text of each of its files, by name. */
+  texts: Map<string, string>;
+}
 
 /** `files` is in the order of `encode`. The checkpoint has a folder of its own, so it is durable before the rest. */
 export function writeSave(dir: string, files: Iterable<[name: string, text: string]>): void {

@@ -51,6 +51,14 @@ test("two stores that take turns see each other's saves", () => {
   expect(open().read().state).toMatchObject({ version: 6, status: "waiting", current_step: 3 });
 });
 
+test("a store sees another's save that got no further than its checkpoint", () => {
+  const { store, open, contents, write } = busyStore();
+  const before = contents();
+  open().setStatus("waiting");
+  for (const [name, text] of Object.entries(before)) write(name, text);
+  expect(store.read().state).toMatchObject({ version: 5, status: "waiting" });
+});
+
 test.each<[string, string, (store: MemoryStore) => void]>([
   ["EDUPLICATETASK", "already a task T004", (store) => store.addTask({ id: "T004", title: "" })],
   ["EINVALID", "one word", (store) => store.addTask({ id: "T 5", title: "" })],

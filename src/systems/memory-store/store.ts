@@ -5,7 +5,7 @@ import { encode, PRIMARIES, STATE, storable } from "./format";
 import { logRecovery, type Logger } from "./log";
 import { stamped, type Lane, type Memory, type Status } from "./memory";
 import { recover, type Recovery } from "./recover";
-import { dropOldCheckpoints, writeSave } from "./save";
+import { dropOldCheckpoints, writeSave, type Save } from "./save";
 import { listCheckpoints, readIfPresent } from "./survey";
 import { activityOf, type Activity } from "./thread";
 import { NOTHING_TO_RESTORE, wasTruncated } from "./truncation";
@@ -32,7 +32,7 @@ export type TruncationRecovery =
  */
 export class MemoryStore {
   /** The save that the folder is known to hold. Null while that is in doubt, as after a failed save. */
-  private known: { memory: Memory; texts: Map<string, string> } | null = null;
+  private known: Save | null = null;
   private latestRecovery: Recovery = { damaged: [], edited: [], rollback: null, warnings: [] };
 
   private constructor(
@@ -127,12 +127,9 @@ export class MemoryStore {
   /** Looks at the files on every call, so that a save does not overwrite an edit made since the last one. */
   private current(): Memory {
     return this.logFailure("load", () => {
-      const { known, dir } = this;
-      if (known && PRIMARIES.every((name) => readIfPresent(dir, name)?.equals(Buffer.from(known.texts.get(name)!)))) {
-        return known.memory;
-      }
+      if (this.known && stillHolds(this.dir, this.known)) return this.known.memory;
       this.known = null;
-      const { memory, texts, recovery } = recover(dir);
+      const { memory, texts, recovery } = recover(this.dir);
       this.known = { memory, texts };
       this.latestRecovery = recovery;
       logRecovery(this.logger, recovery);
@@ -148,6 +145,14 @@ export class MemoryStore {
       throw error;
     }
   }
+}
+
+/** False after an edit, and after another store's save, even one that got no further than its checkpoint. */
+function stillHolds(dir: string, { memory, texts }: Save): boolean {
+  return (
+    listCheckpoints(dir).at(-1) === memory.state.version &&
+    PRIMARIES.every((name) => readIfPresent(dir, name)?.equals(Buffer.from(texts.get(name)!)))
+  );
 }
 
 /** A reference that a person broke must not block every later save, the mending one included. */

@@ -54,8 +54,14 @@ export class Catalog {
 
   resolveIn(files: Files, specifier: string, importer: Importer, verb: Verb): Resolution | LoadFailure {
     const { path: from, stored, importsAsRequire = false } = importer;
-    const aliases = (name: string): string[] => (stored ? [] : this.tsconfigs.of(from).aliases(name));
     const typescriptFirst = isTranspiled(from);
+    const aliases = (name: string): string[] => {
+      const found = stored ? [] : orFailure(() => this.tsconfigs.of(from).aliases(name));
+      if (!(found instanceof LoadFailure)) return found;
+      // JavaScript does not need the tsconfig, so a broken one must not hide a plain missing module.
+      if (typescriptFirst) throw found;
+      return [];
+    };
     return orFailure(() =>
       new Resolver(files, { verb, from, typescriptFirst, importsAsRequire, aliases }).resolve(specifier),
     );

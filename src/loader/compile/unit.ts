@@ -25,6 +25,11 @@ export interface Surroundings {
 const SYNTAXES: Record<string, Syntax> = { ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx", ".jsx": "jsx" };
 const LOOKS_LIKE_MODULE = /^(?:import[\s{*"']|export[\s{*])/m;
 
+function sourceMaps(): typeof import("@jridgewell/trace-mapping") {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- only the story of a failure needs it
+  return require("@jridgewell/trace-mapping") as typeof import("@jridgewell/trace-mapping");
+}
+
 export function isTranspiled(path: string): boolean {
   return /\.(?:[cm]?ts|[jt]sx)$/.test(path);
 }
@@ -91,8 +96,7 @@ export class Unit {
   /** The line in the file of an offset in the JavaScript that was parsed. */
   lineOfOffset(offset: number): number {
     if (this.lowered === undefined) return positionAt(this.source, offset).line;
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- only the story of a failure needs it
-    const maps = require("@jridgewell/trace-mapping") as typeof import("@jridgewell/trace-mapping");
+    const maps = sourceMaps();
     const trace = (this.lowered.trace ??= new maps.TraceMap(this.lowered.map));
     const position = positionAt(this.lowered.instrumented.edits.source, offset);
     const before = maps.originalPositionFor(trace, position).line;
@@ -146,8 +150,7 @@ export class Unit {
   private parseFailure({ message, loc }: ParseError, map: string | undefined): LoadFailure {
     let line: number | undefined = loc.line;
     if (map !== undefined) {
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- only a failure needs it
-      const maps = require("@jridgewell/trace-mapping") as typeof import("@jridgewell/trace-mapping");
+      const maps = sourceMaps();
       line = maps.originalPositionFor(new maps.TraceMap(map), loc).line ?? undefined;
     }
     const failure = syntaxFailure(this.path, line, message.replace(/ \(\d+:\d+\)$/, ""));

@@ -16,6 +16,11 @@ export interface Instrumented extends Findings {
   topLevelAwait: boolean;
 }
 
+/** Newer syntax is lowered first, even where V8 knows it: `await using` resumes at places that hold no guard. */
+const ECMA_VERSION = 2025;
+/** Separates the wrapper from the edited source in `Instrumented.code`. */
+const MARK = "/*source*/";
+
 /** The scopes around a text, and the walk over it. */
 class Pass {
   readonly wrapper = new Scope(undefined, "function");
@@ -28,7 +33,7 @@ class Pass {
   constructor(source: string, options: Partial<Options>) {
     // V8 reads `#!` only at the very start, and the text is about to be wrapped.
     this.edits = new Edits(source.startsWith("#!") ? `//${source.slice(2)}` : source);
-    this.program = parse(this.edits.source, { ecmaVersion: "latest", ...options });
+    this.program = parse(this.edits.source, { ecmaVersion: ECMA_VERSION, ...options });
     const strict = options.sourceType === "module" || saysUseStrict(this.program.body);
     this.top = new Scope(this.imports, "function", strict);
     this.walker = new Walker(this.edits, this.top);
@@ -113,9 +118,6 @@ export function instrumentDirectEval(source: string, site: EvalSite): string {
   pass.script(() => "");
   return pass.edits.apply();
 }
-
-/** Separates the wrapper from the edited source in `Instrumented.code`. */
-const MARK = "/*source*/";
 
 /** The offset in the source from which an offset in `code` came. */
 export function sourceOffset({ code, edits }: Instrumented, offset: number): number {

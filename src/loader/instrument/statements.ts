@@ -34,7 +34,6 @@ export class Walker extends ExpressionWalker {
       case "ClassExpression":
         return this.class(node);
       case "VariableDeclaration":
-        if (node.kind === "await using") this.noteAwait();
         for (const { id, init } of node.declarations) {
           this.binding(id, node.kind === "var" ? this.scope.variables : this.scope);
           if (init) this.visit(init);

@@ -5,6 +5,9 @@ import type { Patch } from "../contract";
 import { LoadFailure, messageOf } from "../problems";
 import { withoutBom } from "../text";
 
+/** Programs can ask for paths without end, such as random names. */
+const MAX_CACHED_PATHS = 100_000;
+
 export interface Manifest {
   name?: unknown;
   type?: unknown;
@@ -14,7 +17,7 @@ export interface Manifest {
 }
 
 export abstract class Files {
-  private readonly manifests = new Map<string, Manifest | undefined>();
+  protected readonly manifests = new Map<string, Manifest | undefined>();
 
   /** The real path of the file at `path`, if there is one. */
   abstract find(path: string): string | undefined;
@@ -66,6 +69,8 @@ export class RealFiles extends Files {
 
   find(path: string): string | undefined {
     if (!this.found.has(path)) {
+      if (this.found.size >= MAX_CACHED_PATHS)
+        for (const cache of [this.found, this.realFolders, this.manifests]) cache.clear();
       const real = this.look(path);
       this.found.set(path, real !== undefined && this.removed.has(real) ? undefined : real);
     }
@@ -115,16 +120,16 @@ function orUndefined(look: () => string | undefined): string | undefined {
 export class StoredFiles extends Files {
   constructor(
     private readonly readStored: (path: string) => string | undefined,
-    private readonly real: RealFiles | undefined,
+    private readonly real: RealFiles,
   ) {
     super();
   }
 
   find(path: string): string | undefined {
-    return this.readStored(path) === undefined ? this.real?.find(path) : path;
+    return this.readStored(path) === undefined ? this.real.find(path) : path;
   }
 
   read(realPath: string): string {
-    return withoutBom(this.readStored(realPath) ?? this.real?.read(realPath) ?? "");
+    return withoutBom(this.readStored(realPath) ?? this.real.read(realPath));
   }
 }

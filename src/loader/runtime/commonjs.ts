@@ -93,6 +93,7 @@ export class CommonJs {
   readonly cache = Object.create(null) as Record<string, Module | undefined>;
   readonly extensions: object;
   main: Module | undefined;
+  private rootModule: Module | undefined;
 
   constructor(readonly modules: ProcessModules) {
     this.extensions = refusingHooks(modules.host);
@@ -175,8 +176,6 @@ export class CommonJs {
     if (isBuiltin(specifier)) return null;
     return isPathSpecifier(specifier) ? [dirname(path)] : nodeModulesPaths(dirname(path));
   }
-
-  private rootModule: Module | undefined;
 
   /** The parent of modules that no CommonJS module required. */
   private root(): Module {

@@ -32,13 +32,9 @@ export class Sources {
 
   resolve(site: Site, verb: Verb): Resolution {
     const { importer, specifier } = site;
-    const namesSimulated = specifier.startsWith("/") && isSimulated(specifier);
-    let result = importer.stored || namesSimulated ? undefined : this.catalog.resolve(specifier, importer, verb);
+    let result = importer.stored ? undefined : this.catalog.resolve(specifier, importer, verb);
     if (result === undefined || (result instanceof LoadFailure && this.mayBeStored(site))) {
-      const files = new StoredFiles(
-        (path) => this.host.readStored(path),
-        namesSimulated ? undefined : this.catalog.files,
-      );
+      const files = new StoredFiles((path) => this.host.readStored(path), this.catalog.files);
       result = this.catalog.resolveIn(files, specifier, importer, verb);
     }
     if (result instanceof LoadFailure) throw this.error(result, site);
@@ -81,8 +77,13 @@ export class Sources {
     return programsOwn ? programError(failure) : explainedError(failure, (error) => this.placeOf(site, error));
   }
 
-  private isProgramsOwn({ details: { path } }: LoadFailure, { importer }: Site): boolean {
-    return importer.stored || (path !== undefined && (isSimulated(path) || this.host.readStored(path) !== undefined));
+  private isProgramsOwn({ details: { path } }: LoadFailure, { importer, specifier }: Site): boolean {
+    if (importer.stored || path === undefined) return importer.stored;
+    // A real project may live at a path that the simulated machine has too.
+    const besideRealFile = specifier.startsWith(".") && this.catalog.loadedFiles.has(importer.path);
+    return (
+      (isSimulated(path) && !(besideRealFile && isSimulated(importer.path))) || this.host.readStored(path) !== undefined
+    );
   }
 
   private mayBeStored({ importer, specifier }: Site): boolean {

@@ -34,6 +34,19 @@ export function withOptionalCallback(kernel: Kernel, work: (...args: never[]) =>
   };
 }
 
+/** Node 24 lets the host's event loop turn between the chunks of a Blob. Its other ways to read one need only microtasks. */
+export function streamBlob(kernel: Kernel, blob: Blob): ReadableStream {
+  return new ReadableStream({
+    type: "bytes",
+    async start(controller) {
+      const bytes = new Uint8Array(await kernel.awaitHost(blob.arrayBuffer()));
+      if (bytes.length > 0) controller.enqueue(bytes);
+      controller.close();
+      controller.byobRequest?.respond(0);
+    },
+  });
+}
+
 /** For a method that has no synchronous form. */
 export function awaitingHost(kernel: Kernel, host: object, method: string): (...args: unknown[]) => Promise<unknown> {
   return (...args) =>

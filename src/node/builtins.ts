@@ -20,7 +20,7 @@ import type { Factory, Members, Scope } from "./scope";
 import { createWorkerThreads } from "./threads";
 import { createTimerPromises } from "./timer-promises";
 import { createTimers } from "./timers";
-import { createUtil, createUtilTypes } from "./util";
+import { createUtil } from "./util";
 import { createVm } from "./vm";
 import { createWebCodecs, createZlib } from "./zlib";
 
@@ -74,7 +74,7 @@ const BUILTINS = new Map<string, Factory>(
     tty: createTty,
     url: createUrl,
     util: createUtil,
-    "util/types": createUtilTypes,
+    "util/types": copiedModule("util/types"),
     v8: createV8,
     vm: createVm,
     worker_threads: createWorkerThreads,

@@ -1,6 +1,7 @@
 /** `console`. It prints to the simulated standard streams, without colours, and times with the simulated clock. */
 import { Console } from "node:console";
 import { format } from "node:util";
+import { setMember } from "./lazy";
 import { print } from "./process/stdio";
 import type { Callback, Members, Scope } from "./scope";
 
@@ -41,11 +42,12 @@ export function createConsole(scope: Scope): Members {
 
   const console: Members = {};
   for (const [method, fd] of Object.entries(PLAIN_METHODS)) {
-    console[method] = (...args: unknown[]): void =>
-      full === undefined ? print(scope, fd, `${format(...args)}\n`) : callFull(method, args);
+    setMember(console, method, (...args: unknown[]): void =>
+      full === undefined ? print(scope, fd, `${format(...args)}\n`) : callFull(method, args),
+    );
   }
-  for (const method of OTHER_METHODS) console[method] = (...args: unknown[]): void => callFull(method, args);
-  for (const method of SILENT_METHODS) console[method] = (): void => {};
+  for (const method of OTHER_METHODS) setMember(console, method, (...args: unknown[]): void => callFull(method, args));
+  for (const method of SILENT_METHODS) setMember(console, method, (): void => {});
 
   function SimulatedConsole(...args: unknown[]): Console {
     return useSimulatedClock(scope, Reflect.construct(Console, args, new.target ?? Console) as Console);

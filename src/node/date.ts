@@ -1,6 +1,8 @@
 /** Everything that tells the date reads the simulated wall clock. Dates themselves are the host's, so `instanceof` holds. */
 import type { Scope } from "./scope";
 
+const HostDate = Date;
+
 export function createDate({ kernel }: Scope): DateConstructor {
   const now = (): number => Math.floor(kernel.wallClock());
   const simulated = function Date(...args: unknown[]): unknown {
@@ -14,8 +16,6 @@ export function createDate({ kernel }: Scope): DateConstructor {
   simulated.UTC = HostDate.UTC;
   return simulated as unknown as DateConstructor;
 }
-
-const HostDate = Date;
 
 export function createIntl({ kernel }: Scope): object {
   const Host = Intl.DateTimeFormat;

@@ -65,7 +65,7 @@ export function fencedModule(name: string, pure?: readonly string[]): Factory<Me
 export function partlySimulated(name: string, pure: readonly string[], simulate: Factory<Members>): Factory<Members> {
   const shape = memoize(() => {
     const host = hostModule(name);
-    const keys = Object.keys(host);
+    const keys = Object.getOwnPropertyNames(host);
     const shared = Object.fromEntries(keys.map((key) => [key, pure.includes(key) ? host[key] : undefined]));
     return { host, shared, others: keys.filter((key) => !pure.includes(key)) };
   });

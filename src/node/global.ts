@@ -11,7 +11,7 @@ import { lazyProperties, memoize, own } from "./lazy";
 import { createBuffer, FinalizationRegistry, WeakRef } from "./memory";
 import { createQueueMicrotask } from "./microtasks";
 import { createPerformance } from "./performance";
-import { createProcess } from "./process";
+import { createProcess, createStructuredClone } from "./process";
 import { CPU_COUNT } from "./process/facts";
 import type { Factory, Members, Scope } from "./scope";
 import { createAtomics, createMessageChannel, MessagePort } from "./threads";
@@ -39,7 +39,7 @@ const WEB_APIS =
   ReadableStreamBYOBReader ReadableStreamBYOBRequest ReadableStreamDefaultController ReadableStreamDefaultReader Request
   Response SubtleCrypto TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream
   TransformStreamDefaultController URL URLPattern URLSearchParams WritableStream WritableStreamDefaultController
-  WritableStreamDefaultWriter atob btoa structuredClone`.split(/\s+/);
+  WritableStreamDefaultWriter atob btoa`.split(/\s+/);
 
 const SIMULATED: Record<string, Factory> = {
   AbortSignal: createAbortSignal,
@@ -80,6 +80,7 @@ const SIMULATED: Record<string, Factory> = {
   setImmediate: (scope) => scope.get(createTimers).setImmediate,
   setInterval: (scope) => scope.get(createTimers).setInterval,
   setTimeout: (scope) => scope.get(createTimers).setTimeout,
+  structuredClone: createStructuredClone,
 };
 
 /** What `node -e`, the REPL and tools leave on the host's global, and a program would not find there. */

@@ -1,6 +1,7 @@
 /** What code under test sees of Node: one global object and one set of builtin modules for each simulated process. */
 import type { Loader, ModuleSystem } from "../loader";
 import type { Kernel, Program } from "../machine/kernel";
+import { streamBlob } from "./background";
 import { findBuiltin } from "./builtins";
 import { createDate } from "./date";
 import { createGlobal } from "./global";
@@ -58,6 +59,9 @@ class NodeRuntime implements Runtime, Scope {
     guardFunctionKinds(this);
     this.realm.localize(Error, "prepareStackTrace");
     this.realm.localize(Error, "stackTraceLimit");
+    this.realm.localize(Blob.prototype, "stream", function stream(this: Blob) {
+      return streamBlob(kernel, this);
+    });
     this.realm.localize(process, "emitWarning", (warning: unknown) => relayHostWarning(this, warning));
   }
 

@@ -2,6 +2,7 @@
 import { posix, win32, type PlatformPath } from "node:path";
 import { pathToFileURL } from "node:url";
 import { copiedModule } from "./fence";
+import { setMember } from "./lazy";
 import type { Members, Scope } from "./scope";
 
 /** Node asks `process.cwd`, which a program may have replaced. */
@@ -32,10 +33,8 @@ export function createPath(scope: Scope): Members {
 const copyUrl = copiedModule("url");
 
 export function createUrl(scope: Scope): Members {
-  const url = copyUrl(scope);
-  url.pathToFileURL = (path: string, options?: { windows?: boolean }): URL => {
+  return setMember(copyUrl(scope), "pathToFileURL", (path: string, options?: { windows?: boolean }): URL => {
     const isRelative = typeof path === "string" && !options?.windows && !posix.isAbsolute(path);
     return pathToFileURL(isRelative ? `${cwd(scope)}/${path || "."}` : path, options);
-  };
-  return url;
+  });
 }

@@ -4,6 +4,7 @@
 import { promisify } from "node:util";
 import type { Kernel, Timer } from "../machine/kernel";
 import { requireFunction } from "./errors";
+import { setMember } from "./lazy";
 import type { Callback, Scope } from "./scope";
 
 /** Node turns a longer delay into 1 ms. */
@@ -171,9 +172,8 @@ export function createTimers(scope: Scope): Timers {
     },
   };
 
-  for (const name of ["setTimeout", "setImmediate"] as const) {
-    (timers[name] as { [promisify.custom]?: Callback })[promisify.custom] = (...args) =>
-      (scope.builtin("timers/promises") as Record<typeof name, Callback>)[name](...args);
-  }
+  const promises = (): Record<"setTimeout" | "setImmediate", Callback> => scope.builtin("timers/promises") as never;
+  setMember(timers.setTimeout, promisify.custom, (...args: unknown[]) => promises().setTimeout(...args));
+  setMember(timers.setImmediate, promisify.custom, (...args: unknown[]) => promises().setImmediate(...args));
   return timers;
 }

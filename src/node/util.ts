@@ -1,7 +1,7 @@
 /** `node:util`, with the members that read the host's environment, arguments or clock pointed at the process's own. */
 import host from "node:util";
 import { requireFunction } from "./errors";
-import { copiedModule, partlySimulated } from "./fence";
+import { partlySimulated } from "./fence";
 import { print } from "./process/stdio";
 import { emitWarning } from "./process/warnings";
 import type { Callback, Members, Scope } from "./scope";
@@ -63,5 +63,3 @@ export const createUtil = partlySimulated("util", PURE, (scope): Members => {
     },
   };
 });
-
-export const createUtilTypes = copiedModule("util/types");

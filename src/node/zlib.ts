@@ -4,7 +4,7 @@ import type { Kernel } from "../machine/kernel";
 import { withCallback } from "./background";
 import { withCode } from "./errors";
 import { hostModule } from "./fence";
-import { memoize } from "./lazy";
+import { memoize, setMember } from "./lazy";
 import type { Callback, Members, Scope } from "./scope";
 
 type Write = (flush: number, input: Buffer, at: number, size: number, output: Buffer, to: number, room: number) => void;
@@ -74,7 +74,7 @@ export function createZlib({ kernel }: Scope): Members {
     };
     Simulated.prototype = Host.prototype as object;
     zlib[name] = Simulated;
-    zlib[`create${name}`] = (options?: unknown) => Simulated.call(undefined, options);
+    setMember(zlib, `create${name}`, (options?: unknown) => Simulated.call(undefined, options));
   }
   return zlib;
 }

@@ -5,6 +5,7 @@
 import host from "node:crypto";
 import { types } from "node:util";
 import type { Kernel } from "../../machine/kernel";
+import { setMember } from "../lazy";
 import type { Scope } from "../scope";
 
 /** Longer requests are expanded from a seed of this size, so that a megabyte is not a quarter of a million draws. */
@@ -83,7 +84,5 @@ export function createRandom({ kernel }: Scope): Random {
 }
 
 export function createMath({ kernel }: Scope): Math {
-  const math = Object.create(Math) as Math;
-  math.random = () => kernel.random();
-  return math;
+  return setMember(Object.create(Math) as Math, "random", () => kernel.random());
 }

@@ -1,12 +1,13 @@
 /** The `process` object. Its methods are closures, because programs destructure them. */
 import { EventEmitter } from "node:events";
+import { builtinModules, isBuiltin } from "node:module";
 import { getSystemErrorMap, getSystemErrorName } from "node:util";
 import type { Kernel } from "../../machine/kernel";
 import { Errno } from "../../types/syscall";
 import { USER } from "../../types/world";
 import { invalidType, withCode } from "../errors";
 import { refusing, refusingAll } from "../fence";
-import { lazyProperties, own } from "../lazy";
+import { lazyProperties, own, setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback, Factory, Members, Scope } from "../scope";
 import { ARCH, EXEC_PATH, FREE_MEMORY_BYTES, MEMORY_USAGE, PLATFORM, RESOURCE_USAGE } from "./facts";
@@ -23,6 +24,18 @@ const STRINGS_ONLY: ProxyHandler<Record<string, string>> = {
   defineProperty: (env, name, { value }) => Reflect.set(env, name, `${value}`),
 };
 
+function createEnv({ kernel }: Scope): object {
+  return new Proxy({ ...kernel.env }, STRINGS_ONLY);
+}
+
+/** Node's can copy `process.env`, which here is a proxy. */
+export function createStructuredClone(scope: Scope): Callback {
+  return (...args) => {
+    if (args[0] === scope.get(createEnv)) args[0] = { ...(args[0] as object) };
+    return Reflect.apply(structuredClone, undefined, args) as unknown;
+  };
+}
+
 function createHrtime(kernel: Kernel): Callback {
   function hrtime(since?: unknown): [number, number] {
     if (since !== undefined && !Array.isArray(since)) throw invalidType("time", "an instance of Array", since);
@@ -32,11 +45,10 @@ function createHrtime(kernel: Kernel): Callback {
     const ns = Math.floor((ms % 1000) * NS_PER_MS) - sinceNs;
     return ns < 0 ? [seconds - 1, ns + NS_PER_SECOND] : [seconds, ns];
   }
-  hrtime.bigint = (): bigint => {
+  return setMember(hrtime, "bigint", (): bigint => {
     const [seconds, ns] = hrtime();
     return BigInt(seconds) * BigInt(NS_PER_SECOND) + BigInt(ns);
-  };
-  return hrtime;
+  });
 }
 
 function chdir(kernel: Kernel, path: unknown): void {
@@ -56,9 +68,16 @@ function umask(kernel: Kernel, mask: unknown): number {
   throw withCode(new TypeError("The argument 'mask' must be an integer or an octal string."), "ERR_INVALID_ARG_VALUE");
 }
 
+/** The names of the builtins can be listed, but their source would lead to the host's bindings. */
+function listNatives(kernel: Kernel): object {
+  const source = { enumerable: true, get: refusing(kernel, 'reading a source from process.binding("natives")') };
+  return Object.defineProperties({}, Object.fromEntries(builtinModules.map((name) => [name, source])));
+}
+
 /** Old packages ask for a few harmless bindings as they load. */
 function binding(scope: Scope, name: string): unknown {
   if (name === "uv") return { errname: getSystemErrorName, getErrorMap: getSystemErrorMap };
+  if (name === "natives") return listNatives(scope.kernel);
   if (name !== "constants") return scope.kernel.refuse(`process.binding("${name}")`);
   const constantsOf = (module: string): unknown => (scope.builtin(module) as Members).constants;
   return { os: constantsOf("os"), fs: constantsOf("fs"), crypto: constantsOf("crypto"), zlib: constantsOf("zlib") };
@@ -66,7 +85,7 @@ function binding(scope: Scope, name: string): unknown {
 
 function getBuiltinModule(scope: Scope, id: unknown): unknown {
   if (typeof id !== "string") throw invalidType("id", "of type string", id);
-  return process.getBuiltinModule("node:module").isBuiltin(id) ? scope.builtin(id.replace(/^node:/, "")) : undefined;
+  return isBuiltin(id) ? scope.builtin(id.replace(/^node:/, "")) : undefined;
 }
 
 const cpuUsage = (): object => ({ user: 0, system: 0 });
@@ -111,10 +130,12 @@ const VERSIONS = { ...process.versions };
 
 export function createProcess(scope: Scope): ProcessObject {
   const { kernel, lifecycle } = scope;
-  const memoryUsage = (): object => ({ ...MEMORY_USAGE });
-  memoryUsage.rss = (): number => MEMORY_USAGE.rss;
 
+  // One literal, with the fields of an EventEmitter in it: adding them afterwards costs ten times as much.
   const simulated = {
+    _events: Object.create(null) as object,
+    _eventsCount: 0,
+
     title: "node",
     version: process.version,
     versions: { ...VERSIONS },
@@ -126,7 +147,7 @@ export function createProcess(scope: Scope): ProcessObject {
     argv0: "node",
     execArgv: [],
     execPath: EXEC_PATH,
-    env: new Proxy({ ...kernel.env }, STRINGS_ONLY),
+    env: scope.get(createEnv),
     domain: null,
     exitCode: undefined,
     _exiting: false,
@@ -149,7 +170,11 @@ export function createProcess(scope: Scope): ProcessObject {
 
     hrtime: createHrtime(kernel),
     uptime: () => (kernel.monotonicClock() - kernel.startedAt) / 1000,
-    memoryUsage,
+    memoryUsage: setMember(
+      () => ({ ...MEMORY_USAGE }),
+      "rss",
+      () => MEMORY_USAGE.rss,
+    ),
     cpuUsage,
     resourceUsage: () => ({ ...RESOURCE_USAGE }),
 
@@ -157,7 +182,6 @@ export function createProcess(scope: Scope): ProcessObject {
     getBuiltinModule: (id: unknown) => getBuiltinModule(scope, id),
   } as unknown as ProcessObject;
 
-  Object.setPrototypeOf(simulated, PROTOTYPE);
-  Reflect.apply(EventEmitter, simulated, []);
-  return (lifecycle.process = own(scope, simulated, STREAMS));
+  Object.setPrototypeOf(own(scope, simulated, STREAMS), PROTOTYPE);
+  return (lifecycle.process = simulated);
 }

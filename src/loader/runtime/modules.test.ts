@@ -18,6 +18,11 @@ const GRAPHS: Record<string, Record<string, string>> = {
     "b.mjs": `export let n = 0, { p, q: [r = 1] } = { q: [] }; export function up() { n++ } export { n as "x y" }
       export function who() { return this } export default (function () {})`,
   },
+  "the namespace of a builtin": {
+    "a.mjs": `import * as ns from "node:path"; import path, { sep } from "path"; ${ATTEMPT}
+      log(Object.keys({ ...ns }), ns.default === path, ns.sep === sep, "join" in ns, "nope" in ns, typeof ns.toString);
+      log(ns === await import("path"), Object.prototype.toString.call(ns), await attempt(() => { ns.sep = 1 }))`,
+  },
   "default exports": {
     "a.mjs": [..."bcdef"].map((f) => `import ${f} from "./${f}.mjs"; log(${f}.name ?? ${f});`).join("\n"),
     "b.mjs": "export default async function* /* c */ () {}\n(0)",
@@ -71,7 +76,7 @@ const GRAPHS: Record<string, Record<string, string>> = {
     "a.mjs": `import c, { count, up, later } from "./c.cjs"; import j from "./j.json" with { type: "json" }; up();
       log(c.default, count, c.count, later, j, await c.dynamic, c.esm.x, c.esm.__esModule, c.chosen, (await import("./t.js")).t)`,
     "c.cjs": `exports.__esModule = true; exports.default = "d"; exports.count = 0; exports.up = () => exports.count++;
-      exports.dynamic = import("./e.mjs").then((e) => e.x); exports.esm = require("./e.mjs"); exports.chosen = require("./m.mjs");
+      exports.esm = require("./e.mjs"); exports.dynamic = import("./e.mjs").then((e) => e.x); exports.chosen = require("./m.mjs");
       function never() { exports.later = 1 }`,
     "e.mjs": "export const x = 1; export default 2",
     "m.mjs": `const v = 3; export { v as "module.exports" }`,

@@ -8,6 +8,8 @@ export interface LateBinding {
   settle(): boolean;
 }
 
+const { propertyIsEnumerable } = Object.prototype;
+
 export type Binding = Reader | LateBinding;
 
 export function readerOf(binding: Binding): Reader {
@@ -96,6 +98,24 @@ export class ValueRecord extends ModuleRecord {
   names(): string[] {
     const exports = this.exports();
     return ["default", ...(Object(exports) === exports ? Object.keys(exports as object) : [])];
+  }
+
+  /** A builtin's namespace is a view of it: defining a hundred getters would slow each start of a process. */
+  protected override buildNamespace(interop: boolean): object {
+    if (this.value.source !== undefined) return super.buildNamespace(interop);
+    const exports = this.exports() as object;
+    const has = (name: string | symbol): boolean => name === "default" || propertyIsEnumerable.call(exports, name);
+    const get = (name: string | symbol): unknown => (name === "default" ? exports : Reflect.get(exports, name));
+    return new Proxy(Object.create(null) as object, {
+      has: (_, name) => has(name),
+      get: (_, name) => (name === Symbol.toStringTag ? "Module" : has(name) ? get(name) : undefined),
+      ownKeys: () => [...new Set(this.names())].sort(),
+      getOwnPropertyDescriptor: (_, name) =>
+        has(name) ? { get: () => get(name), enumerable: true, configurable: true } : undefined,
+      set: () => false,
+      defineProperty: () => false,
+      deleteProperty: (_, name) => !has(name),
+    });
   }
 
   binding(name: string, interop: boolean): Binding {

@@ -140,7 +140,7 @@ export function readlink(paths: PathWalker, path: string): string | Errno {
 }
 
 export function realpath(paths: PathWalker, path: string): string | Errno {
-  const place = paths.place(path, true);
+  const place = paths.canonicalPlace(path);
   if (place instanceof Errno) return place;
   return place.inode && place.inode.links > 0 ? absolutePath(place) : new Errno("ENOENT");
 }

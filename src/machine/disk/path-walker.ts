@@ -42,6 +42,7 @@ export class PathWalker {
   /** Looked up on first use: most processes never use a relative path. */
   private cwdFolder: Inode | undefined;
   private hops = 0;
+  private dotsNeedSearch = true;
 
   constructor(
     readonly volume: Volume,
@@ -69,6 +70,7 @@ export class PathWalker {
 
   /** Stops short of the last name, for the calls that work on the name itself. */
   site(given: string): Site | Errno {
+    this.hops = 0;
     const path = receivePath(given);
     if (path instanceof Errno) return path;
     const start = path.startsWith("/") ? this.volume.root : this.workingFolder();
@@ -80,6 +82,14 @@ export class PathWalker {
   /** Goes on to what the last name holds, which may be nothing. */
   place(path: string, followLast: boolean, creating = false): Place | Errno {
     return this.arrive(this.site(path), followLast, creating);
+  }
+
+  /** As glibc's realpath walks: it deals with `.` and `..` itself, so they need no permission to search. */
+  canonicalPlace(path: string): Place | Errno {
+    this.dotsNeedSearch = false;
+    const place = this.place(path, true);
+    this.dotsNeedSearch = true;
+    return place;
   }
 
   find(path: string, followLast: boolean): Inode | Errno {
@@ -113,7 +123,7 @@ export class PathWalker {
         if (!next.inode) return new Errno("ENOENT");
         folder = next.inode;
       }
-      if (!folder.allows(this.user, X_OK)) return new Errno("EACCES");
+      if (!folder.allows(this.user, X_OK) && (this.dotsNeedSearch || isPlainName(name))) return new Errno("EACCES");
       last = name;
     }
     return { folder, name: last, trailingSlash: path.endsWith("/") };

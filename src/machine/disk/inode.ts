@@ -10,17 +10,20 @@ import { MemfsLink } from "./memfs";
  */
 export type Origin = "host" | "frame" | "stored";
 
-/** A name in the tree. In `children`, a name with no entry is a whiteout: it hides a real file. */
+/** A name in the tree. In `children`, a name with no entry has been removed, and hides any real file of that name. */
 export class Entry extends MemfsLink {
   declare node: Inode;
   declare parent: Entry | undefined;
   declare children: Map<string, Entry | undefined>;
+  /** Names removed since `children` was last swept. */
+  removals = 0;
 
   constructor(node: Inode) {
     super();
     this.node = node;
     this.parent = undefined;
     this.name = "";
+    this.length = 0;
     if (node.isDirectory()) this.children = new Map();
   }
 

@@ -92,7 +92,6 @@ export class NameJournal {
     const doubts = this.folders.get(slot.folder);
     doubts?.operations.delete(operation);
     if (--slot.pendingCount === 0) doubts?.slots.delete(slot.name);
-    if (doubts?.slots.size === 0) this.folders.delete(slot.folder);
   }
 
   private slotFor({ folder, name, before }: NameChange): Slot {

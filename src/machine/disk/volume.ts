@@ -8,6 +8,7 @@ import { type NameChange, NameJournal, type Operation } from "./name-journal";
 const DAY_MS = 86_400_000;
 /** The times of all that is there before any program runs. */
 const INSTALLED_MS = EPOCH_MS - DAY_MS;
+const MIN_SWEPT_NAMES = 16;
 const ROOT_INO = 2;
 const FIRST_HOST_INO = 2 ** 30;
 
@@ -76,7 +77,7 @@ export class Volume {
   }
 
   isEmpty(folder: Inode): boolean {
-    if (folder.hostPath === undefined) return folder.entry.children.size === 0;
+    if (folder.hostPath === undefined) return folder.entry.length === 0;
     // A folder that only leads to exposed ones does not list them, but it holds them.
     return this.host?.exposes(folder.hostPath) === true && this.listing(folder).length === 0;
   }
@@ -118,14 +119,15 @@ export class Volume {
 
   /** Sets a name and nothing else: no times, no link counts, no journal. */
   place(folder: Inode, name: string, inode: Inode | undefined): void {
-    const { children } = folder.entry;
-    if (inode) {
-      const entry = inode.isDirectory() ? inode.entry : new Entry(inode);
-      entry.parent = folder.entry;
+    const entry = inode && (inode.isDirectory() ? inode.entry : new Entry(inode));
+    const parent = folder.entry;
+    if (parent.children.get(name)) parent.length--;
+    parent.children.set(name, entry);
+    if (entry) {
+      entry.parent = parent;
       entry.name = name;
-      children.set(name, entry);
-    } else if (folder.hostPath !== undefined && this.host?.status(folder.hostPath, name)) children.set(name, undefined);
-    else children.delete(name);
+      parent.length++;
+    } else if (++parent.removals > parent.children.size / 2 + MIN_SWEPT_NAMES) this.sweep(folder);
   }
 
   sync(inode: Inode): void {
@@ -153,6 +155,14 @@ export class Volume {
     this.root.links = 2;
     for (const { node } of entries) node.links = 0;
     for (const { node, parent } of entries) if (parent) countLink(parent.node, node, 1);
+  }
+
+  /** Removed names go in batches: deleting and setting one key again and again makes a large Map slow. */
+  private sweep({ entry, hostPath }: Inode): void {
+    entry.removals = 0;
+    for (const [name, child] of entry.children) {
+      if (!child && !(hostPath !== undefined && this.host?.status(hostPath, name))) entry.children.delete(name);
+    }
   }
 
   private plantBaseTree(): void {

@@ -2,7 +2,7 @@
 import { Errno, type FileStatus } from "../../types/syscall";
 import { toModeBits, toPath } from "./arguments";
 import { constants } from "./constants";
-import { codeOf, systemError } from "./errors";
+import { errnoOf, systemError } from "./errors";
 import { isSameFile } from "./stats";
 import { attempt, perform, type Caller, type Steps } from "./steps";
 
@@ -24,7 +24,7 @@ export function* copyFile(_: Caller, src: unknown, dest: unknown, given: unknown
     opened.push(target);
     yield* fill(target, source, status, mode);
   } catch (error) {
-    failure = codeOf(error);
+    failure = errnoOf(error);
     if (failure === undefined) throw error;
   }
   for (const fd of opened) {

@@ -6,10 +6,10 @@ import { toBoolean, toModeBits, toObject, toPath } from "./arguments";
 import { copyFile } from "./copy-file";
 import { codedError, invalidType, refusal, systemError } from "./errors";
 import { list, mkdir } from "./folders";
-import { chmod, exists, isNoEntry, utimes } from "./metadata";
+import { chmod, exists, utimes } from "./metadata";
 import { resolve } from "./paths";
 import { isDirectory, isLink, isSameFile } from "./stats";
-import { attempt, perform, type Caller, type Steps } from "./steps";
+import { attempt, both, perform, type Caller, type Steps } from "./steps";
 
 const OWNER_WRITE = 0o200;
 
@@ -57,7 +57,7 @@ export function* cp(caller: Caller, from: unknown, to: unknown, options: unknown
   if (pair === undefined) return;
   yield* checkAncestors(copy, src, pair.source, dest);
   const parent = posix.dirname(dest);
-  const present = caller.form === "sync" ? yield* exists(caller, parent) : yield* find(copy, "stat", parent);
+  const present = caller.form === "sync" ? yield* exists(caller, parent) : yield* find("stat", parent);
   if (!present) yield* mkdir(caller, parent, { recursive: true });
   yield* copyEntry(copy, src, dest, pair.replaces);
 }
@@ -70,10 +70,10 @@ function contains({ caller }: Copy, folder: string, path: string): boolean {
   return posix.join(resolve(caller, path), "/").startsWith(posix.join(resolve(caller, folder), "/"));
 }
 
-function* find({ caller }: Copy, name: "stat" | "lstat", path: string): Steps<FileStatus | undefined> {
+function* find(name: "stat" | "lstat", path: string): Steps<FileStatus | undefined> {
   const status = yield* attempt({ name, path });
   if (!(status instanceof Errno)) return status;
-  if (caller.form === "sync" ? isNoEntry(name, status) : status.code === "ENOENT") return undefined;
+  if (status.code === "ENOENT") return undefined;
   throw systemError(status.code, name, path);
 }
 
@@ -87,8 +87,7 @@ function* inspect(copy: Copy, src: string, dest: string): Steps<{ source: FileSt
     }
     if (!wanted) return undefined;
   }
-  const source = yield* perform({ name: copy.look, path: src });
-  const target = yield* find(copy, copy.look, dest);
+  const [source, target] = yield* both(perform({ name: copy.look, path: src }), find(copy.look, dest));
   if (target !== undefined) {
     if (isSameFile(source, target)) throw invalid("src and dest cannot be the same", dest);
     if (isDirectory(source) && !isDirectory(target)) {
@@ -109,7 +108,7 @@ function* checkAncestors(copy: Copy, src: string, source: FileStatus, dest: stri
   const stop = resolve(copy.caller, posix.dirname(src));
   for (let child = dest; ;) {
     const parent = resolve(copy.caller, posix.dirname(child));
-    const status = parent === stop || parent === "/" ? undefined : yield* find(copy, "stat", parent);
+    const status = parent === stop || parent === "/" ? undefined : yield* find("stat", parent);
     if (status === undefined) return;
     if (isSameFile(source, status)) throw intoItself(src, child);
     child = parent;

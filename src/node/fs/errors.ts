@@ -36,14 +36,17 @@ const ERRNOS: Readonly<Record<string, readonly [number, string]>> = {
   ELOOP: [40, "too many symbolic links encountered"],
   EOVERFLOW: [75, "value too large for defined data type"],
   ENOTSUP: [95, "operation not supported on socket"],
-  EDQUOT: [122, "disk quota exceeded"],
 };
+/** libuv has no name for these, so a program that looks for `error.code === "EDQUOT"` never finds it. */
+const UNNAMED_ERRNOS: Readonly<Record<string, number>> = { ESTALE: 116, EDQUOT: 122 };
 const UNKNOWN = [4094, "unknown error"] as const;
 const MAX_SHOWN_CHARACTERS = 128;
 
 /** A failed system call. It has no stack, which would cost ten times as much as the rest. */
-export function systemError(code: string, syscall: string, path?: string, dest?: string): FsError {
-  const [errno, description] = ERRNOS[code] ?? UNKNOWN;
+export function systemError(name: string, syscall: string, path?: string, dest?: string): FsError {
+  const unnamed = UNNAMED_ERRNOS[name];
+  const code = unnamed === undefined ? name : `Unknown system error -${unnamed}`;
+  const [errno, description] = unnamed === undefined ? (ERRNOS[name] ?? UNKNOWN) : [unnamed, code];
   let message = `${code}: ${description}, ${syscall}`;
   if (path !== undefined) message += ` '${path}'`;
   if (dest !== undefined) message += ` -> '${dest}'`;
@@ -120,6 +123,13 @@ export function invalidValue(name: string, value: unknown, reason = "is invalid"
 export function outOfRange(name: string, range: string, value: unknown): FsError {
   const message = `The value of "${name}" is out of range. It must be ${range}. Received ${show(value)}`;
   return codedError("ERR_OUT_OF_RANGE", message, RangeError);
+}
+
+/** The errno that `systemError` was given. */
+export function errnoOf(error: unknown): string | undefined {
+  const errno = (error as FsError | null | undefined)?.errno;
+  if (errno === undefined) return undefined;
+  return Object.keys(UNNAMED_ERRNOS).find((name) => UNNAMED_ERRNOS[name] === -errno) ?? codeOf(error);
 }
 
 /** Whether a callback form throws it at once, and does not pass it to the callback. */

@@ -37,7 +37,7 @@ function* mkdirWithParents(caller: Caller, goal: string, mode: number): Steps<st
       continue;
     }
     const { code } = made;
-    if (code === "EACCES" || code === "ENOTDIR" || code === "EPERM" || (code === "ENOSPC" && sync)) throw fail(code);
+    if (code === "EACCES" || code === "ENOTDIR" || code === "EPERM" || code === "ENOSPC") throw fail(code);
     if (code === "ENOENT" && path.includes("/")) {
       pending.push(path, path.slice(0, path.lastIndexOf("/")));
       continue;

@@ -18,8 +18,10 @@ export const open: Operation<number> = (_, path, flags, mode) =>
 export const close: Operation = (_, fd) => perform({ name: "close", fd: toFd(fd) });
 export const fsync: Operation = (_, fd) => perform({ name: "fsync", fd: toFd(fd) });
 export const fdatasync: Operation = (_, fd) => perform({ name: "fdatasync", fd: toFd(fd) });
-export const ftruncate: Operation = (_, fd, length = 0) =>
-  perform({ name: "ftruncate", length: Math.max(0, parse.toInteger(length, "len")), fd: toFd(fd) });
+
+export function* ftruncate(_: Caller, fd: unknown, length: unknown = 0): Steps<void> {
+  yield* perform({ name: "ftruncate", length: Math.max(0, parse.toInteger(length, "len")), fd: toFd(fd) });
+}
 
 export const access: Operation = (_, path, mode) =>
   perform({ name: "access", path: toPath(path), mode: parse.toModeBits(mode) });
@@ -38,13 +40,8 @@ function* status(caller: Caller, name: "stat" | "lstat", path: string, options: 
   const result = yield* attempt({ name, path });
   if (!(result instanceof Errno)) return toStats(result, options);
   const quiet = caller.form === "sync" && (options as parse.Options | undefined)?.throwIfNoEntry === false;
-  if (quiet && isNoEntry(name, result)) return undefined;
+  if (quiet && result.code === "ENOENT") return undefined;
   throw systemError(result.code, name, path);
-}
-
-/** The errors that `throwIfNoEntry: false` hides. */
-export function isNoEntry(name: "stat" | "lstat", errno: Errno): boolean {
-  return errno.code === "ENOENT" || (errno.code === "ENOTDIR" && name === "stat");
 }
 
 export const stat: Operation = (caller, path, options) => status(caller, "stat", toPath(path), options);

@@ -57,3 +57,13 @@ export function* thenClose<T>(caller: Caller, fd: number, body: Steps<T>): Steps
   yield* perform({ name: "close", fd });
   return value;
 }
+
+/** Runs two sets of steps, at the same time in the async forms. */
+export function* both<A, B>(first: Steps<A>, second: Steps<B>): Steps<[A, B]> {
+  const results: unknown[] = [];
+  const branches = [first, second].map(function* (steps: Steps<unknown>, index): Steps<void> {
+    results[index] = yield* steps;
+  });
+  yield { name: "all", branches };
+  return results as [A, B];
+}

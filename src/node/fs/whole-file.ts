@@ -1,10 +1,11 @@
 /** `readFile`, `writeFile`, `appendFile` and `truncate`: several system calls each, so a fault can land inside. */
+import { Errno } from "../../types/syscall";
 import * as parse from "./arguments";
 import type { Options } from "./arguments";
-import { codedError, throwIfAborted } from "./errors";
+import { codedError, systemError, throwIfAborted } from "./errors";
 import { ftruncate, open } from "./metadata";
 import { isFile } from "./stats";
-import { perform, thenClose, type Caller, type Operation, type Steps } from "./steps";
+import { attempt, perform, thenClose, type Caller, type Operation, type Steps } from "./steps";
 
 /** The most that the async forms read, and the promise form writes, in one call. */
 const CHUNK_BYTES = 512 * 1024;
@@ -18,7 +19,7 @@ const takesFd = (caller: Caller, file: unknown): file is number => caller.form !
 const signalOf = (caller: Caller, options: Options): AbortSignal | undefined =>
   caller.form === "sync" ? undefined : options.signal;
 
-function* readToEnd(caller: Caller, fd: number, options: Options): Steps<string | Buffer> {
+function* readToEnd(caller: Caller, fd: number, options: Options, endsAtError = false): Steps<string | Buffer> {
   const { encoding } = options;
   const signal = signalOf(caller, options);
   const sync = caller.form === "sync";
@@ -37,8 +38,9 @@ function* readToEnd(caller: Caller, fd: number, options: Options): Steps<string 
   while (size === 0 || total < size) {
     throwIfAborted(signal);
     const length = size === 0 ? unknownSizeBytes : Math.min(size - total, sync ? size : CHUNK_BYTES);
-    const chunk = yield* perform({ name: "read", fd, length, position: null });
-    if (chunk.length === 0) break;
+    const chunk = yield* attempt({ name: "read", fd, length, position: null });
+    if (chunk instanceof Errno && !endsAtError) throw systemError(chunk.code, "read");
+    if (chunk instanceof Errno || chunk.length === 0) break;
     chunks.push(chunk);
     total += chunk.length;
   }
@@ -63,7 +65,8 @@ export const readHandle: Operation = (caller, fd, options) =>
 
 export function* readFile(caller: Caller, file: unknown, given: unknown): Steps<string | Buffer> {
   const options = parse.toOptions(given);
-  if (takesFd(caller, file)) return yield* readToEnd(caller, parse.toFd(file), options);
+  // Given a descriptor, Node's callback form drops the error of a read and returns what it has so far.
+  if (takesFd(caller, file)) return yield* readToEnd(caller, parse.toFd(file), options, caller.form === "callback");
   throwIfAborted(signalOf(caller, options));
   const fd = yield* open(caller, file, options.flag);
   return yield* thenClose(caller, fd, readToEnd(caller, fd, options));
@@ -154,7 +157,7 @@ export const appendFile: Operation = (caller, file, data, options) => store(call
 
 export function* truncate(caller: Caller, file: unknown, length: unknown = 0): Steps<unknown> {
   if (takesFd(caller, file)) return yield* ftruncate(caller, file, length);
-  parse.toInteger(length, "len");
+  if (caller.form === "callback") parse.toInteger(length, "len");
   const fd = yield* open(caller, file, "r+");
   return yield* thenClose(caller, fd, ftruncate(caller, fd, length));
 }

@@ -1,0 +1,58 @@
+/** Where real Node has no one right answer, and so the comparison has to give way. docs/fs.md lists each of them. */
+import { isDeepStrictEqual } from "node:util";
+import { Errno } from "../../../types/syscall";
+import { BAD_ARGUMENTS, type Call } from "./sequences";
+import type { Outcome } from "./side";
+
+const ARGUMENT_ERROR = /^ERR_(INVALID_ARG_|OUT_OF_RANGE)/;
+
+/** What a failed `cp`, or a failed async `rm`, leaves of a folder depends on the order of its entries. */
+export function dependsOnOrder({ name, form }: Call, results: unknown[], actual: Outcome, expected: Outcome): boolean {
+  if (!actual.error || !expected.error) return false;
+  const unordered = name === "cp" || (name === "rm" && form !== "sync");
+  return unordered && results.some((result) => Array.isArray(result) && result.length > 1);
+}
+
+function hasTwoBadArguments(args: unknown[]): boolean {
+  const values = args.flatMap((value) =>
+    value && typeof value === "object" && !("token" in value) ? Object.values(value) : [value],
+  );
+  return values.filter((value) => BAD_ARGUMENTS.has(value)).length > 1;
+}
+
+/** A call can be wrong in two ways at once, with no fixed rule for which is reported. */
+export function hasTwoErrors(
+  { name, form, args }: Call,
+  results: unknown[],
+  actual: Outcome,
+  expected: Outcome,
+): boolean {
+  if (!actual.error || !expected.error || isDeepStrictEqual(actual, expected)) return false;
+  if ([actual, expected].every(({ error }) => ARGUMENT_ERROR.test(String(error?.code))))
+    return hasTwoBadArguments(args);
+  // The async forms of `cp` look at both paths at the same time.
+  if (name === "cp") {
+    const [source, target] = results;
+    return form !== "sync" && source instanceof Errno && target instanceof Errno && target.code !== "ENOENT";
+  }
+  // A file written with a trailing slash and renamed onto a folder above it.
+  const { code, path, dest } = actual.error;
+  const slash = [path, dest].some((text) => String(text).endsWith("/"));
+  return name === "rename" && slash && code === "ENOTDIR" && expected.error.code === "ENOTEMPTY";
+}
+
+/** The simulation follows Node 20. On a later one, this takes out of a sequence what has changed since. */
+export function forHost(calls: Call[]): Call[] {
+  if (process.versions.node.startsWith("20.")) return calls;
+  const lastCopy = calls.findLastIndex(({ name }) => name === "cp" || name === "copyFile");
+  return calls
+    .filter(({ name }, index) => index > lastCopy || !/chown|utimes/.test(name))
+    .map((call): Call => {
+      if (call.name === "stat")
+        return { ...call, args: [call.args[0], { ...(call.args[1] as object), throwIfNoEntry: true }] };
+      const form = call.form === "sync" ? "promise" : call.form;
+      if (call.name === "cp")
+        return { ...call, form, args: call.args.with(2, { ...(call.args[2] as object), errorOnExist: false }) };
+      return call.name === "rm" ? { ...call, form } : call;
+    });
+}

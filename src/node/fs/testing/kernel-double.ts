@@ -1,0 +1,87 @@
+/** The least kernel that `createFs` needs: one file table, a log of calls, and a hook that fails or kills. */
+import { Disk } from "../../../machine/disk";
+import { DEAD, type Kernel, type Timer } from "../../../machine/kernel";
+import type { FileSyscall, SyscallResult } from "../../../types/syscall";
+import { createFs } from "..";
+
+export type NodeFs = typeof import("node:fs");
+export const NOW_MS = 1_800_000_000_000;
+
+export class KernelDouble {
+  readonly disk = new Disk({ profile: "posix", now: () => NOW_MS });
+  readonly calls: FileSyscall[] = [];
+  readonly results: SyscallResult[] = [];
+  readonly printed: [number, string][] = [];
+  readonly slept: number[] = [];
+  readonly fs = createFs(this as unknown as Kernel).fs as NodeFs;
+  /** Returns a result in place of the disk's, or nothing to let the call through. */
+  intercept: (call: FileSyscall) => SyscallResult = () => undefined;
+  dead = false;
+  pending = 0;
+  table;
+  #draws = 0;
+
+  /** Starts in `cwd`, which it makes and gives to `user`. */
+  constructor(cwd = "/work", user = { uid: 0, gid: 0 }) {
+    this.table = this.disk.openTable("/", { uid: 0, gid: 0 });
+    this.fs.mkdirSync(cwd, { recursive: true });
+    this.fs.chownSync(cwd, user.uid, user.gid);
+    this.table = this.disk.openTable(cwd, user);
+    this.calls.length = this.results.length = 0;
+  }
+
+  get names(): string {
+    return this.calls.map((call) => call.name).join(" ");
+  }
+
+  call(call: FileSyscall): SyscallResult {
+    if (this.dead) throw DEAD;
+    const result = this.intercept(call) ?? this.table.execute(call);
+    this.calls.push(call);
+    this.results.push(result);
+    return result;
+  }
+
+  submit(call: FileSyscall, done: (result: SyscallResult) => void): void {
+    this.setImmediate(() => done(this.call(call)));
+  }
+
+  setImmediate(fire: () => void): Timer {
+    if (this.dead) throw DEAD;
+    this.pending++;
+    const immediate = setImmediate(() => {
+      this.pending--;
+      if (!this.dead) fire();
+    });
+    return { referenced: true, cancel: () => clearImmediate(immediate) };
+  }
+
+  setTimer(ms: number, fire: () => void): Timer {
+    this.sleep(ms);
+    return this.setImmediate(fire);
+  }
+
+  sleep(ms: number): void {
+    this.slept.push(ms);
+  }
+
+  cwd(): string {
+    return this.table.cwd;
+  }
+
+  wallClock(): number {
+    return NOW_MS;
+  }
+
+  random(): number {
+    return (++this.#draws * 0.6180339887) % 1;
+  }
+
+  print(fd: number, text: string): void {
+    this.printed.push([fd, text]);
+  }
+
+  refuse(feature: string): never {
+    throw new Error(`refused ${feature}`);
+  }
+}

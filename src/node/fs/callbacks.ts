@@ -19,7 +19,7 @@ import { rm, rmdir } from "./remove";
 import * as wholeFile from "./whole-file";
 import { Dirent, Stats } from "./stats";
 import type { Caller } from "./steps";
-import { createReadStreamClass, createWriteStreamClass, type StreamClass } from "./streams";
+import { STREAM_ACCESSORS, StreamClasses } from "./streams";
 import { callBackWithBuffer, read, readv, write, writev } from "./transfer";
 
 type Args = unknown[];
@@ -50,10 +50,7 @@ function throwIfFailed(error: unknown): void {
 export function createCallbackModule(kernel: Kernel, promises: object): FsModule {
   const sync: Caller = { kernel, form: "sync" };
   const later: Caller = { kernel, form: "callback" };
-  let Reader: StreamClass<Readable> | undefined;
-  let Writer: StreamClass<Writable> | undefined;
-  const reader = (): StreamClass<Readable> => (Reader ??= createReadStreamClass(fs));
-  const writer = (): StreamClass<Writable> => (Writer ??= createWriteStreamClass(fs));
+  const classes: StreamClasses = new StreamClasses(() => fs);
 
   const fs = {
     access: (...args: Args) => callBack(later, metadata.access, args),
@@ -144,8 +141,8 @@ export function createCallbackModule(kernel: Kernel, promises: object): FsModule
     },
     existsSync: (...args: Args) => callSync(sync, metadata.exists, args),
     openAsBlob: (...args: Args) => Promise.resolve(callSync(sync, wholeFile.openAsBlob, args)),
-    createReadStream: (path: unknown, options: unknown): Readable => new (reader())(path, options),
-    createWriteStream: (path: unknown, options: unknown): Writable => new (writer())(path, options),
+    createReadStream: (path: unknown, options: unknown): Readable => new classes.ReadStream(path, options),
+    createWriteStream: (path: unknown, options: unknown): Writable => new classes.WriteStream(path, options),
     _toUnixTimestamp: (time: unknown, name?: string) => toSeconds(kernel, time, name),
     // Nothing can be watched, so there is never anything to stop.
     unwatchFile: (): void => undefined,
@@ -160,32 +157,9 @@ export function createCallbackModule(kernel: Kernel, promises: object): FsModule
     X_OK: constants.X_OK,
     constants,
     promises,
-
-    get ReadStream(): StreamClass<Readable> {
-      return reader();
-    },
-    set ReadStream(value) {
-      Reader = value;
-    },
-    get FileReadStream(): StreamClass<Readable> {
-      return reader();
-    },
-    set FileReadStream(value) {
-      Reader = value;
-    },
-    get WriteStream(): StreamClass<Writable> {
-      return writer();
-    },
-    set WriteStream(value) {
-      Writer = value;
-    },
-    get FileWriteStream(): StreamClass<Writable> {
-      return writer();
-    },
-    set FileWriteStream(value) {
-      Writer = value;
-    },
+    _streamClasses: classes,
   };
+  for (const [name, accessor] of STREAM_ACCESSORS) Object.defineProperty(fs, name, accessor);
 
   attach(fs.realpath, "native", (...args: Args) => callBack(later, realpathNative, args));
   attach(fs.realpathSync, "native", (...args: Args) => callSync(sync, realpathNative, args));

@@ -41,8 +41,8 @@ testBoth("a stream closes its FileHandle unless told not to", async (fs, dir) =>
   const writer = handle.createWriteStream({ autoClose: false });
   await once(writer.end("one\r\ntwo"), "finish");
   expect((await handle.stat()).size).toBe(8);
-  await handle.close();
-  expect([handle.fd, writer.destroyed]).toEqual([-1, true]);
+  await once(writer.destroy(), "close");
+  expect(handle.fd).toBe(-1);
 
   const reader = await fs.promises.open(`${dir}/f`);
   const lines = [];

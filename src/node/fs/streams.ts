@@ -13,7 +13,7 @@ import { FileHandle, RELEASE, RETAIN } from "./file-handle";
 type FileStream = ReadStream | WriteStream;
 
 /** A function, not a class: graceful-fs calls it with `apply`. */
-export interface StreamClass<Stream> {
+interface StreamClass<Stream> {
   new (path: unknown, options: unknown): Stream;
   prototype: object;
 }
@@ -81,7 +81,7 @@ function derive(Own: object & { prototype: object }, Native: { prototype: object
 const NativeReadStream = ReadStream as unknown as StreamClass<ReadStream>;
 const NativeWriteStream = WriteStream as unknown as StreamClass<WriteStream>;
 
-export function createReadStreamClass(fs: object): StreamClass<Readable> {
+function createReadStreamClass(fs: object): StreamClass<Readable> {
   function ReadStream(this: unknown, path: unknown, options: unknown): unknown {
     if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, options]);
     return construct(NativeReadStream, this as FileStream, fs, path, options);
@@ -90,7 +90,7 @@ export function createReadStreamClass(fs: object): StreamClass<Readable> {
   return ReadStream as unknown as StreamClass<Readable>;
 }
 
-export function createWriteStreamClass(fs: object): StreamClass<Writable> {
+function createWriteStreamClass(fs: object): StreamClass<Writable> {
   function WriteStream(this: unknown, path: unknown, options: unknown): unknown {
     if (!(this instanceof WriteStream)) return Reflect.construct(WriteStream, [path, options]);
     return construct(NativeWriteStream, this as FileStream, fs, path, options);
@@ -98,3 +98,46 @@ export function createWriteStreamClass(fs: object): StreamClass<Writable> {
   derive(WriteStream, NativeWriteStream, Writable);
   return WriteStream as unknown as StreamClass<Writable>;
 }
+
+/** The constructors of one process, made on first use. A program may replace them. */
+export class StreamClasses {
+  readonly #fs: () => object;
+  #Reader: StreamClass<Readable> | undefined;
+  #Writer: StreamClass<Writable> | undefined;
+
+  constructor(fs: () => object) {
+    this.#fs = fs;
+  }
+
+  get ReadStream(): StreamClass<Readable> {
+    return (this.#Reader ??= createReadStreamClass(this.#fs()));
+  }
+  set ReadStream(value) {
+    this.#Reader = value;
+  }
+  get WriteStream(): StreamClass<Writable> {
+    return (this.#Writer ??= createWriteStreamClass(this.#fs()));
+  }
+  set WriteStream(value) {
+    this.#Writer = value;
+  }
+}
+
+type Holder = { _streamClasses: Record<string, unknown> };
+
+/**
+ * Shared by every process, because accessors of its own would make each `fs` thirty times dearer to build. They find
+ * their process through a property with a plain name, which a clone of `fs` copies too.
+ */
+export const STREAM_ACCESSORS = ["ReadStream", "WriteStream", "FileReadStream", "FileWriteStream"].map(
+  (name): [string, PropertyDescriptor] => {
+    const kind = name.replace("File", "");
+    function get(this: Holder): unknown {
+      return this._streamClasses[kind];
+    }
+    function set(this: Holder, value: unknown): void {
+      this._streamClasses[kind] = value;
+    }
+    return [name, { get, set, enumerable: true, configurable: true }];
+  },
+);

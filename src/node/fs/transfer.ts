@@ -1,8 +1,9 @@
 /** `read`, `write`, `readv` and `writev`: one system call each, whose short count is a success. */
+import { Errno } from "../../types/syscall";
 import { MAX_INT32, toBuffer, toBytes, toFd, toInteger, toObject, type Encoding } from "./arguments";
 import { runLater, takeCallback } from "./drivers";
-import { invalidType, invalidValue, outOfRange } from "./errors";
-import { perform, type Caller, type Operation, type Steps } from "./steps";
+import { invalidType, invalidValue, outOfRange, systemError } from "./errors";
+import { attempt, perform, type Caller, type Operation, type Steps } from "./steps";
 
 const DEFAULT_READ_BYTES = 16384;
 
@@ -91,7 +92,12 @@ export function* readv(_: Caller, descriptor: unknown, buffers: unknown, positio
   const fd = toFd(descriptor);
   const parts = toBuffers(buffers);
   const length = parts.reduce((sum, part) => sum + part.length, 0);
-  const bytes = yield* perform({ name: "read", fd, length, position: loosePosition(position) });
+  const bytes = yield* attempt({ name: "read", fd, length, position: loosePosition(position) });
+  if (bytes instanceof Errno) {
+    // Unlike `read`, `readv` returns before it looks at the file if there is no room to fill.
+    if (bytes.code === "EISDIR" && length === 0 && parts.length > 1) return { count: 0, buffer: buffers };
+    throw systemError(bytes.code, "read");
+  }
   let start = 0;
   for (const part of parts) {
     part.set(bytes.subarray(start, start + part.length));

@@ -6,11 +6,13 @@ import type { Outcome } from "./side";
 
 const ARGUMENT_ERROR = /^ERR_(INVALID_ARG_|OUT_OF_RANGE)/;
 
-/** What a failed `cp`, or a failed async `rm`, leaves of a folder depends on the order of its entries. */
+/** What `cp` or an async `rm` leaves of a folder depends on the order of its entries, once something goes wrong. */
 export function dependsOnOrder({ name, form }: Call, results: unknown[], actual: Outcome, expected: Outcome): boolean {
-  if (!actual.error || !expected.error) return false;
-  const unordered = name === "cp" || (name === "rm" && form !== "sync");
-  return unordered && results.some((result) => Array.isArray(result) && result.length > 1);
+  if (!results.some((result) => Array.isArray(result) && result.length > 1)) return false;
+  if (name === "cp") return actual.error !== undefined && expected.error !== undefined;
+  // `rm` can also succeed after cutting the path that it came by, as in `a/b/..`.
+  const stumbled = results.some((result) => result instanceof Errno && result.code !== "ENOTEMPTY");
+  return name === "rm" && form !== "sync" && stumbled;
 }
 
 function hasTwoBadArguments(args: unknown[]): boolean {

@@ -75,7 +75,10 @@ export class Side {
       return { value: plain([await this.#onSlot(name, form, slot, values.slice(1)), values.slice(1)]) };
     } catch (error) {
       // Some versions of Node leave the path out of this one error.
-      return { error: name === "opendir" && form === "sync" ? { code: (error as any).code } : plainError(error) };
+      return {
+        error:
+          (error as any).syscall === "opendir" && form === "sync" ? { code: (error as any).code } : plainError(error),
+      };
     }
   }
 

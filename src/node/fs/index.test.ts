@@ -18,6 +18,7 @@ testBoth("the short overloads of read make their own buffer", async (fs, dir) =>
   fs.writeFileSync(`${dir}/f`, "abc");
   const fd = fs.openSync(`${dir}/f`, "r");
   const read = promisify(fs.read) as any;
+  expect((await read(fd, Buffer.alloc(1), 0, undefined, null)).bytesRead).toBe(0);
   expect((await read(fd, { position: 1n })).bytesRead).toBe(2);
   expect((await read(fd, Buffer.alloc(1))).bytesRead).toBe(1);
   expect((await read(fd)).buffer).toHaveLength(16384);

@@ -32,7 +32,7 @@ export function* read(caller: Caller, descriptor: unknown, ...args: unknown[]): 
     ({ buffer = Buffer.alloc(DEFAULT_READ_BYTES), offset, length, position } = toObject(buffer ?? undefined));
   } else if (typeof offset === "object" ? offset !== null : args.length === 2 && caller.form !== "promise") {
     ({ offset, length, position } = toObject(offset));
-  }
+  } else if (offset !== null && args.length > 2 && caller.form !== "promise") length ??= 0;
   if (!ArrayBuffer.isView(buffer))
     throw invalidType("buffer", "an instance of Buffer, TypedArray, or DataView", buffer);
   const start = toInteger(offset ?? 0, "offset", 0);

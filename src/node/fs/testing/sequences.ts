@@ -73,6 +73,8 @@ const data = mostly(fc.oneof(bytes, one("", "text", "é日\n", "6869")), 7, null
 const encoding = mostly(one(undefined, "utf8", "latin1", "hex", "base64", "utf16le"), "utf9");
 const position = one(undefined, null, -1, 0, 2, 11, 6000);
 const count = mostly(one(0, 1, 3, 8), -1, 1.5, 9000);
+/** Node aborts if `handle.read` is given a fraction. */
+const readLength = count.filter(Number.isInteger);
 const length = mostly(one(undefined, 0, 3, 100, 5000, -1), 1.5, "1");
 const mode = mostly(
   one<unknown>(0o777, 0o755, 0o700, 0o644, 0o600, 0o500, 0o444, 0o300, 0o200, 0, "640", 0o1777),
@@ -97,8 +99,8 @@ const bigint = some({ bigint: yes, throwIfNoEntry: yes });
 const FUNCTIONS: [number, string, ...fc.Arbitrary<unknown>[]][] = [
   [6, "open", slot, path, flags, fc.option(mode, { nil: undefined })],
   [1, "close", slot],
-  [2, "read", slot, bytes, count, count, position],
-  [1, "read", slot, bytes, some({ offset: count, length: count, position })],
+  [2, "read", slot, bytes, count, readLength, position],
+  [1, "read", slot, bytes, some({ offset: count, length: readLength, position })],
   [2, "write", slot, bytes, count, count, position],
   [1, "write", slot, bytes, some({ offset: count, length: count, position })],
   [1, "write", slot, bytes],

@@ -85,6 +85,10 @@ export class EventQueue {
     return this.delayed.length > 0;
   }
 
+  get hasReady(): boolean {
+    return this.turn.length + this.calls.length + this.immediates.length + this.delayed.length > 0;
+  }
+
   get nextTimerUs(): number {
     return this.timers[0]?.dueUs ?? Infinity;
   }

@@ -196,7 +196,8 @@ export class Instance implements Kernel, Tenant {
     return this.nextId++;
   }
 
-  private input<T>(read: () => T): T {
+  /** Reads from the world once, however often the process is resumed. */
+  input<T>(read: () => T): T {
     const logged = this.logged();
     return logged === LIVE ? this.log(read()) : (logged as T);
   }

@@ -15,7 +15,7 @@ import type { Ticket } from "./hooks";
 import { Instance, Task } from "./instance";
 import type { Job } from "./instance";
 import { DEAD } from "./kernel";
-import type { Kernel, Program } from "./kernel";
+import type { Program } from "./kernel";
 import type { Machine } from "./machine";
 
 export type Ending =
@@ -29,7 +29,7 @@ export interface ProcessOptions<P extends Program = Program> {
   /** Feeds its randomness. */
   seed: string;
   /** Makes its JavaScript side. It is called again each time that the process is resumed in synchronous code. */
-  boot: (kernel: Kernel) => P;
+  boot: (kernel: Instance) => P;
   onEnd: (ending: Ending) => void;
 }
 
@@ -42,7 +42,7 @@ export class Process {
   readonly env = ENVIRONMENT;
   readonly argv: readonly string[];
   readonly seed: string;
-  readonly boot: (kernel: Kernel) => Program;
+  readonly boot: (kernel: Instance) => Program;
   readonly startedAt: number;
   readonly files: FileTable;
   readonly events = new EventQueue();
@@ -52,6 +52,8 @@ export class Process {
   /** It does not run before this time. */
   pausedUntilUs = 0;
   timersFired = 0;
+  /** Whether the call now being aimed is on the thread pool while other events wait. */
+  overlapping = false;
   private instance: Instance | undefined;
   private readonly jobs: Job[] = [];
   /** Where it was unwound, with the ticket of the call that it is yet to make. */
@@ -98,6 +100,11 @@ export class Process {
     this.files.closeAll();
     this.machine.remove(this);
     this.options.onEnd(ending);
+  }
+
+  /** It runs nothing, its timers included, until this much time has passed. */
+  pause(ms: number): void {
+    this.pausedUntilUs = this.machine.clock.nowUs + toMicroseconds(ms);
   }
 
   /** Stops its code for good, and tells nobody. */
@@ -207,7 +214,7 @@ export class Process {
     const { clock, scheduler, hooks, concurrent } = this.machine;
     if (ticket.pauseMs !== undefined) {
       hooks.held?.(this, call, ticket, site);
-      this.pausedUntilUs = clock.nowUs + toMicroseconds(ticket.pauseMs);
+      this.pause(ticket.pauseMs);
       if (!concurrent) clock.advanceTo(this.pausedUntilUs);
       return concurrent;
     }
@@ -241,7 +248,9 @@ export class Process {
       this.events.delay(pending, scheduler.tasksRun + tasks);
     };
     if (!pending.ticket) {
+      this.overlapping = this.events.hasReady;
       const ticket = (pending.ticket = hooks.aim(this, call));
+      this.overlapping = false;
       if (this.yieldsBefore(call, ticket, site)) return this.events.putBack(pending);
       if (ticket.delayEffect) return delay(ticket.delayEffect, { delayEffect: ticket.delayEffect });
     }

@@ -14,16 +14,16 @@ export interface Aim {
 /** "return" is the moment at which the step returns; "end" is once the work that it left behind is done too. */
 export type Moment = Aim | "return" | "end";
 
-/** The answers to a disk's questions, 0 being the mildest: listed (missing ones are 0), or drawn from a seed. */
-export type Choices = readonly number[] | { seed: number };
+/** The answers to a disk's questions, 0 being the mildest: listed (missing ones are 0), all the harshest, or drawn from a seed. */
+export type Choices = readonly number[] | "harshest" | { seed: number };
 
 export type Fault =
   /** `pages`: the write that is aimed at gets this many page boundaries far. */
   | { kind: "kill"; at: Moment; pages?: number }
   | { kind: "powerLoss"; at: Moment; image: Choices }
   | { kind: "ioError"; at: Aim; code: string }
-  /** The disk has `room` bytes left, for this step and `steps` more. */
-  | { kind: "diskFull"; at: Aim; room: number; steps: number }
+  /** The disk has `room` bytes left, until `shortages` calls have been cut short or refused. */
+  | { kind: "diskFull"; at: Aim; room: number; shortages: number }
   | { kind: "pause"; at: Moment; ms: number };
 
 /** A departure from the calm schedule, in which nothing is interrupted and calls finish in order. */
@@ -86,4 +86,16 @@ export function familiesOf(plan: Plan): Family[] {
   return FAMILIES.filter((family) => used.includes(family));
 }
 
-export const countCommands = (plan: Plan): number => plan.steps.filter((step) => step.op === "command").length;
+/** A scenario's workloads stand where a model's commands do. */
+export const isCommand = (step: Step): boolean => step.op === "command" || step.op === "workload";
+
+/** The plan without the faults of any other family. */
+export function keepFamilies(plan: Plan, families: readonly Family[]): Plan {
+  const kept = (family: Family | undefined): boolean => family === undefined || families.includes(family);
+  const steps = plan.steps
+    .filter((step) => kept(familyOfStep(step)))
+    .map((step) =>
+      step.faults ? { ...step, faults: step.faults.filter((fault) => kept(familyOfFault(fault))) } : step,
+    );
+  return { ...plan, steps };
+}

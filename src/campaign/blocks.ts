@@ -1,0 +1,79 @@
+/** The work on one block of runs, inside a worker. */
+import type { Routine } from "../machine/pump";
+import { UNREPEATABLE } from "../runner/halts";
+import type { Subject } from "../runner/subject";
+import type { Explorer } from "../search/explorer";
+import { shrink } from "../search/shrinker";
+import type { Doubt, RunOutcome } from "../types/outcome";
+import { FAMILIES, familiesOf } from "../types/plan";
+import type { Plan } from "../types/plan";
+import type { Finding } from "../types/result";
+import type { Block, BlockResult, Sighting } from "./jobs";
+import { addRun, emptyTally } from "./tally";
+
+/** One run in this many is made twice, to see that it repeats itself. */
+const REPEAT_EVERY_RUNS = 32;
+/** A block gives up after this many runs that could not be judged: each has used up a limit. */
+const MAX_DOUBTFUL_RUNS = 3;
+
+const repeats = (a: RunOutcome, b: RunOutcome): boolean => a.hash[0] === b.hash[0] && a.hash[1] === b.hash[1];
+
+export function* explore(
+  explorer: Explorer,
+  { from, to }: Block,
+  keepGoing: boolean,
+  stopped: () => boolean,
+): Routine<BlockResult> {
+  const { subject } = explorer;
+  const planner = yield* explorer.planner(from);
+  const tally = emptyTally();
+  const sightings: Sighting[] = [];
+  for (let run = from; run < to && tally.doubtful < MAX_DOUBTFUL_RUNS && !stopped(); run++) {
+    const plan = planner.plan(run);
+    const outcome = yield* subject.run(plan);
+    planner.learn(outcome);
+    const doubled = !outcome.failure && !outcome.doubt && (run - from) % REPEAT_EVERY_RUNS === 0;
+    addRun(
+      tally,
+      doubled && !repeats(outcome, yield* subject.run(plan)) ? { ...outcome, doubt: UNREPEATABLE } : outcome,
+    );
+    if (!outcome.failure) continue;
+    const key = `${outcome.failure.signature} ${FAMILIES.filter((family) => outcome.fired[family]).join()}`;
+    if (!sightings.some((sighting) => sighting.key === key)) sightings.push({ run, key });
+    if (!keepGoing) break;
+  }
+  return { tally, sightings, abandoned: tally.doubtful >= MAX_DOUBTFUL_RUNS, exhaustiveAt: explorer.exhaustiveAt };
+}
+
+export function* shrinkLastRun(
+  explorer: Explorer,
+  { from, to }: Block,
+  hurried: () => boolean,
+): Routine<{ finding: Finding } | { doubt: Doubt }> {
+  const { subject, args } = explorer;
+  const planner = yield* explorer.planner(from);
+  for (let run = from; run < to - 1; run++) planner.learn(yield* subject.run(planner.plan(run)));
+  const plan = planner.plan(to - 1);
+  const { failure, ...outcome } = yield* subject.run(plan);
+  const finding =
+    failure && (yield* retell(subject, yield* shrink(subject, plan, { ...outcome, failure }, { args, hurried })));
+  return finding ? { finding } : { doubt: UNREPEATABLE };
+}
+
+/** Runs a failing plan once more, with a narrator. Nothing, if it does not fail again. */
+export function* retell(subject: Subject, plan: Plan): Routine<Finding | undefined> {
+  const { failure, story } = yield* subject.run(plan, { narrate: true });
+  if (!failure || !story) return undefined;
+  const { corruption, clock, ...guarantees } = subject.settings.survives;
+  const promised = {
+    ...guarantees,
+    corruption: corruption && `a rollback of at most ${corruption.rollback}`,
+    clock: "",
+  };
+  return {
+    failure,
+    plan,
+    story,
+    promises: Object.fromEntries(familiesOf(plan).map((family) => [family, promised[family] ?? ""])),
+  };
+}

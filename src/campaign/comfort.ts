@@ -1,0 +1,54 @@
+/** No false comfort: the reasons why a campaign without a failure has not really looked. */
+import type { Doubt } from "../types/outcome";
+import type { Family } from "../types/plan";
+import type { SpecFacts } from "./jobs";
+import { endingsOf } from "./tally";
+import type { Tally } from "./tally";
+
+const MORE_RUNS = "Raise --runs, or leave the family out of survives.";
+const NO_CALLS =
+  "The code made no system call. Check that the spec reaches the code that uses the disk, or set survives: {}.";
+
+function neverFired(family: Family, tally: Tally): Doubt[] {
+  const needsDisk = family !== "clock";
+  if (tally.fired[family] && (tally.calls > 0 || !needsDisk)) return [];
+  const problem = `${family} faults were asked for, and none ever struck${tally.fired[family] ? " at a system call" : ""}`;
+  if (needsDisk && tally.calls === 0) return [{ problem, remedy: NO_CALLS }];
+  return [{ problem, remedy: family === "corruption" ? `Check that the code stores a file. ${MORE_RUNS}` : MORE_RUNS }];
+}
+
+function neverCompleted(command: string, tally: Tally): Doubt[] {
+  const times = (...statuses: string[]): number =>
+    statuses.reduce((sum, status) => sum + endingsOf(tally, command, status), 0);
+  if (times("returned", "threw") > 0) return [];
+  const was = (how: string, remedy: string): Doubt[] => [{ problem: `the command "${command}" ${how}`, remedy }];
+  if (times("refused") > 0)
+    return was("was always refused", "Add a command or a wait that lets it succeed, or shorten the list of refusals.");
+  if (times("cut", "failed") > 0)
+    return was("was always cut short", "Raise --runs, and check that it does not end its own process.");
+  if (times("skipped") > 0) return was("was always skipped", "Loosen its when, or add a command that makes it hold.");
+  return was("never ran", "Raise --runs.");
+}
+
+export function doubtsAbout(facts: SpecFacts, families: readonly Family[], tally: Tally): Doubt[] {
+  const { doubt, doubtful, runs } = tally;
+  if (doubt) return [{ ...doubt, problem: `in ${doubtful} of ${runs} runs, ${doubt.problem}` }];
+  if (runs === 0) return [{ problem: "no run was made", remedy: "Raise --time." }];
+  const doubts = [
+    ...families.flatMap((family) => neverFired(family, tally)),
+    ...facts.commands.flatMap((name) => neverCompleted(name, tally)),
+  ];
+  if (facts.learns && !tally.viewsDiffer) {
+    doubts.push({
+      problem: "recover gave the same view before, during and after the workload, so it cannot show a lost change",
+      remedy: "Return what the workload changes, or add a check that says what must hold.",
+    });
+  }
+  if (families.length > 0 && tally.compared === 0) {
+    doubts.push({
+      problem: "faults were injected, but nothing was ever compared with the model",
+      remedy: "Add observe, or a command that returns what is stored.",
+    });
+  }
+  return doubts;
+}

@@ -1,0 +1,172 @@
+/** The saved form of a failing plan. docs/counterexamples.md describes it; every version must stay readable. */
+import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from "../spec/rules";
+import type { Rule } from "../spec/rules";
+import { UsageError } from "../types/errors";
+import type { Plan, Step } from "../types/plan";
+import { DAMAGE_KINDS } from "../types/world";
+import { SYSCALL_NAMES } from "../search/errnos";
+import { UnreadableValue, decode, encode } from "./codec";
+
+const FORMAT = "powercut-counterexample";
+export const FORMAT_VERSION = 1;
+const MAX_STEPS = 100_000;
+const MAX_MS = 1e13;
+
+export interface Counterexample {
+  /** The spec's path, relative to the saved file, with forward slashes. */
+  spec: string;
+  name: string;
+  /** For readers: what went wrong when it was found. */
+  found: string;
+  plan: Plan;
+}
+
+const count = whole(0, Number.MAX_SAFE_INTEGER);
+const text = must((value) => typeof value === "string" && value !== "" && !value.includes("\0"), "a string");
+const flag = optional(must((value) => typeof value === "boolean", "true or false"));
+const ms = (least: number): Rule =>
+  must((value) => typeof value === "number" && value >= least && value <= MAX_MS, "a number of milliseconds");
+const aim = shape({ syscall: oneOf(SYSCALL_NAMES), nth: whole(1, Number.MAX_SAFE_INTEGER) });
+const moment: Rule = (value, path) => (typeof value === "string" ? oneOf(["return", "end"]) : aim)(value, path);
+const choices: Rule = (value, path) =>
+  (typeof value === "string"
+    ? oneOf(["harshest"])
+    : isRecord(value)
+      ? shape({ seed: count })
+      : listOf(count, "[0, 1]"))(value, path);
+
+/** An object whose other keys depend on `key`. */
+const union =
+  (key: string, variants: Readonly<Record<string, Record<string, Rule>>>): Rule =>
+  (value, path) => {
+    must(isRecord, "an object")(value, path);
+    const which = (value as Record<string, unknown>)[key];
+    oneOf(Object.keys(variants))(which, `${path}.${key}`);
+    shape({ [key]: text, ...variants[which as string] })(value, path);
+  };
+
+const fault = union("kind", {
+  kill: { at: moment, pages: optional(count) },
+  powerLoss: { at: moment, image: choices },
+  ioError: {
+    at: aim,
+    code: must((value) => typeof value === "string" && /^E[A-Z0-9]+$/.test(value), 'an errno, such as "EIO"'),
+  },
+  diskFull: { at: aim, room: count, shortages: count },
+  pause: { at: moment, ms: ms(0) },
+});
+const hold = union("hold", {
+  process: { at: aim },
+  call: { at: aim, tasks: count },
+  result: { at: aim, tasks: count },
+});
+const onProcess = {
+  process: optional(count),
+  faults: optional(listOf(fault, "[]")),
+  switches: optional(listOf(hold, "[]")),
+};
+const step = union("op", {
+  command: {
+    ...onProcess,
+    name: text,
+    args: optional(must(isRecord, "an object")),
+    client: optional(count),
+    eager: flag,
+  },
+  open: { ...onProcess, reusePid: flag, unobserved: flag },
+  close: onProcess,
+  wait: { ...onProcess, ms: ms(0) },
+  workload: onProcess,
+  recover: { ...onProcess, reusePid: flag },
+  corrupt: { file: count, damage: oneOf(DAMAGE_KINDS), choices },
+  jump: { ms: ms(-MAX_MS) },
+});
+const version1 = shape(
+  {
+    format: text,
+    version: count,
+    spec: text,
+    name: text,
+    found: optional(must((value) => typeof value === "string", "a string")),
+    seed: count,
+    fs: oneOf(["posix", "ext4"]),
+    steps: (value, path) => {
+      must((list) => Array.isArray(list) && list.length <= MAX_STEPS, `an array of at most ${MAX_STEPS} steps`)(
+        value,
+        path,
+      );
+      listOf(step, "[]")(value, path);
+    },
+  },
+  "the file",
+);
+
+/** What is the same in most steps is left out. */
+function encodeStep(full: Step): object {
+  const usual = ([key, value]: [string, unknown]): boolean =>
+    value === false ||
+    ((key === "process" || key === "client") && value === 0) ||
+    ((key === "faults" || key === "switches") && (value as unknown[]).length === 0);
+  const entries = Object.entries(full).filter((entry) => entry[1] !== undefined && !usual(entry));
+  return Object.fromEntries(entries.map(([key, value]) => [key, key === "args" ? encode(value) : value]));
+}
+
+function decodeStep(json: Record<string, unknown>): Step {
+  if (json.op === "corrupt" || json.op === "jump") return json as unknown as Step;
+  const args = json.op === "command" ? decode(json.args ?? {}) : undefined;
+  if (json.op === "command" && !isRecord(args)) throw new UnreadableValue("the args of a command are not an object");
+  return { process: 0, ...(args !== undefined && { client: 0 }), ...json, ...(args !== undefined && { args }) } as Step;
+}
+
+/** One step a line, so that it reads as a story and diffs well. */
+export function formatCounterexample({ spec, name, found, plan }: Counterexample): string {
+  const head = { format: FORMAT, version: FORMAT_VERSION, spec, name, found, seed: plan.seed, fs: plan.fs };
+  const fields = Object.entries(head).map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`);
+  const steps = plan.steps.map((each) => `\n    ${JSON.stringify(encodeStep(each))}`);
+  return `{\n${fields.join("")}  "steps": [${steps.join(",")}\n  ]\n}\n`;
+}
+
+/** `file` is for messages. */
+export function parseCounterexample(contents: string, file: string): Counterexample {
+  const damaged = (why: string): UsageError =>
+    new UsageError(
+      `the counterexample is damaged: ${why}`,
+      "Restore it from version control, or delete it and fuzz again.",
+      file,
+    );
+  let json: unknown;
+  try {
+    json = JSON.parse(contents.replace(/^\uFEFF/, ""));
+  } catch (error) {
+    throw damaged(
+      contents.trim() === "" ? "it is empty" : `it is not JSON (${(error as Error).message.replace(/\s+/g, " ")})`,
+    );
+  }
+  if (!isRecord(json) || json.format !== FORMAT) {
+    throw new UsageError(
+      `this is no counterexample: its "format" is not "${FORMAT}"`,
+      "Name a file that powercut fuzz saved.",
+      file,
+    );
+  }
+  if (typeof json.version === "number" && json.version > FORMAT_VERSION) {
+    const problem = `the counterexample has the newer format version ${json.version}, and this powercut reads up to ${FORMAT_VERSION}`;
+    throw new UsageError(problem, "Upgrade powercut.", file);
+  }
+  try {
+    whole(1, FORMAT_VERSION)(json.version, "version");
+    version1(json, "");
+    const {
+      spec,
+      name,
+      found = "",
+      seed,
+      fs,
+      steps,
+    } = json as unknown as Omit<Counterexample, "plan"> & Omit<Plan, "steps"> & { steps: Record<string, unknown>[] };
+    return { spec, name, found, plan: { seed, fs, steps: steps.map(decodeStep) } };
+  } catch (error) {
+    if (error instanceof SpecError) throw damaged(`${error.problem}. ${error.remedy}`);
+    throw error instanceof UnreadableValue ? damaged(error.message) : error;
+  }
+}

@@ -1,0 +1,80 @@
+/** What the main thread asks of a worker, and what comes back. All of it is plain data. */
+import type { Patch } from "../loader";
+import type { Brief } from "../search/planner";
+import type { Doubt } from "../types/outcome";
+import type { Family, Plan } from "../types/plan";
+import type { Finding } from "../types/result";
+import type { Tally } from "./tally";
+
+export interface SpecFacts {
+  name: string;
+  kind: "model" | "scenario";
+  families: readonly Family[];
+  commands: readonly string[];
+  /** A scenario without `check`. */
+  learns: boolean;
+}
+
+/** Runs `from` up to but not including `to`. They are determined by the brief and their numbers alone. */
+export interface Block {
+  brief: Brief;
+  from: number;
+  to: number;
+}
+
+/** A failing run, before it is shrunk. Those with the same key are taken for the same bug. */
+export interface Sighting {
+  run: number;
+  key: string;
+}
+
+export interface BlockResult {
+  tally: Tally;
+  sightings: Sighting[];
+  /** Too many of its runs could not be judged for the rest to be worth making. */
+  abandoned: boolean;
+  exhaustiveAt: number | undefined;
+}
+
+export interface ReplayResult {
+  tally: Tally;
+  finding?: Finding | undefined;
+  doubt?: Doubt | undefined;
+  notes: string[];
+}
+
+export interface Jobs {
+  inspect: [object, SpecFacts];
+  /** `deadline` is a real time, as from `Date.now()`. */
+  explore: [Block & { keepGoing: boolean; deadline: number }, BlockResult];
+  /** Makes the block's plans again, to shrink its last run. */
+  shrink: [Block, { finding: Finding } | { doubt: Doubt }];
+  replay: [{ plan: Plan }, ReplayResult];
+}
+
+export type JobName = keyof Jobs;
+
+export interface Request<Name extends JobName = JobName> {
+  name: Name;
+  spec: string;
+  input: Jobs[Name][0];
+}
+
+export type Reply =
+  | { value: unknown }
+  | { usage: { problem: string; remedy: string; place: string | undefined } }
+  | { doubt: Doubt }
+  | { crash: string };
+
+export interface WorkerSetup {
+  patch: Patch | undefined;
+  /** Shared memory, indexed by the constants below. */
+  signals: Int32Array;
+}
+
+/** Set once the user has pressed Ctrl-C. */
+export const INTERRUPTED = 0;
+/** Set while the worker's block is no longer needed. */
+export const CANCELLED = 1;
+/** Rises with every run. */
+export const HEARTBEAT = 2;

@@ -1,0 +1,140 @@
+/** Worker threads, started when first needed. One that runs out of memory or stalls is replaced, and its job is inconclusive. */
+import path from "node:path";
+import { Worker } from "node:worker_threads";
+import type { Patch } from "../loader";
+import { BeyondLimits, EngineBug, UsageError } from "../types/errors";
+import { CANCELLED, HEARTBEAT, INTERRUPTED } from "./jobs";
+import type { JobName, Jobs, Reply, Request, WorkerSetup } from "./jobs";
+
+const MAX_HEAP_MB = 3072;
+/** Code that cannot be counted, such as a regular expression, is given up on after this long in one run. */
+const MAX_STALL_MS = 90_000;
+/** After Ctrl-C, a run that takes longer than this is not waited for. */
+const MAX_STALL_WHEN_INTERRUPTED_MS = 3000;
+const WATCH_EVERY_MS = 500;
+const SIGNALS = 3;
+
+class Seat {
+  readonly signals = new Int32Array(new SharedArrayBuffer(SIGNALS * Int32Array.BYTES_PER_ELEMENT));
+  private worker: Worker | undefined;
+
+  constructor(private readonly patch: Patch | undefined) {}
+
+  start(): Worker {
+    const workerData: WorkerSetup = { patch: this.patch, signals: this.signals };
+    const resourceLimits = { maxOldGenerationSizeMb: MAX_HEAP_MB };
+    this.worker ??= new Worker(path.join(__dirname, "worker.js"), { workerData, resourceLimits }).on(
+      "error",
+      () => undefined,
+    );
+    return this.worker;
+  }
+
+  async stop(): Promise<void> {
+    const { worker } = this;
+    this.worker = undefined;
+    await worker?.terminate();
+  }
+
+  ask(request: Request): Promise<Reply> {
+    const worker = this.start();
+    Atomics.store(this.signals, CANCELLED, 0);
+    return new Promise((resolve) => {
+      const finish = (reply: Reply): void => {
+        clearInterval(watchdog);
+        worker.off("message", finish).off("error", failed).off("exit", exited);
+        resolve(reply);
+      };
+      const giveUp = (reply: Reply): void => {
+        void this.stop();
+        finish(reply);
+      };
+      const failed = (error: NodeJS.ErrnoException): void =>
+        giveUp(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? { doubt: OUT_OF_MEMORY } : { crash: String(error.stack) });
+      const exited = (code: number): void => giveUp({ crash: `a worker exited with code ${code}` });
+      const watchdog = this.watch(giveUp);
+      worker.on("message", finish).on("error", failed).on("exit", exited).postMessage(request);
+    });
+  }
+
+  private watch(giveUp: (reply: Reply) => void): NodeJS.Timeout {
+    let beat = -1;
+    let stalledMs = 0;
+    return setInterval(() => {
+      const now = Atomics.load(this.signals, HEARTBEAT);
+      stalledMs = now === beat ? stalledMs + WATCH_EVERY_MS : 0;
+      beat = now;
+      if (stalledMs >= MAX_STALL_MS) giveUp({ doubt: STALLED });
+      else if (stalledMs >= MAX_STALL_WHEN_INTERRUPTED_MS && Atomics.load(this.signals, INTERRUPTED))
+        giveUp({ doubt: CUT_OFF });
+    }, WATCH_EVERY_MS);
+  }
+}
+
+const OUT_OF_MEMORY = {
+  problem: `a run used more than ${MAX_HEAP_MB} MB of memory`,
+  remedy: "Look for code that allocates without end; lower limits.work in the spec to have it reported as a hang.",
+};
+const STALLED = {
+  problem: `one run took more than ${MAX_STALL_MS / 1000} s of real time without reaching any limit`,
+  remedy:
+    "Look for a slow regular expression, or a loop around costly native calls; lower limits.work in the spec to have such a loop reported as a hang.",
+};
+export const CUT_OFF = { problem: "it was interrupted", remedy: "Run it again, to its end." };
+
+export class Pool {
+  interrupted = false;
+  private readonly seats: Seat[];
+  private readonly free: Seat[];
+  private readonly waiting: ((seat: Seat) => void)[] = [];
+
+  constructor(
+    readonly size: number,
+    patch: Patch | undefined,
+  ) {
+    this.seats = Array.from({ length: size }, () => new Seat(patch));
+    this.free = this.seats.toReversed();
+  }
+
+  /** Throws the worker's `UsageError`, `BeyondLimits` or `EngineBug`. Aborting `signal` makes a block end early. */
+  async run<Name extends JobName>(
+    name: Name,
+    spec: string,
+    input: Jobs[Name][0],
+    signal?: AbortSignal,
+  ): Promise<Jobs[Name][1]> {
+    const seat = this.free.pop() ?? (await new Promise<Seat>((resolve) => this.waiting.push(resolve)));
+    const cancel = (): void => void Atomics.store(seat.signals, CANCELLED, 1);
+    const asked = seat.ask({ name, spec, input });
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
+    const reply = await asked;
+    signal?.removeEventListener("abort", cancel);
+    const next = this.waiting.shift();
+    if (next) next(seat);
+    else this.free.push(seat);
+    if ("value" in reply) return reply.value as Jobs[Name][1];
+    if ("usage" in reply) throw new UsageError(reply.usage.problem, reply.usage.remedy, reply.usage.place);
+    throw "doubt" in reply ? new BeyondLimits(reply.doubt.problem, reply.doubt.remedy) : new EngineBug(reply.crash);
+  }
+
+  /** Asks every job to end soon, with what it has. */
+  interrupt(): void {
+    this.interrupted = true;
+    for (const seat of this.seats) Atomics.store(seat.signals, INTERRUPTED, 1);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.seats.map((seat) => seat.stop()));
+  }
+}
+
+/** A job that hit a limit of the engine gives the doubt in place of its result. */
+export async function orDoubt<T>(job: Promise<T>): Promise<T | { doubt: { problem: string; remedy: string } }> {
+  try {
+    return await job;
+  } catch (error) {
+    if (error instanceof BeyondLimits) return { doubt: { problem: error.problem, remedy: error.remedy } };
+    throw error;
+  }
+}

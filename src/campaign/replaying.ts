@@ -1,0 +1,75 @@
+/** Replays one saved plan, inside a worker. It passes because the bug is gone, never because a call has moved. */
+import type { Routine } from "../machine/pump";
+import { UNREPEATABLE } from "../runner/halts";
+import type { Subject } from "../runner/subject";
+import { asRun } from "../search/shrinker";
+import { variantsOf } from "../search/variants";
+import type { Doubt, RunOutcome } from "../types/outcome";
+import { familiesOf, keepFamilies } from "../types/plan";
+import type { Plan, Step } from "../types/plan";
+import { retell } from "./blocks";
+import type { ReplayResult } from "./jobs";
+import { addRun, emptyTally } from "./tally";
+
+const MAX_VARIANT_RUNS = 400;
+
+const stale = (why: string): Doubt => ({
+  problem: `the counterexample is stale: ${why}`,
+  remedy: "Edit the file to fit the spec, or delete it and fuzz again.",
+});
+
+const nameOf = (step: Step | undefined): string => (step?.op === "command" ? step.name : (step?.op ?? ""));
+
+function misfit(step: Step, { definition, settings }: Subject): string | undefined {
+  const ownOps = definition.kind === "model" ? ["command", "open", "close"] : ["workload", "recover"];
+  if (![...ownOps, "wait", "jump", "corrupt"].includes(step.op)) return `the spec is now a ${definition.kind}`;
+  if ("process" in step && step.process >= settings.processes) return `the spec has no process ${step.process}`;
+  if (step.op !== "command" || definition.kind !== "model") return undefined;
+  if (!Object.hasOwn(definition.commands, step.name)) return `the model has no command "${step.name}"`;
+  if (step.client >= settings.clients) return `the model has no client ${step.client}`;
+  const missing = Object.keys(definition.commands[step.name]?.args ?? {}).find((key) => !Object.hasOwn(step.args, key));
+  return missing && `"${step.name}" now takes an argument "${missing}", for which no value is saved`;
+}
+
+export function* replayPlan(subject: Subject, saved: Plan, stopped: () => boolean): Routine<ReplayResult> {
+  const tally = emptyTally();
+  const why = saved.steps.map((step) => misfit(step, subject)).find(Boolean);
+  if (why) return { tally, doubt: stale(why), notes: [] };
+  const plan = keepFamilies(saved, subject.settings.families);
+  const notes = familiesOf(saved)
+    .filter((family) => !subject.settings.families.includes(family))
+    .map((family) => `The spec no longer promises to survive ${family}, so those faults were left out.`);
+
+  function* run(each: Plan): Routine<RunOutcome> {
+    const outcome = yield* subject.run(each);
+    addRun(tally, outcome);
+    return outcome;
+  }
+  function* report(failing: Plan, more: string[]): Routine<ReplayResult> {
+    const finding = yield* retell(subject, failing);
+    return { tally, finding, doubt: finding ? undefined : UNREPEATABLE, notes: [...notes, ...more] };
+  }
+
+  const exact = yield* run(plan);
+  if (exact.failure) return yield* report(plan, []);
+  const skipped = exact.steps.find(({ status }) => status === "skipped");
+  const doubt =
+    exact.doubt ?? (skipped && stale(`the when of "${nameOf(skipped.step)}" no longer holds where it is called`));
+  if (doubt) return { tally, doubt, notes };
+
+  const { plans, pointless } = yield* variantsOf(plan, exact, MAX_VARIANT_RUNS, run);
+  for (const variant of plans) {
+    if (stopped()) return { tally, doubt: { problem: "the replay was interrupted", remedy: "Run it again." }, notes };
+    const outcome = yield* run(variant);
+    if (outcome.failure)
+      return yield* report(asRun(variant, outcome), [
+        "The saved plan passes, but it fails with its faults or switches moved within their steps.",
+      ]);
+  }
+  notes.push(
+    ...pointless.map(
+      (at) => `"${nameOf(plan.steps[at])}" makes no system call any more, so its fault has nowhere to strike.`,
+    ),
+  );
+  return { tally, notes };
+}

@@ -1,0 +1,119 @@
+/** Structural comparison of copied values (see `copy.ts`). Prototypes and the order of keys make no difference. */
+import { types } from "node:util";
+
+const bytesOf = (view: ArrayBufferView): Buffer => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
+const kindOf = (value: object): string => Object.prototype.toString.call(value);
+const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
+
+/** Cycles are looked for only below this depth, which ordinary data never reaches. */
+const CYCLE_CHECK_LEVELS = 32;
+
+class Comparison {
+  private assumed: Map<object, Set<object>> | undefined;
+
+  same(a: unknown, b: unknown, depth: number): boolean {
+    if (Object.is(a, b)) return true;
+    if (!isObject(a) || !isObject(b)) return false;
+    if (depth > CYCLE_CHECK_LEVELS && this.isAssumed(a, b)) return true;
+    if (Array.isArray(a)) return Array.isArray(b) && this.sameItems(a, b, depth + 1);
+    if (kindOf(a) !== kindOf(b)) return false;
+    if (a instanceof Map || a instanceof Set) return this.sameEntries(a, b as unknown as typeof a, depth + 1);
+    if (ArrayBuffer.isView(a)) return bytesOf(a).equals(bytesOf(b as unknown as ArrayBufferView));
+    if (Object.getPrototypeOf(a) !== Object.prototype && kindOf(a) !== "[object Object]")
+      return leafKey(a) === leafKey(b);
+    const keys = Object.keys(a);
+    return (
+      keys.length === Object.keys(b).length &&
+      keys.every((key) => Object.hasOwn(b, key) && this.same(a[key], b[key], depth + 1))
+    );
+  }
+
+  private sameItems(a: unknown[], b: unknown[], depth: number): boolean {
+    if (a.length !== b.length) return false;
+    for (let index = 0; index < a.length; index++) if (!this.same(a[index], b[index], depth)) return false;
+    return true;
+  }
+
+  private sameEntries<C extends Map<unknown, unknown> | Set<unknown>>(a: C, b: C, depth: number): boolean {
+    if (a.size !== b.size) return false;
+    const unmatched = [...b.entries()].filter(([key]) => isObject(key));
+    for (const [key, value] of a.entries()) {
+      if (isObject(key)) {
+        const index = unmatched.findIndex((entry) => this.sameItems([key, value], entry, depth));
+        if (index < 0) return false;
+        unmatched.splice(index, 1);
+      } else if (!b.has(key) || (b instanceof Map && !this.same(value, b.get(key), depth))) return false;
+    }
+    return true;
+  }
+
+  private isAssumed(a: object, b: object): boolean {
+    const partners = (this.assumed ??= new Map<object, Set<object>>()).get(a) ?? new Set();
+    this.assumed.set(a, partners);
+    return partners.size === partners.add(b).size;
+  }
+}
+
+export const same = (a: unknown, b: unknown): boolean => Object.is(a, b) || new Comparison().same(a, b, 0);
+
+function leafKey(value: object): string {
+  if (ArrayBuffer.isView(value)) return bytesOf(value).toString("base64");
+  if (types.isArrayBuffer(value)) return Buffer.from(value).toString("base64");
+  return keyOf(types.isRegExp(value) ? String(value) : value.valueOf() === value ? undefined : value.valueOf());
+}
+
+/** Equal only for values that no model can tell apart: the order of keys and shared references count. */
+export function keyOf(value: unknown, seen = new Map<object, number>()): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "bigint") return `${value}n`;
+  if (!isObject(value)) return Object.is(value, -0) ? "-0" : String(value);
+  if (seen.has(value)) return `#${seen.get(value)}`;
+  seen.set(value, seen.size);
+  const list = (items: Iterable<unknown>): string => Array.from(items, (item) => keyOf(item, seen)).join();
+  if (Array.isArray(value)) return `[${list(value)}]`;
+  if (value instanceof Map) return `Map(${list(value.keys())};${list(value.values())})`;
+  if (value instanceof Set) return `Set(${list(value)})`;
+  const kind = kindOf(value);
+  if (kind !== "[object Object]") return `${kind}${leafKey(value)}`;
+  return `{${JSON.stringify(Object.keys(value))}${list(Object.values(value))}}`;
+}
+
+/**
+ * Whether `actual` equals `expected` wherever `expected` and `twin` agree. The two came from runs that differ only in
+ * time and randomness, so where they disagree only the type and the size mean anything.
+ */
+export function sameWhereStable(actual: unknown, expected: unknown, twin: unknown): boolean {
+  if (same(expected, twin)) return same(actual, expected);
+  if (!isObject(expected) || !isObject(actual))
+    return typeof actual === typeof expected && isObject(actual) === isObject(expected);
+  if (kindOf(actual) !== kindOf(expected)) return false;
+  const [got, first, second] = [fieldsOf(actual), fieldsOf(expected), isObject(twin) ? fieldsOf(twin) : new Map()];
+  if (first.size === second.size && got.size !== first.size) return false;
+  return [...first].every(
+    ([key, value]) => !second.has(key) || (got.has(key) && sameWhereStable(got.get(key), value, second.get(key))),
+  );
+}
+
+function fieldsOf(value: object): Map<unknown, unknown> {
+  return value instanceof Map || value instanceof Set ? new Map(value.entries()) : new Map(Object.entries(value));
+}
+
+const MAX_PATH_KEYS = 20;
+
+/** The path of the first place at which two values differ, and what each holds there. */
+export function firstDifference(
+  expected: unknown,
+  actual: unknown,
+): { path: string; expected: unknown; actual: unknown } {
+  let path = "";
+  for (let level = 0; level < MAX_PATH_KEYS; level++) {
+    if (!isObject(expected) || !isObject(actual) || kindOf(expected) !== kindOf(actual) || expected instanceof Set)
+      break;
+    const [left, right] = [fieldsOf(expected), fieldsOf(actual)];
+    const key = [...left.keys(), ...right.keys()].find((name) => !same(left.get(name), right.get(name)));
+    if (key === undefined) break;
+    path += Array.isArray(expected) ? `[${String(key)}]` : `.${String(key)}`;
+    [expected, actual] = [left.get(key), right.get(key)];
+  }
+  return { path, expected, actual };
+}

@@ -1,0 +1,99 @@
+/** Copies of the values that pass between the code under test, the plan and the model, so that none can change another's. */
+import { types } from "node:util";
+import { BeyondLimits } from "../types/errors";
+
+export const MAX_DEPTH_LEVELS = 1000;
+
+/** `found` says what it was, such as "a function" or "an instance of Store". */
+export class NotPlainData extends Error {
+  constructor(readonly found: string) {
+    super(`${found} is not plain data`);
+  }
+}
+
+/** Assigns as JSON.parse does: "__proto__" is a key like any other. */
+export function put(target: object, key: string, value: unknown): void {
+  if (key === "__proto__")
+    Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+  else (target as Record<string, unknown>)[key] = value;
+}
+
+function copyView(view: ArrayBufferView): unknown {
+  if (Buffer.isBuffer(view)) return Buffer.from(view);
+  if (types.isDataView(view)) return structuredClone(view);
+  return (view as Uint8Array).slice();
+}
+
+class Copier {
+  private readonly seen = new Map<object, unknown>();
+
+  constructor(private readonly strict: boolean) {}
+
+  copy(value: unknown, depth: number): unknown {
+    if (this.strict && (typeof value === "function" || typeof value === "symbol")) {
+      throw new NotPlainData(`a ${typeof value}`);
+    }
+    if (typeof value === "function") return `[function ${value.name}]`;
+    if (typeof value !== "object" || value === null) return value;
+    if (depth > MAX_DEPTH_LEVELS) {
+      throw new BeyondLimits(`a value is nested more than ${MAX_DEPTH_LEVELS} levels deep`, "Use flatter data.");
+    }
+    return this.seen.get(value) ?? this.copyObject(value, depth + 1);
+  }
+
+  private copyObject(value: object, depth: number): unknown {
+    if (Array.isArray(value)) {
+      const array = this.remember(value, new Array<unknown>(value.length));
+      value.forEach((item, index) => (array[index] = this.copy(item, depth)));
+      return array;
+    }
+    const prototype: unknown = Object.getPrototypeOf(value);
+    if (prototype === Object.prototype) return this.copyFields(value, {}, depth);
+    if (prototype === null) return this.copyFields(value, Object.create(null) as object, depth);
+    if (value instanceof Map) {
+      const map = this.remember(value, new Map<unknown, unknown>());
+      for (const [key, item] of value) map.set(this.copy(key, depth), this.copy(item, depth));
+      return map;
+    }
+    if (value instanceof Set) {
+      const set = this.remember(value, new Set<unknown>());
+      for (const item of value) set.add(this.copy(item, depth));
+      return set;
+    }
+    if (types.isDate(value)) return this.remember(value, new Date(value.getTime()));
+    if (ArrayBuffer.isView(value)) return this.remember(value, copyView(value));
+    if (types.isArrayBuffer(value) || types.isRegExp(value) || types.isBoxedPrimitive(value)) {
+      return this.remember(value, structuredClone(value));
+    }
+    return this.copyInstance(value, depth);
+  }
+
+  private copyInstance(value: object, depth: number): unknown {
+    const name = (value.constructor as { name?: string } | undefined)?.name ?? "Object";
+    // An object literal from another realm is plain too.
+    if (this.strict && name !== "Object") throw new NotPlainData(`an instance of ${name}`);
+    if (value instanceof URL) return value.href;
+    if (value instanceof Promise) return "[promise]";
+    return this.copyFields(value, value instanceof Error ? { name: value.name, message: value.message } : {}, depth);
+  }
+
+  private copyFields(value: object, target: object, depth: number): object {
+    this.remember(value, target);
+    for (const key of Object.keys(value)) put(target, key, this.copy((value as Record<string, unknown>)[key], depth));
+    return target;
+  }
+
+  private remember<T>(original: object, copy: T): T {
+    this.seen.set(original, copy);
+    return copy;
+  }
+}
+
+const isPrimitive = (value: unknown): boolean =>
+  value === null || (typeof value !== "object" && typeof value !== "function" && typeof value !== "symbol");
+
+/** A faithful copy of a state or of arguments. Throws `NotPlainData` where there can be none. */
+export const copyPlain = <T>(value: T): T => (isPrimitive(value) ? value : (new Copier(true).copy(value, 0) as T));
+
+/** The structure of a result as it is now. An instance of a class becomes its own enumerable fields. */
+export const snapshot = (value: unknown): unknown => (isPrimitive(value) ? value : new Copier(false).copy(value, 0));

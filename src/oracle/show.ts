@@ -1,0 +1,51 @@
+import { inspect } from "node:util";
+import type { ThrownError } from "../types/history";
+import { firstDifference } from "./compare";
+
+const MAX_SHOWN_CHARACTERS = 600;
+/** Two values longer than this are hard to tell apart by eye. */
+const GLANCE_CHARACTERS = 70;
+
+export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}...` : text);
+
+/** A value on one line. */
+export function show(value: unknown): string {
+  const text = inspect(value, {
+    depth: 8,
+    breakLength: Infinity,
+    compact: true,
+    maxStringLength: 80,
+    maxArrayLength: 30,
+    customInspect: Buffer.isBuffer(value),
+  });
+  return clip(text.replaceAll("[Object: null prototype] ", ""), MAX_SHOWN_CHARACTERS);
+}
+
+export function showError({ name, message, code }: ThrownError): string {
+  const label = code === undefined || message.includes(code) ? name : `${name} [${code}]`;
+  return clip(`${label}: ${message.trim().replace(/\s*\n\s*/g, " ")}`, MAX_SHOWN_CHARACTERS);
+}
+
+/** Points at the difference between two long values. */
+export function showDifference(expected: unknown, actual: unknown): string[] {
+  if (Math.max(show(expected).length, show(actual).length) <= GLANCE_CHARACTERS) return [];
+  const difference = firstDifference(expected, actual);
+  if (difference.path === "") return [];
+  return [
+    `They first differ at ${difference.path}: ${show(difference.expected)} allowed, got ${show(difference.actual)}.`,
+  ];
+}
+
+/** Any thrown value as plain data. Errors are read by their fields, since they may come from another realm. */
+export function describeThrown(thrown: unknown): ThrownError {
+  const { name, message, code, stack } = Object(thrown) as Record<string, unknown>;
+  return {
+    name: typeof name === "string" ? name : "Error",
+    message: typeof message === "string" ? message : typeof thrown === "string" ? thrown : show(thrown),
+    ...(typeof code === "string" || typeof code === "number" ? { code: String(code) } : {}),
+    ...(typeof stack === "string" ? { stack } : {}),
+  };
+}
+
+export const isListed = (error: ThrownError, codes: readonly string[] | undefined): boolean =>
+  codes !== undefined && codes.some((listed) => listed === error.code || listed === error.name);

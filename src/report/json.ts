@@ -1,0 +1,55 @@
+/** The JSON report. Fields may be added; none is ever renamed or removed. */
+import type { Reported, SuiteResult, TestResult } from "../types/result";
+import { PLAIN, countSteps, tellFailure } from "./terminal";
+import { shortPath } from "./text";
+
+function failureToJson(name: string, reported: Reported, patch: string | undefined): object {
+  const { failure, plan, foundAtRun, saved, promises } = reported;
+  return {
+    kind: failure.kind,
+    message: failure.headline,
+    expected: failure.allowed.map(({ value }) => value).join(" or ") || "no such error, and an end",
+    actual: failure.actual,
+    steps: countSteps(reported),
+    switches: plan.steps.reduce((sum, step) => sum + (step.switches?.length ?? 0), 0),
+    faults: Object.keys(promises),
+    fs: plan.fs,
+    found_at_run: foundAtRun,
+    replay: saved === undefined ? null : shortPath(saved).replace(/^-/, "./-"),
+    story: tellFailure(name, reported, { paint: PLAIN, patch }),
+  };
+}
+
+function testToJson(test: TestResult, patch: string | undefined): object {
+  return {
+    test: test.name,
+    file: shortPath(test.file),
+    status: test.status,
+    duration_ms: test.durationMs,
+    runs: test.runs,
+    commands: test.commands,
+    faults_fired: test.fired,
+    exhaustive: test.exhaustive,
+    trace_hash: test.traceHash,
+    failures: test.failures.map((reported) => failureToJson(test.name, reported, patch)),
+    inconclusive: test.doubts,
+    notes: test.notes,
+  };
+}
+
+export function formatJson({ suite, seed, startedAt, completedAt, interrupted, tests, patch }: SuiteResult): string {
+  const count = (status: TestResult["status"]): number => tests.filter((test) => test.status === status).length;
+  const report = {
+    suite,
+    seed,
+    started_at: startedAt.toISOString(),
+    completed_at: completedAt.toISOString(),
+    interrupted,
+    total_tests: tests.length,
+    passed: count("pass"),
+    failed: count("fail"),
+    inconclusive: count("inconclusive"),
+    tests: tests.map((test) => testToJson(test, patch)),
+  };
+  return `${JSON.stringify(report, null, 2)}\n`;
+}

@@ -1,0 +1,38 @@
+/** Which of a story's lines are worth reading. */
+import type { Story, StoryLine } from "../types/story";
+
+/** A story with no more calls than this is told whole. */
+const FEW_CALLS = 24;
+/** Calls shown on either side of a fault or switch, and at the end. */
+const CALLS_BEFORE = 12;
+const CALLS_AFTER = 6;
+const ROUTINE_CALLS = new Set(["close", "fstat", "read"]);
+
+export type ShownLine = StoryLine | { kind: "gap"; process: number | undefined; calls: number };
+
+const isRoutine = (line: StoryLine): boolean =>
+  line.kind === "call" && ROUTINE_CALLS.has(line.name) && !line.result.startsWith("E");
+
+/** Every step and fault, and the calls near the faults and the end. A run of other calls becomes a gap. */
+export function selectLines({ lines }: Story): ShownLine[] {
+  const told = lines.filter((line) => !isRoutine(line));
+  const calls = told.filter((line) => line.kind === "call");
+  const near = new Set<StoryLine>(calls.length <= FEW_CALLS ? calls : calls.slice(-CALLS_AFTER));
+  let before = 0;
+  for (const line of told) {
+    if (line.kind === "call") before += 1;
+    if (line.kind !== "fault" && line.kind !== "switch") continue;
+    const after = line.kind === "switch" ? CALLS_BEFORE : CALLS_AFTER;
+    for (const call of calls.slice(Math.max(0, before - CALLS_BEFORE), before + after)) near.add(call);
+  }
+  const shown: ShownLine[] = [];
+  for (const line of told) {
+    const last = shown.at(-1);
+    if (line.kind !== "call" || near.has(line)) shown.push(line);
+    else if (last?.kind === "gap" && last.process === line.process) last.calls += 1;
+    else shown.push({ kind: "gap", process: line.process, calls: 1 });
+  }
+  // A gap that is all that a step has to show says nothing.
+  const isFrame = (line: ShownLine | undefined): boolean => !line || line.kind === "heading" || line.kind === "ended";
+  return shown.filter((line, index) => line.kind !== "gap" || !isFrame(shown[index - 1]) || !isFrame(shown[index + 1]));
+}

@@ -1,0 +1,27 @@
+/** Users' text on its way to a terminal. */
+import path from "node:path";
+
+/** Control characters and direction overrides would act on the terminal, so they are spelled out. */
+export const printable = (text: string): string =>
+  text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+    const code = character.charCodeAt(0).toString(16).padStart(4, "0");
+    return character === "\n" ? "\\n" : `\\u${code}`;
+  });
+
+/** Relative to the working folder, unless that takes a long way round. */
+export function shortPath(file: string): string {
+  const relative = path.relative(process.cwd(), file);
+  return relative.startsWith(path.join("..", "..")) ? file : relative || ".";
+}
+
+/** As one word of a POSIX shell, which no command takes for a flag. */
+export function shellWord(file: string): string {
+  const word = file.startsWith("-") ? `./${file}` : file;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const fit = (text: string, width: number): string =>
+  text.length > width ? `${text.slice(0, width - 3)}...` : text;

@@ -1,0 +1,115 @@
+/** The steps, calls and faults of a story as lines of text: one column for each process, in order of time. */
+import type { Chalk } from "chalk";
+import type { Heading, Place, Story } from "../types/story";
+import { selectLines } from "./selection";
+import type { ShownLine } from "./selection";
+import { counted, fit, printable, shortPath } from "./text";
+
+const NAME_COLUMNS = 8;
+const MAX_ALIGNED_COLUMNS = 72;
+const MAX_LANE_COLUMNS = 52;
+const MIN_LANE_COLUMNS = 30;
+const PAGE_COLUMNS = 108;
+const MAX_TITLE_COLUMNS = 240;
+const MAX_STATUS_COLUMNS = 110;
+
+interface Row {
+  process: number | undefined;
+  text: string;
+  /** Goes in the last column: a status or a place. */
+  aside: string;
+  tone: "step" | "plain" | "faint" | "fault" | "switch";
+}
+
+export const showPlace = (place: Place | undefined): string => (place ? `${shortPath(place.file)}:${place.line}` : "");
+
+const titleOf = ({ number, title }: Heading): string =>
+  `${String(number ?? "").padStart(2)}  ${fit(title, MAX_TITLE_COLUMNS)}`;
+
+/** A step's result stands beside its name, unless another step came in between. */
+function rowsOf(story: Story): Row[] {
+  const shown = selectLines(story);
+  const overtaken = (heading: Heading): boolean => {
+    const rest = shown.slice(shown.indexOf(heading) + 1);
+    const end = rest.findIndex((line) => line.kind === "ended" && story.lines[line.heading] === heading);
+    return end >= 0 && rest.slice(0, end).some((line) => line.kind === "heading" || line.process !== heading.process);
+  };
+  const late = new Set(shown.filter((line) => line.kind === "heading" && overtaken(line)));
+  return shown.flatMap((line: ShownLine): Row[] => {
+    const row = (tone: Row["tone"], text: string, aside = ""): Row[] => [
+      { process: line.process, tone, text: printable(text), aside: printable(aside) },
+    ];
+    const inner = (name: string, rest: string): string => `      ${`${name} `.padEnd(NAME_COLUMNS)}${rest}`.trimEnd();
+    switch (line.kind) {
+      case "heading":
+        return row("step", titleOf(line), late.has(line) ? "" : fit(line.status, MAX_STATUS_COLUMNS));
+      case "ended": {
+        const heading = story.lines[line.heading] as Heading;
+        const name = heading.title.split(" ", 1).join();
+        return late.has(heading)
+          ? row("step", titleOf({ ...heading, title: `${name} ${fit(heading.status || "ends", MAX_STATUS_COLUMNS)}` }))
+          : [];
+      }
+      case "call":
+        return row("plain", inner(line.name, `${line.target}  ${line.result}`), showPlace(line.place));
+      case "fault":
+      case "switch":
+        return row(line.kind, inner(line.label, line.detail), showPlace(line.place));
+      case "remark":
+        return row("plain", inner("", line.text));
+      case "gap":
+        return row("faint", inner("...", counted(line.calls, "call")));
+    }
+  });
+}
+
+/** Breaks a row that is too wide for its column, at a space where there is one. */
+function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  const indent = " ".repeat(NAME_COLUMNS);
+  for (let rest = text; rest !== "";) {
+    const space = rest.lastIndexOf(" ", width);
+    const cut = rest.length <= width ? rest.length : space > 2 * NAME_COLUMNS ? space : width;
+    lines.push(rest.slice(0, cut));
+    rest = rest.slice(cut).trim() && indent + rest.slice(cut).trim();
+  }
+  return lines;
+}
+
+export function timeline(story: Story, paint: Chalk): string[] {
+  const rows = rowsOf(story);
+  const tones = {
+    step: paint.bold,
+    plain: paint.reset,
+    faint: paint.dim,
+    fault: paint.red.bold,
+    switch: paint.yellow.bold,
+  };
+  const aside = (row: Row): string => (row.tone === "step" ? row.aside : paint.dim(row.aside));
+  const widest = (some: Row[]): number => some.reduce((most, row) => Math.max(most, row.text.length), 0);
+  if (story.processes === 1) {
+    const width = widest(rows.filter((row) => row.aside !== "" && row.text.length <= MAX_ALIGNED_COLUMNS));
+    return rows.map(
+      (row) => ` ${tones[row.tone](row.aside ? row.text.padEnd(width) : row.text)}${row.aside && `  ${aside(row)}`}`,
+    );
+  }
+
+  const lanes = [...new Set(rows.flatMap((row) => row.process ?? []))].sort((a, b) => a - b);
+  const cells = rows.map((row) =>
+    row.tone === "step" ? { ...row, text: `${row.text}  ${row.aside}`.trimEnd(), aside: "" } : row,
+  );
+  const room = Math.max(MIN_LANE_COLUMNS, Math.min(MAX_LANE_COLUMNS, Math.floor(PAGE_COLUMNS / lanes.length)));
+  const width = Math.min(room, Math.max(MIN_LANE_COLUMNS, widest(cells)));
+  const across = (cell: (lane: number) => string): string =>
+    ` ${lanes.map(cell).join(paint.dim(" |"))}${paint.dim(" |")}`;
+  const body = cells.flatMap((row) =>
+    row.process === undefined
+      ? [` ${tones[row.tone](row.text)}`]
+      : wrap(row.text, width).map(
+          (text, index) =>
+            across((lane) => (lane === row.process ? tones[row.tone](text.padEnd(width)) : " ".repeat(width))) +
+            (index === 0 && row.aside ? ` ${aside(row)}` : ""),
+        ),
+  );
+  return [across((lane) => paint.bold(`    process ${lane}`.padEnd(width))), ...body];
+}

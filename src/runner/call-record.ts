@@ -1,0 +1,42 @@
+import type { Process } from "../machine/process";
+import type { CallRecord } from "../types/outcome";
+import type { Aim } from "../types/plan";
+import type { Syscall, SyscallName } from "../types/syscall";
+import { PAGE_BYTES } from "../types/world";
+
+/** O_WRONLY, O_RDWR and O_CREAT. */
+const WRITING_FLAGS = 0o103;
+
+const READ_ONLY: ReadonlySet<SyscallName> = new Set([
+  "read",
+  "close",
+  "stat",
+  "lstat",
+  "fstat",
+  "statfs",
+  "access",
+  "readlink",
+  "realpath",
+  "readdir",
+  "chdir",
+  "kill",
+]);
+
+export const changesDisk = (call: Syscall): boolean =>
+  call.name === "open" ? (call.flags & WRITING_FLAGS) !== 0 : !READ_ONLY.has(call.name);
+
+/** What a plan needs to know to aim at a call that is about to be made. */
+export function describeCall(process: Process, call: Syscall, { syscall, nth }: Aim): CallRecord {
+  const writes = changesDisk(call);
+  const bytes = call.name === "write" ? call.data.length : 0;
+  const offset = call.name === "write" && bytes > 1 ? process.files.writeOffset(call) : undefined;
+  return {
+    syscall,
+    nth,
+    writes,
+    grows: writes && call.name !== "kill" && process.files.grows(call),
+    bytes,
+    pages: offset === undefined ? 0 : Math.floor(((offset % PAGE_BYTES) + bytes - 1) / PAGE_BYTES),
+    overlaps: process.overlapping,
+  };
+}

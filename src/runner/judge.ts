@@ -1,0 +1,79 @@
+/** The instance of a spec that judges. It loads like a process; after that, any use of the world is the spec's mistake. */
+import { captureStack } from "../machine/hooks";
+import type { Hooks } from "../machine/hooks";
+import { DEAD } from "../machine/kernel";
+import { admit } from "../machine/pump";
+import type { Routine } from "../machine/pump";
+import type { Consult } from "../oracle/rules";
+import type { Definition } from "../spec/definition";
+import { JUDGE_API } from "../spec/inside";
+import { settingsOf } from "../spec/settings";
+import { BeyondLimits, UsageError, ensure } from "../types/errors";
+import { runAlone } from "./solo";
+import type { Source } from "./source";
+import { Stage } from "./stage";
+import type { Snapshot } from "./stage";
+
+const JUDGE_PID = 800;
+const PURITY =
+  "The judging half of a spec is pure: pass it what it needs as arguments, and take the time from context.time.";
+
+export interface Judge {
+  definition: Definition;
+  consult: Consult;
+}
+
+export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
+  const settings = settingsOf({ kind: "scenario" } as Definition);
+  const stage = new Stage({ source, settings, from: blank, firstPid: JUDGE_PID, api: JUDGE_API });
+  const { definition, kernel } = yield* runAlone(
+    stage,
+    "loading the spec",
+    (guest) => guest.withSpec(() => undefined),
+    false,
+  );
+  ensure(definition, "a loaded spec has a definition");
+  const { machine } = stage;
+  const { work } = settingsOf(definition).limits;
+
+  let misuse: { did: string; stack: string | undefined } | undefined;
+  const forbid = (what: string): never => {
+    misuse ??= { did: `used ${what}`, stack: captureStack() };
+    throw DEAD;
+  };
+  const useDisk = (): never => forbid("the disk");
+  machine.hooks = { aim: useDisk, perform: useDisk, locate: useDisk, sensed: forbid } satisfies Hooks;
+
+  const consult: Consult = (what, ask) => {
+    admit(kernel);
+    kernel.gauge.fuel = work;
+    let answer;
+    try {
+      answer = { value: ask() };
+    } catch (thrown) {
+      answer = { thrown };
+    }
+    const { halted } = machine;
+    if (misuse) throw new UsageError(`${what} ${misuse.did}`, PURITY, source.placeIn(misuse.stack));
+    if (halted?.kind === "limit")
+      throw new UsageError(`${what} loops without end`, "Mend it, or raise limits.work.", source.placeIn(halted.stack));
+    if (halted?.kind === "refused")
+      throw new UsageError(`${what} used ${halted.feature}`, PURITY, source.placeIn(halted.stack));
+    if ("thrown" in answer) screen(what, answer.thrown, source);
+    return answer;
+  };
+  return { definition, consult };
+}
+
+/** A model may throw on purpose, but never for these reasons. */
+function screen(what: string, thrown: unknown, source: Source): void {
+  const other = thrown instanceof BeyondLimits ? thrown : source.misuseIn(thrown);
+  if (other) throw other;
+  if (thrown instanceof ReferenceError) {
+    throw new UsageError(
+      `${what} threw ${String(thrown)}`,
+      "Define or import that name.",
+      source.placeIn(thrown.stack),
+    );
+  }
+}

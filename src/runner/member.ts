@@ -1,0 +1,261 @@
+/** One of a model's processes through all its lives: opened, given commands, closed or killed, and opened again. */
+import type { Ending, Process } from "../machine/process";
+import { copyPlain, snapshot } from "../oracle/copy";
+import { threw, unhandled } from "../oracle/failures";
+import type { ModelOracle } from "../oracle/model-oracle";
+import { describeThrown, isListed, show, showError } from "../oracle/show";
+import { weakest } from "../oracle/views";
+import type { Context, Guarantee } from "../spec/api";
+import type { ModelDefinition } from "../spec/definition";
+import type { Settings } from "../spec/settings";
+import type { Call, ExitCause, Operation, Result, ThrownError } from "../types/history";
+import type { CommandStep } from "../types/plan";
+import { DATA_DIR } from "../types/world";
+import type { Activity } from "./activity";
+import { faultBehind } from "./excuses";
+import type { Guest, Settled } from "./guest";
+import type { Stage } from "./stage";
+
+/** Timers that may fire after `close` has returned, before a process that will not drain is ended. */
+const LINGERING_TIMERS = 50;
+
+/** What a member needs of the run that it is part of. */
+export interface Troupe {
+  stage: Stage;
+  oracle: ModelOracle;
+  definition: ModelDefinition;
+  settings: Settings;
+  seed: number;
+  /** Whether a file has been damaged. */
+  corrupted: boolean;
+  /** Whether the disk is as a crash or damage left it, and nobody has observed it since. */
+  recovering: boolean;
+  tableChanged(): void;
+}
+
+interface Underway {
+  activity: Activity;
+  operation?: Operation;
+}
+
+const nothing = (): undefined => undefined;
+
+export class Member {
+  phase: "down" | "opening" | "observing" | "up" | "closing" = "down";
+  process: Process | undefined;
+  /** The listed refusal with which its latest `open` or `observe` ended. */
+  refusal: ThrownError | undefined;
+  /** An error was injected into this life of it. */
+  tainted = false;
+  /** It threw because of an earlier injected error, so it is restarted, as its operator would. */
+  wantsRestart = false;
+  /** Nothing has happened since it was last observed. */
+  observed = false;
+  lives = 0;
+  private readonly underway = new Map<number | "own", Underway>();
+  private exit: Operation | undefined;
+  private closing: Activity | undefined;
+
+  constructor(
+    readonly index: number,
+    private readonly troupe: Troupe,
+  ) {}
+
+  get idle(): boolean {
+    return this.phase === "down" || (this.phase === "up" && this.underway.size === 0 && this.responsive);
+  }
+
+  canTake(client: number): boolean {
+    return this.phase === "up" && !this.underway.has(client) && this.responsive;
+  }
+
+  open({ position, reusePid = false, observe }: { position?: number; reusePid?: boolean; observe: boolean }): void {
+    const { stage, seed } = this.troupe;
+    const pid = reusePid ? stage.reusablePid(this.process?.pid) : undefined;
+    this.process = stage.spawn(this.index, `${seed}/${this.index}/${this.lives++}`, (end) => this.ended(end), pid);
+    Object.assign(this, { phase: "opening", refusal: undefined, tainted: false, wantsRestart: false, observed: false });
+    const title = (): string => (pid === undefined ? "open" : `open, with the pid ${pid} of a dead process`);
+    const activity = stage.begin(title, this.process, { position });
+    if (activity.record) activity.record.recovering = this.troupe.recovering;
+    this.underway.set("own", { activity });
+    this.troupe.tableChanged();
+    stage.call(
+      activity,
+      (guest) => guest.withSpec<ModelDefinition>((spec) => spec.open(this.context())),
+      (system, guest) => void (guest.system = system),
+      (settled) => this.opened(activity, settled, observe),
+    );
+  }
+
+  command(step: CommandStep, position: number, number: number, picked: unknown): void {
+    const { name, args } = step;
+    const title = (): string =>
+      [name, Object.keys(args).length > 0 && show(args), picked !== undefined && `picked ${show(picked)}`]
+        .filter(Boolean)
+        .join(" ");
+    const activity = this.troupe.stage.begin(title, this.process, { position, number });
+    this.observed = false;
+    this.perform(step.client, activity, { kind: "command", name, args, picked }, `step ${number}`, (spec, system) =>
+      spec.commands[name]?.run(system, copyPlain(args), { ...this.context(), picked: snapshot(picked) }),
+    );
+  }
+
+  observe(): void {
+    const { stage, definition } = this.troupe;
+    this.observed = !definition.observe;
+    if (this.observed) return;
+    this.phase = "observing";
+    this.refusal = undefined;
+    const activity = stage.begin(() => "observe", this.process, { shielded: true });
+    this.perform("own", activity, { kind: "observe" }, "observe", (spec, system) => spec.observe?.run(system));
+  }
+
+  close(position?: number): void {
+    const { stage } = this.troupe;
+    const activity = (this.closing = stage.begin(() => "close", this.process, { position }));
+    this.phase = "closing";
+    this.exit = this.beginExit();
+    this.underway.set("own", { activity });
+    stage.call(
+      activity,
+      (guest) => guest.withSpec<ModelDefinition>((spec) => spec.close?.(guest.system)),
+      nothing,
+      (settled) => this.closed(activity, settled),
+    );
+  }
+
+  private get responsive(): boolean {
+    const { process } = this;
+    const { scheduler, clock } = this.troupe.stage.machine;
+    return (
+      !!process?.alive && !process.interrupted && !scheduler.isHeld(process) && process.pausedUntilUs <= clock.nowUs
+    );
+  }
+
+  private context(): Context {
+    return { dir: DATA_DIR, process: this.index };
+  }
+
+  private perform(
+    lane: number | "own",
+    activity: Activity,
+    call: Call,
+    label: string,
+    run: (spec: ModelDefinition, system: unknown) => unknown,
+  ): void {
+    const { stage, oracle, settings } = this.troupe;
+    const operation = oracle.begin({ call, process: this.index, label, beganAt: stage.now });
+    this.underway.set(lane, { activity, operation });
+    const action = (guest: Guest): unknown => guest.withSpec<ModelDefinition>((spec) => run(spec, guest.system));
+    stage.call(activity, action, snapshot, (settled, at) => {
+      this.underway.delete(lane);
+      const result = this.conclude(activity, settled);
+      const refused = result.status === "threw" && isListed(result.error, settings.refusals);
+      if (result.status === "threw" && !refused && (result.fault === "earlier" || lane === "own"))
+        this.wantsRestart = true;
+      if (lane === "own") {
+        this.phase = "up";
+        this.refusal = refused ? result.error : undefined;
+        this.observed = result.status === "returned";
+        this.troupe.recovering &&= !this.observed;
+      }
+      this.hear(operation, at, result);
+      stage.injector.returned(activity);
+    });
+  }
+
+  /** Ends the activity in the story, and the whole run if it threw what corruption may. */
+  private conclude(activity: Activity, settled: Settled): Result & { status: "returned" | "threw" } {
+    const { stage, settings } = this.troupe;
+    if ("value" in settled) {
+      stage.end(activity, "returned", () =>
+        settled.value === undefined ? "returned" : `returned ${show(settled.value)}`,
+      );
+      return { status: "returned", value: settled.value };
+    }
+    const error = this.screen(settled.thrown);
+    const refused = isListed(error, settings.refusals);
+    const fault = faultBehind(error, activity.struck, this.tainted);
+    stage.end(activity, refused ? "refused" : fault ? "failed" : "threw", () =>
+      refused ? `refused: ${error.code ?? error.name}` : `threw ${showError(error)}`,
+    );
+    return { status: "threw", error, fault };
+  }
+
+  private screen(thrown: unknown): ThrownError {
+    const { stage, settings, corrupted } = this.troupe;
+    stage.screen(thrown);
+    const error = describeThrown(thrown);
+    if (corrupted && isListed(error, settings.survives.corruption?.orThrow)) stage.stop();
+    return error;
+  }
+
+  private opened(activity: Activity, settled: Settled, observe: boolean): void {
+    const { stage, settings } = this.troupe;
+    this.underway.delete("own");
+    const result = this.conclude(activity, settled);
+    if (result.status === "threw") {
+      if (isListed(result.error, settings.refusals)) this.refusal = result.error;
+      else if (!result.fault) stage.stop(threw("open", result.error));
+      this.phase = "closing";
+      this.process?.finish();
+    } else this.phase = "up";
+    stage.injector.returned(activity);
+    if (this.phase === "up" && observe && this.process?.alive) this.observe();
+  }
+
+  private closed(activity: Activity, settled: Settled): void {
+    const { stage, settings } = this.troupe;
+    this.underway.delete("own");
+    const result = this.conclude(activity, settled);
+    if (result.status === "threw" && !result.fault && !isListed(result.error, settings.refusals))
+      stage.stop(threw("close", result.error));
+    stage.injector.returned(activity);
+    // Its faults stay armed through the timers and exit handlers that are still to run.
+    activity.finished = false;
+    if (this.process) stage.retire(this.process, LINGERING_TIMERS);
+  }
+
+  private ended(ending: Ending): void {
+    const { stage } = this.troupe;
+    const death = this.classify(ending);
+    for (const { activity, operation } of this.underway.values()) {
+      stage.end(activity, "cut", () => "");
+      if (operation) this.hear(operation, stage.now, { status: "cut", fault: activity.struck ? "during" : undefined });
+    }
+    this.underway.clear();
+    if (this.closing) this.closing.finished = true;
+    this.hear(this.exit ?? this.beginExit(), stage.now, { status: "exited", ...death });
+    this.exit = this.closing = undefined;
+    this.phase = "down";
+    this.troupe.recovering ||= death.cause !== "close";
+    this.troupe.tableChanged();
+  }
+
+  private classify(ending: Ending): { cause: ExitCause; guarantee: Guarantee } {
+    const { stage, settings } = this.troupe;
+    const { kill } = settings.survives;
+    if (ending.cause === "drained") return { cause: "close", guarantee: "durable" };
+    if (ending.cause === "powerLoss") return { cause: "powerLoss", guarantee: "durable" };
+    if (ending.cause === "exit")
+      stage.narrator?.remark(this.process, `it exits by itself (${ending.status}), which counts as a kill`);
+    if (ending.cause === "crash") {
+      const error = this.screen(ending.error);
+      const during = [...this.underway.values()].some(({ activity }) => activity.struck);
+      if (!faultBehind(error, during, this.tainted)) stage.stop(unhandled(error));
+      stage.narrator?.remark(this.process, `it dies of ${showError(error)}`);
+    }
+    return { cause: "kill", guarantee: weakest([kill]) };
+  }
+
+  private beginExit(): Operation {
+    const { oracle, stage } = this.troupe;
+    return oracle.begin({ call: { kind: "exit" }, process: this.index, label: "the exit", beganAt: stage.now });
+  }
+
+  private hear(operation: Operation, at: number, result: Result): void {
+    const { oracle, stage } = this.troupe;
+    oracle.end(operation, at, result);
+    if (oracle.failure) stage.stop(oracle.failure);
+  }
+}

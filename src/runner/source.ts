@@ -1,0 +1,72 @@
+/** A spec's file and its project on the real disk, which simulated processes may read. */
+import fs from "node:fs";
+import path from "node:path";
+import { Loader, loadProblemOf } from "../loader";
+import type { Patch } from "../loader";
+import { HostFiles } from "../machine/disk";
+import { SpecError } from "../spec/rules";
+import { UsageError } from "../types/errors";
+import type { Place } from "../types/story";
+
+/** The nearest folder with a package.json, or else the file's own. */
+function packageFolderOf(file: string): string {
+  const start = path.dirname(file);
+  for (let folder = start; folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    if (fs.existsSync(path.join(folder, "package.json"))) return folder;
+  }
+  return start;
+}
+
+export class Source {
+  readonly host = new HostFiles();
+  readonly loader: Loader;
+  /** The working folder of every simulated process, wherever powercut was started. */
+  readonly root: string;
+
+  /** `file` is a real, absolute path. */
+  constructor(
+    readonly file: string,
+    patch: Patch | undefined,
+  ) {
+    this.root = packageFolderOf(file);
+    this.host.expose(this.root);
+    const onFile = (loaded: string): void => {
+      if (!this.host.exposes(loaded)) this.host.expose(packageFolderOf(loaded));
+    };
+    this.loader = new Loader({ patch, onFile });
+  }
+
+  placesIn(stack: string | undefined): Place[] {
+    return stack === undefined ? [] : this.loader.framesOf(stack);
+  }
+
+  /** "file:line" of the innermost loaded code in `stack`, or else the spec's file. */
+  placeIn(stack: string | undefined): string {
+    const [place] = this.placesIn(stack);
+    return place ? `${place.file}:${place.line}` : this.file;
+  }
+
+  /** What was thrown as the user's mistake, with its place, if it is one. */
+  misuseIn(thrown: unknown): UsageError | undefined {
+    if (!(thrown instanceof UsageError)) return loadProblemOf(thrown);
+    if (thrown.place !== undefined) return thrown;
+    const key = thrown instanceof SpecError ? thrown.key : undefined;
+    return new UsageError(
+      thrown.problem,
+      thrown.remedy,
+      this.placeOfKey(key, thrown.stack) ?? this.placeIn(thrown.stack),
+    );
+  }
+
+  /** The line that sets `key`, if only one does, in the file that defined the spec or one that called it. */
+  private placeOfKey(key: string | undefined, stack: string | undefined): string | undefined {
+    if (key === undefined || !/^\w+$/.test(key)) return undefined;
+    const setsKey = new RegExp(`(^|[\\s{,])["']?${key}["']?\\s*[:(]`);
+    for (const { file } of this.placesIn(stack)) {
+      const lines = fs.existsSync(file) ? fs.readFileSync(file, "utf8").split("\n") : [];
+      const found = lines.flatMap((text, index) => (setsKey.test(text) ? [index + 1] : []));
+      if (found.length === 1) return `${file}:${found[0]}`;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,52 @@
+/** Gives each block of a campaign its planner. */
+import type { Routine } from "../machine/pump";
+import type { Subject } from "../runner/subject";
+import type { RunOutcome } from "../types/outcome";
+import type { Step } from "../types/plan";
+import { mix } from "../types/random";
+import { Arguments } from "./arguments";
+import { ModelPlanner } from "./model-planner";
+import type { Brief, Planner } from "./planner";
+import { ScenarioPlanner, enumerate, surveyPlan } from "./scenario-planner";
+
+export class Explorer {
+  readonly args: Arguments;
+  private survey: { outcome: RunOutcome; listed: Step[][] } | undefined;
+
+  constructor(
+    readonly subject: Subject,
+    private readonly brief: Brief,
+  ) {
+    this.args = new Arguments(subject);
+  }
+
+  /** The number of runs that tries every single fault, where they can be listed. Known once there is a planner. */
+  get exhaustiveAt(): number | undefined {
+    return this.survey?.listed.length || undefined;
+  }
+
+  *planner(firstRun: number): Routine<Planner> {
+    const { definition, settings } = this.subject;
+    if (definition.kind === "model") return new ModelPlanner(definition, settings, this.brief, this.args);
+    const { outcome, listed } = (this.survey ??= yield* this.takeSurvey());
+    const sharedSeed = definition.check
+      ? undefined
+      : firstRun < listed.length
+        ? mix(this.brief.seed)
+        : mix(this.brief.seed, firstRun);
+    const planner = new ScenarioPlanner(settings, this.brief, listed, sharedSeed);
+    planner.learn(outcome);
+    return planner;
+  }
+
+  private *takeSurvey(): Routine<{ outcome: RunOutcome; listed: Step[][] }> {
+    const { subject, brief } = this;
+    const outcome = yield* subject.run(surveyPlan(brief, subject.settings));
+    if (subject.settings.processes > 1) return { outcome, listed: [] };
+    const probe =
+      brief.families.includes("corruption") && !outcome.failure
+        ? yield* subject.run(surveyPlan(brief, subject.settings, true))
+        : outcome;
+    return { outcome, listed: enumerate(brief, outcome, probe.steps.find((record) => record.files)?.files ?? 0) };
+  }
+}

@@ -1,0 +1,210 @@
+/** Makes a failing plan as small as it can while it fails in the same way. Its budget is counted, so the result repeats. */
+import type { Routine } from "../machine/pump";
+import { same } from "../oracle/compare";
+import { ENDLESS_WORK, WRONG_VIEW } from "../oracle/failures";
+import type { RunOptions, Subject } from "../runner/subject";
+import type { Failure } from "../types/history";
+import type { RunOutcome } from "../types/outcome";
+import type { Plan, Step } from "../types/plan";
+import type { Arguments } from "./arguments";
+import { simplerSteps } from "./simplify";
+import { replaceStep, variantsOf } from "./variants";
+
+const MAX_RUNS = 6000;
+/** System calls and tasks, over all the runs of one shrinking. */
+const MAX_EFFORT = 3_000_000;
+/** A hang uses up a whole limit in every run, so it is shrunk under limits this much lower, and then confirmed. */
+const HANG_DISCOUNT = 100;
+const MAX_HANG_RUNS = 250;
+/** Removing a step can move the calls of the others. Small plans get this many other aims for each removal. */
+const REAIMS = 40;
+const MAX_STEPS_REAIMED = 16;
+
+export interface ShrinkOptions {
+  args: Arguments;
+  /** True once the user wants what there is so far. */
+  hurried: () => boolean;
+}
+
+/** The plan as it was carried out: no fault that did not strike, and none left to chance. */
+export const asRun = (plan: Plan, outcome: RunOutcome): Plan => ({
+  ...plan,
+  steps: outcome.steps.map(({ step }) => step),
+});
+
+class Shrinker {
+  private runs = 0;
+  private effort = 0;
+  private changes = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    public best: Plan,
+    private signature: string,
+    private readonly options: ShrinkOptions & RunOptions & { maxRuns: number },
+  ) {}
+
+  *shrink(outcome: RunOutcome): Routine {
+    const taken = outcome.steps.filter(({ status }) => status !== "skipped" && status !== "unreached");
+    if (!(yield* this.attempt({ ...this.best, steps: taken.map(({ step }) => step) }))) {
+      if (!(yield* this.attempt(asRun(this.best, outcome)))) return;
+    }
+    for (let before = -1; before !== this.changes && !this.spent;) {
+      before = this.changes;
+      yield* this.removeSteps();
+      yield* this.simplifySteps();
+      yield* this.shrinkArguments();
+      if (before === this.changes) yield* this.removeAndReaim();
+    }
+  }
+
+  private get spent(): boolean {
+    return this.runs >= this.options.maxRuns || this.effort >= MAX_EFFORT || this.options.hurried();
+  }
+
+  private readonly run = (plan: Plan): Routine<RunOutcome> => this.measured(plan);
+
+  private *measured(plan: Plan): Routine<RunOutcome> {
+    const outcome = yield* this.subject.run(plan, { limits: this.options.limits });
+    this.runs += 1;
+    this.effort += outcome.calls + outcome.tasks;
+    return outcome;
+  }
+
+  private accept(plan: Plan, outcome: RunOutcome): boolean {
+    const signature = outcome.failure?.signature;
+    // A wrong result of a command that only looks is the same bug as the wrong view that remains without that command.
+    const kept = signature === this.signature || (signature === WRONG_VIEW && this.signature.startsWith(WRONG_VIEW));
+    if (!kept) return false;
+    this.best = asRun(plan, outcome);
+    this.signature = signature;
+    this.changes += 1;
+    return true;
+  }
+
+  private *attempt(plan: Plan): Routine<boolean> {
+    return (this.runs === 0 || !this.spent) && this.accept(plan, yield* this.run(plan));
+  }
+
+  private without(position: number, count: number): Plan {
+    return { ...this.best, steps: this.best.steps.toSpliced(position, count) };
+  }
+
+  private *removeSteps(): Routine {
+    for (let size = Math.ceil(this.best.steps.length / 2); size > 0; size = size > 3 ? Math.ceil(size / 2) : size - 1) {
+      for (let position = this.best.steps.length - size; position >= 0;) {
+        const removed = this.removable(position, size) && (yield* this.attempt(this.without(position, size)));
+        position = Math.min(position - (removed || size > 3 ? size : 1), this.best.steps.length - size);
+      }
+    }
+  }
+
+  /** Every process of a scenario runs its workload: a `check` may count on that. */
+  private removable(position: number, count: number): boolean {
+    return this.best.steps.slice(position, position + count).every((step) => step.op !== "workload");
+  }
+
+  private *simplifySteps(): Routine {
+    for (let position = 0; position < this.best.steps.length; position++) {
+      for (let simplified = true; simplified && !this.spent;) {
+        const step = this.best.steps[position];
+        simplified = false;
+        for (const other of step ? simplerSteps(step, this.subject.settings.scalesMs) : []) {
+          const { changes } = this;
+          if (!(yield* this.attempt(replaceStep(this.best, position, other)))) continue;
+          // A fault that was moved may strike just where it did before, which is no progress.
+          simplified = !same(this.best.steps[position], step);
+          if (simplified) break;
+          this.changes = changes;
+        }
+      }
+    }
+  }
+
+  private *shrinkArguments(): Routine {
+    for (const [position, step] of this.best.steps.entries()) {
+      for (const key of step.op === "command" ? Object.keys(step.args) : []) {
+        for (const together of [true, false]) while (yield* this.shrinkArgument(position, key, together));
+      }
+    }
+  }
+
+  /** `together` also changes every equal argument from the same arbitrary, such as a key that is set and later read. */
+  private *shrinkArgument(position: number, key: string, together: boolean): Routine<boolean> {
+    const { args } = this.options;
+    const own = this.best.steps[position];
+    const origin = own?.op === "command" ? args.originOf(own.args, key) : undefined;
+    if (own?.op !== "command" || !origin || this.spent) return false;
+    const shares = (step: Step): boolean =>
+      step === own ||
+      (together &&
+        step.op === "command" &&
+        args.originOf(step.args, key)?.arbitrary === origin.arbitrary &&
+        same(step.args[key], own.args[key]));
+    if (together && this.best.steps.filter(shares).length === 1) return false;
+    for (const value of args.simpler(origin)) {
+      const steps = this.best.steps.map((step) =>
+        step.op === "command" && shares(step) ? { ...step, args: args.replace(step.args, key, value) } : step,
+      );
+      if (yield* this.attempt({ ...this.best, steps })) return true;
+    }
+    return false;
+  }
+
+  private *removeAndReaim(): Routine {
+    if (this.best.steps.length > MAX_STEPS_REAIMED) return;
+    for (const plan of this.smallerPlans()) {
+      if (this.spent) return;
+      const outcome = yield* this.run(plan);
+      if (this.accept(plan, outcome)) return;
+      for (const variant of (yield* variantsOf(plan, outcome, REAIMS, this.run)).plans) {
+        if (yield* this.attempt(variant)) return;
+      }
+    }
+  }
+
+  /** One command fewer, its faults going to the command before; or one fault or switch fewer. */
+  private *smallerPlans(): Generator<Plan> {
+    const { steps } = this.best;
+    const disturbances = steps.reduce(
+      (sum, step) => sum + (step.faults?.length ?? 0) + (step.switches?.length ?? 0),
+      0,
+    );
+    for (const [position, step] of steps.entries()) {
+      const heir = steps.findLastIndex((other, at) => at < position && other.op === "command");
+      if (step.op === "command" && !step.faults?.length) yield this.without(position, 1);
+      else if (step.op === "command" && heir >= 0) {
+        const faults = [...(steps[heir]?.faults ?? []), ...(step.faults ?? [])];
+        yield replaceStep(this.without(position, 1), heir, { ...(steps[heir] as Step), faults });
+      }
+      if (disturbances < 2) continue;
+      for (const index of step.faults?.keys() ?? [])
+        yield replaceStep(this.best, position, { ...step, faults: step.faults?.toSpliced(index, 1) });
+      for (const index of step.switches?.keys() ?? [])
+        yield replaceStep(this.best, position, { ...step, switches: step.switches?.toSpliced(index, 1) });
+    }
+  }
+}
+
+export function* shrink(
+  subject: Subject,
+  plan: Plan,
+  outcome: RunOutcome & { failure: Failure },
+  options: ShrinkOptions,
+): Routine<Plan> {
+  const { signature } = outcome.failure;
+  const endless = signature === ENDLESS_WORK;
+  const own = subject.settings.limits;
+  const lower = (limit: number): number => Math.ceil(limit / HANG_DISCOUNT);
+  const limits = endless
+    ? { work: lower(own.work), calls: lower(own.calls), tasks: lower(own.tasks), bytesWritten: lower(own.bytesWritten) }
+    : undefined;
+  const shrinker = new Shrinker(subject, plan, signature, {
+    ...options,
+    limits,
+    maxRuns: endless ? MAX_HANG_RUNS : MAX_RUNS,
+  });
+  yield* shrinker.shrink(outcome);
+  if (!endless || (yield* subject.run(shrinker.best)).failure?.signature === signature) return shrinker.best;
+  return asRun(plan, outcome);
+}

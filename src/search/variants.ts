@@ -1,0 +1,118 @@
+/** Plans like a given one, with its faults and switches at other points of the same steps, or other crash images. */
+import type { Routine } from "../machine/pump";
+import type { CallRecord, RunOutcome } from "../types/outcome";
+import type { Choices, Fault, Moment, Plan, Step, Switch } from "../types/plan";
+import { Dice } from "../types/random";
+import { aimAt, drawSeed } from "./draw";
+import { errnosOf } from "./errnos";
+
+const IMAGES_DRAWN = 2;
+
+export const replaceStep = (plan: Plan, position: number, step: Step): Plan => ({
+  ...plan,
+  steps: plan.steps.with(position, step),
+});
+
+/** One thing in a plan that could be otherwise, with each way in which it could. */
+type Axis = ((plan: Plan) => Plan)[];
+
+function otherChoices(own: Choices, dice: Dice): Choices[] {
+  return [own, "harshest", ...Array.from({ length: IMAGES_DRAWN }, () => ({ seed: drawSeed(dice) }))];
+}
+
+function otherFaults(fault: Fault, calls: readonly CallRecord[], dice: Dice): Fault[] {
+  // A crash next to a call that only reads leaves the same disk as one next to its neighbour.
+  const turning = calls.filter((call, index) => call.writes || calls[index - 1]?.writes);
+  const moments = (among: readonly CallRecord[]): Moment[] => [...among.map(aimAt), "return", "end"];
+  switch (fault.kind) {
+    case "kill":
+      return [
+        ...moments(turning).map((at): Fault => ({ kind: "kill", at })),
+        ...calls
+          .filter((call) => call.pages > 0)
+          .map((call): Fault => ({ kind: "kill", at: aimAt(call), pages: Math.min(fault.pages ?? 1, call.pages) })),
+      ];
+    case "powerLoss":
+      return moments(turning).flatMap((at) =>
+        otherChoices(fault.image, dice).map((image) => ({ ...fault, at, image })),
+      );
+    case "pause":
+      return moments(calls).map((at) => ({ ...fault, at }));
+    case "diskFull":
+      return calls
+        .filter((call) => call.grows)
+        .map((call) => ({ ...fault, at: aimAt(call), room: Math.min(fault.room, Math.max(0, call.bytes - 1)) }));
+    case "ioError":
+      return calls.flatMap((call) => {
+        const codes = errnosOf(call);
+        return (codes.includes(fault.code) ? [fault.code] : codes.slice(0, 1)).map((code) => ({
+          ...fault,
+          at: aimAt(call),
+          code,
+        }));
+      });
+  }
+}
+
+function axesOf(step: Step, position: number, calls: readonly CallRecord[], files: number, dice: Dice): Axis[] {
+  const edit =
+    (change: (step: Step) => Step) =>
+    (plan: Plan): Plan =>
+      replaceStep(plan, position, change(plan.steps[position] as Step));
+  if (step.op === "corrupt") {
+    const others = Array.from({ length: files }, (_, file) =>
+      otherChoices(step.choices, dice).map((choices) => ({ ...step, file, choices })),
+    );
+    return [others.flat().map((other) => edit(() => other))];
+  }
+  const faults = (step.faults ?? []).map((fault, index) =>
+    otherFaults(fault, calls, dice).map((other) => edit((now) => ({ ...now, faults: now.faults?.with(index, other) }))),
+  );
+  const switches = (step.switches ?? []).map((made, index) =>
+    calls
+      .map((call): Switch => ({ ...made, at: aimAt(call) }))
+      .map((other) => edit((now) => ({ ...now, switches: now.switches?.with(index, other) }))),
+  );
+  return [...faults, ...switches];
+}
+
+export interface Variants {
+  plans: Generator<Plan>;
+  /** The positions of steps that have a fault aimed at a call, and make no call any more. */
+  pointless: number[];
+}
+
+/** At most `most` plans: each change by itself, then several at once. `run` is used to see which calls the steps make. */
+export function* variantsOf(
+  plan: Plan,
+  outcome: RunOutcome,
+  most: number,
+  run: (plan: Plan) => Routine<RunOutcome>,
+): Routine<Variants> {
+  const dice = Dice.seeded(plan.seed);
+  const axes: Axis[] = [];
+  const pointless: number[] = [];
+  for (const [position, step] of plan.steps.entries()) {
+    const record = outcome.steps[position];
+    // A step that was cut short has not shown all its calls.
+    const whole = step.faults?.length
+      ? (yield* run(replaceStep(plan, position, { ...step, faults: [] }))).steps[position]
+      : record;
+    const known = new Map(
+      [...(whole?.calls ?? []), ...(record?.calls ?? [])].map((call) => [`${call.syscall} ${call.nth}`, call]),
+    );
+    if (known.size === 0 && step.faults?.some((fault) => typeof fault.at === "object")) pointless.push(position);
+    axes.push(
+      ...axesOf(step, position, [...known.values()], record?.files ?? 0, dice).filter((axis) => axis.length > 0),
+    );
+  }
+  function* plans(): Generator<Plan> {
+    const singles = dice.shuffled(axes.flat()).slice(0, axes.length > 1 ? Math.ceil(most * 0.6) : most);
+    for (const change of singles) yield change(plan);
+    const combinations = axes.length > 1 ? axes.reduce((product, axis) => product * axis.length, 2) : 0;
+    for (let left = Math.min(most - singles.length, combinations); left > 0; left--) {
+      yield axes.reduce((changed, axis) => (dice.chance(0.8) ? dice.pick(axis)(changed) : changed), plan);
+    }
+  }
+  return { plans: plans(), pointless };
+}

@@ -1,0 +1,141 @@
+/** The types of the public API. docs/specs.md says what each promise means. */
+import type { Arbitrary } from "fast-check";
+import type { Limits } from "../types/limits";
+
+type Awaitable<T> = T | Promise<T>;
+declare const brand: unique symbol;
+
+/** What must be true after a fault, from the strongest promise to the weakest. */
+export type Guarantee = "durable" | "prefix" | "opens";
+
+/** Each key turns one family of faults on. Left out, `survives` is `{ kill: "durable" }`; `{}` injects nothing. */
+export interface Survives {
+  kill?: Guarantee;
+  powerLoss?: Guarantee;
+  ioError?: Guarantee;
+  /** One stored file is damaged: at most `rollback` changes are lost, or a listed error is thrown. */
+  corruption?: { rollback: number; orThrow?: readonly string[] };
+  /** Processes are paused and the wall clock jumps, by at most these amounts (default: one hour each). */
+  clock?: true | { pauseMs?: number; jumpMs?: number };
+}
+
+export interface Timing {
+  /** Durations that matter to the system, such as a lease. Time steps cluster around them. */
+  scalesMs?: readonly number[];
+  /** How much simulated time recovery may take once faults stop (default: two hours). */
+  recoverWithinMs?: number;
+}
+
+export interface Context {
+  /** A durable folder on the simulated disk, empty at first, the same for every process. */
+  dir: string;
+  /** This process's index, from 0. A restarted process keeps its index and gets a new pid. */
+  process: number;
+}
+
+export interface ModelContext extends Context {
+  /** When the call began and ended, in true simulated milliseconds: no clock jump moves these. */
+  time: { earliest: number; latest: number };
+  /** Any of `options` is allowed. The engine follows each, and keeps those that explain what it sees. */
+  choose<T>(options: readonly T[]): T;
+}
+
+/** `unknown`: the call took effect, but a fault hid its result. */
+export type Outcome<Result> =
+  | { status: "returned"; value: Result }
+  | { status: "threw"; error: { name: string; message: string; code?: string } }
+  | { status: "unknown" };
+
+export type CommandSpec<State, System, Args, Result, Picked> = {
+  args?: { [Name in keyof Args]: Arbitrary<Args[Name]> };
+  /** The command is skipped unless this holds in every state that the model may be in. */
+  when?: (state: State, args: Args, context: Context) => boolean;
+  /** Turns arguments into something that exists, such as an index into a live id. */
+  pick?: (state: State, args: Args) => Picked;
+  /** Calls the real code. */
+  run: (system: System, args: Args, context: Context & { picked: Picked }) => Awaitable<Result>;
+} & (
+  | {
+      /** Changes `state` in place and returns what `run` must return, or throws what it must throw. */
+      model: (
+        state: State,
+        args: Args,
+        context: ModelContext & { picked: Picked },
+      ) => NoInfer<Result | (void extends Result ? undefined : never)>;
+      accept?: never;
+    }
+  | {
+      /** For results that cannot be predicted, such as fresh ids. Changes `state` in place; false rejects. */
+      accept: (
+        state: State,
+        args: Args,
+        outcome: Outcome<NoInfer<Result>>,
+        context: ModelContext & { picked: Picked },
+      ) => boolean;
+      model?: never;
+    }
+);
+
+export interface Command<State, System> {
+  readonly [brand]: (state: State, system: System) => void;
+}
+
+export interface ModelSpec<State, System, View> {
+  name: string;
+  /** Plain data: what `structuredClone` copies faithfully, so no class instances. */
+  initial: () => State;
+  /** Runs once, without faults, in a process of its own; what it writes is durable. */
+  setup?: (context: Context) => Awaitable<unknown>;
+  /** Runs in each process at its start, and again after each crash. */
+  open: (context: Context) => Awaitable<System>;
+  close?: (system: System) => Awaitable<unknown>;
+  commands: (
+    command: <Args = object, Result = void, Picked = undefined>(
+      spec: CommandSpec<State, System, Args, Result, Picked>,
+    ) => Command<State, System>,
+  ) => Record<string, Command<State, System>>;
+  /** The whole visible state, compared after each recovery and at the end of a run. `accept` may change `state`. */
+  observe?: { run: (system: System) => Awaitable<View> } & (
+    | { model: (state: State, context: ModelContext) => NoInfer<View>; accept?: never }
+    | { accept: (state: State, view: NoInfer<View>, context: ModelContext) => boolean; model?: never }
+  );
+  /** Drops from `state` what is meant to die with a process, such as a held lock. */
+  onExit?: (state: State, context: ModelContext & { cause: "close" | "kill" | "powerLoss" | "corruption" }) => void;
+  /** Throws if the machine is in a forbidden state. Runs whenever a process starts or ends. */
+  invariant?: (world: {
+    processes: readonly { pid: number; ppid: number; argv: readonly string[] }[];
+  }) => undefined | void;
+  survives?: Survives;
+  timing?: Timing;
+  /** Error codes or names that mean "I did nothing", such as "ELOCKED". */
+  refusals?: readonly string[];
+  /** Simulated processes sharing the disk (default 1). */
+  processes?: number;
+  /** Commands in flight at once in each process (default 1). */
+  clients?: number;
+  /** How much one step may do before it counts as endless. Raise one only for code that really needs more. */
+  limits?: Partial<Limits>;
+}
+
+export interface ScenarioSpec<View> {
+  name: string;
+  /** Runs once, without faults, in a process of its own; what it writes is durable. */
+  setup?: (context: Context) => Awaitable<unknown>;
+  /** Runs once in each process and lets errors propagate. `ack()` says "that change is done". */
+  workload: (context: Context & { ack: () => void }) => Awaitable<unknown>;
+  /** Runs in a fresh process after the workload has ended, however it ended. Returns plain data. */
+  recover: (context: Context) => Awaitable<View>;
+  /** Throws if `view` is wrong. Replaces the learned states; required when `processes` > 1. */
+  check?: (view: View, facts: { acked: number }) => undefined | void;
+  survives?: Survives;
+  timing?: Timing;
+  /** Simulated processes that each run `workload` (default 1). */
+  processes?: number;
+  /** How much the workload may do before it counts as endless. Raise one only for code that really needs more. */
+  limits?: Partial<Limits>;
+}
+
+export interface Spec {
+  readonly name: string;
+  readonly [brand]: "spec";
+}

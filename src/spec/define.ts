@@ -1,0 +1,51 @@
+import type { ModelSpec, ScenarioSpec, Spec } from "./api";
+import { DEFINITION } from "./definition";
+import type { Definition, ModelDefinition, ScenarioDefinition } from "./definition";
+import { validateCommands, validateModel, validateScenario } from "./validate";
+
+const seal = (definition: Definition): Spec => ({ name: definition.name, [DEFINITION]: definition }) as unknown as Spec;
+
+const expand = (spec: ModelSpec<unknown, unknown, unknown>): ModelDefinition => ({
+  ...spec,
+  kind: "model",
+  commands: spec.commands((command) => command as never) as unknown as ModelDefinition["commands"],
+});
+
+/** For simulated processes, which load a file that has already been validated. */
+export const unchecked = {
+  defineModel: (spec: ModelSpec<unknown, unknown, unknown>): Spec => seal(expand(spec)),
+  defineScenario: (spec: ScenarioSpec<unknown>): Spec => seal({ ...spec, kind: "scenario" } as ScenarioDefinition),
+};
+
+/**
+ * Describes a system by its commands and a model of what each must do. Make it the default export of a `*.model.*` file.
+ *
+ * @example
+ * export default defineModel({
+ *   name: "counter",
+ *   initial: () => ({ count: 0 }),
+ *   open: ({ dir }) => openCounter(dir),
+ *   commands: (command) => ({ next: command({ run: (counter) => counter.next(), model: (state) => ++state.count }) }),
+ * });
+ */
+export function defineModel<State, System, View>(spec: ModelSpec<State, System, View>): Spec {
+  validateModel(spec);
+  const definition = expand(spec as unknown as ModelSpec<unknown, unknown, unknown>);
+  validateCommands(definition.commands);
+  return seal(definition);
+}
+
+/**
+ * Describes one workload and how to read back what it stored. Make it the default export of a `*.scenario.*` file.
+ *
+ * @example
+ * export default defineScenario({
+ *   name: "save",
+ *   workload: ({ dir, ack }) => save(dir, "hello").then(ack),
+ *   recover: ({ dir }) => load(dir),
+ * });
+ */
+export function defineScenario<View>(spec: ScenarioSpec<View>): Spec {
+  validateScenario(spec);
+  return unchecked.defineScenario(spec as ScenarioSpec<unknown>);
+}

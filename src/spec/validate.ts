@@ -1,0 +1,158 @@
+/** Refuses at run time what the types forbid, and settings that cannot work. */
+import type { ModelSpec, ScenarioSpec } from "./api";
+import { SpecError, fn, isRecord, listOf, must, oneOf, optional, shape, whole } from "./rules";
+import type { Rule } from "./rules";
+
+export const MAX_PROCESSES = 16;
+export const MAX_CLIENTS = 16;
+const MAX_NAME_CHARACTERS = 200;
+const MAX_ROLLBACK_COMMANDS = 1_000_000;
+/** Ten years. Time is kept in whole microseconds, which stay exact far beyond a run of such steps. */
+const MAX_DURATION_MS = 10 * 365 * 24 * 60 * 60 * 1000;
+
+const text = (example: string): Rule =>
+  must(
+    (value) => typeof value === "string" && value.trim() !== "" && value.length <= MAX_NAME_CHARACTERS,
+    `a string of 1 to ${MAX_NAME_CHARACTERS} characters, such as "${example}"`,
+  );
+const milliseconds = (least: number): Rule =>
+  must(
+    (value) => typeof value === "number" && value >= least && value <= MAX_DURATION_MS,
+    `a number of milliseconds from ${least} up to ten years`,
+  );
+const errorCodes = optional(listOf(text("ELOCKED"), '["ELOCKED"]'));
+const guarantee = optional(oneOf(["durable", "prefix", "opens"]));
+const limit = optional(whole(1, Number.MAX_SAFE_INTEGER));
+
+const clock: Rule = (value, path) => {
+  if (value === true) return;
+  must(isRecord, "true, or { pauseMs, jumpMs }; leave it out for no clock faults")(value, path);
+  shape({ pauseMs: optional(milliseconds(0)), jumpMs: optional(milliseconds(0)) })(value, path);
+};
+
+const COMMON = {
+  name: text("kv"),
+  setup: optional(fn("({ dir }) => ...")),
+  survives: optional(
+    shape({
+      kill: guarantee,
+      powerLoss: guarantee,
+      ioError: guarantee,
+      corruption: optional(shape({ rollback: whole(0, MAX_ROLLBACK_COMMANDS), orThrow: errorCodes })),
+      clock: optional(clock),
+    }),
+  ),
+  timing: optional(
+    shape({ scalesMs: optional(listOf(milliseconds(0), "[30_000]")), recoverWithinMs: optional(milliseconds(1)) }),
+  ),
+  processes: optional(whole(1, MAX_PROCESSES)),
+  limits: optional(shape({ work: limit, calls: limit, tasks: limit, bytesWritten: limit })),
+};
+
+const judged =
+  (rule: Rule): Rule =>
+  (value, path) => {
+    rule(value, path);
+    const { model, accept } = value as Record<string, unknown>;
+    if ((model === undefined) !== (accept === undefined)) return;
+    throw new SpecError(
+      `${path} has ${model ? "both model and" : "neither model nor"} accept`,
+      "Give exactly one: model returns what run must return, and accept judges a result that cannot be predicted.",
+      path.split(".").at(-1),
+    );
+  };
+
+const arbitrary = must(
+  (value) => isRecord(value) && typeof value.generate === "function" && typeof value.shrink === "function",
+  'an arbitrary, such as fc.nat() or fc.constant("a")',
+);
+
+const args: Rule = (value, path) => {
+  const named = (record: unknown): boolean => isRecord(record) && typeof record.generate !== "function";
+  must(named, "an object of arbitraries, such as { key: fc.string() }")(value, path);
+  for (const [name, item] of Object.entries(value as object)) arbitrary(item, `${path}.${name}`);
+};
+
+const command = judged(
+  shape({
+    args: optional(args),
+    when: optional(fn("(state, args) => boolean")),
+    pick: optional(fn("(state, args) => ...")),
+    run: fn("(system, args) => ..."),
+    model: optional(fn("(state, args) => ...")),
+    accept: optional(fn("(state, args, outcome) => boolean")),
+  }),
+);
+
+const model = shape(
+  {
+    ...COMMON,
+    initial: fn("() => ({})"),
+    open: fn("({ dir }) => openStore(dir)"),
+    close: optional(fn("(system) => system.close()")),
+    commands: fn("(command) => ({ name: command({ run, model }) })"),
+    observe: optional(
+      judged(
+        shape({
+          run: fn("(system) => ..."),
+          model: optional(fn("(state) => ...")),
+          accept: optional(fn("(state, view) => boolean")),
+        }),
+      ),
+    ),
+    onExit: optional(fn("(state, { process }) => ...")),
+    invariant: optional(fn("({ processes }) => ...")),
+    refusals: errorCodes,
+    clients: optional(whole(1, MAX_CLIENTS)),
+  },
+  "the model",
+);
+
+const scenario = shape(
+  {
+    ...COMMON,
+    workload: fn("({ dir, ack }) => ..."),
+    recover: fn("({ dir }) => ..."),
+    check: optional(fn("(view, { acked }) => ...")),
+  },
+  "the scenario",
+);
+
+function refusePrefixAmongSurvivors({
+  survives,
+  processes = 1,
+}: Pick<ScenarioSpec<unknown>, "survives" | "processes">): void {
+  if (processes === 1 || survives?.kill !== "prefix") return;
+  throw new SpecError(
+    `survives.kill is "prefix" with ${processes} processes, but the state cannot roll back while others live on`,
+    'Use "durable" or "opens" for kill, or set processes to 1.',
+    "kill",
+  );
+}
+
+export function validateModel(spec: unknown): void {
+  model(spec, "");
+  refusePrefixAmongSurvivors(spec as ModelSpec<unknown, unknown, unknown>);
+}
+
+export function validateCommands(commands: unknown): void {
+  const some = (value: unknown): boolean => isRecord(value) && Object.keys(value).length > 0;
+  must(some, "an object with at least one command: ({ name: command({ run, model }) })")(
+    commands,
+    "the result of commands",
+  );
+  for (const [name, definition] of Object.entries(commands as object)) command(definition, `commands.${name}`);
+}
+
+export function validateScenario(spec: unknown): void {
+  scenario(spec, "");
+  const { processes = 1, check } = spec as ScenarioSpec<unknown>;
+  if (processes > 1 && !check) {
+    throw new SpecError(
+      `the scenario has ${processes} processes and no check, but legal views can be learned from one process only`,
+      "Add check: (view, { acked }) => ..., which throws if the view is wrong.",
+      "processes",
+    );
+  }
+  refusePrefixAmongSurvivors(spec as ScenarioSpec<unknown>);
+}

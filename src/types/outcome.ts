@@ -1,0 +1,55 @@
+/** What came of one run. */
+import type { Failure } from "./history";
+import type { Aim, Family, Step } from "./plan";
+import type { Story } from "./story";
+
+/** A call that a step really made, so that later plans can aim at it. */
+export interface CallRecord extends Aim {
+  /** It opened a file for writing, or changed the disk or what of it is durable. */
+  writes: boolean;
+  /** A full disk would have affected it. */
+  grows: boolean;
+  /** Bytes that it wrote, and the page boundaries inside them. */
+  bytes: number;
+  pages: number;
+  /** It was on the thread pool while its process had something else under way. */
+  overlaps: boolean;
+}
+
+export interface StepRecord {
+  /** `skipped`: its `when` did not hold. `failed`: it threw because of an injected error. `cut`: its process died. */
+  status: "unreached" | "skipped" | "returned" | "threw" | "refused" | "failed" | "cut";
+  calls: CallRecord[];
+  /** It began on a disk that a crash or damage had just left. */
+  recovering: boolean;
+  /** The step with only those faults and switches that struck, each exactly where and how it did. */
+  step: Step;
+  /** For a step that damaged a file, the number of files that it could choose from. */
+  files?: number;
+}
+
+/** A run that can be neither passed nor failed. */
+export interface Doubt {
+  problem: string;
+  remedy: string;
+}
+
+/** 64 bits, as two unsigned halves. */
+export type TraceHash = readonly [number, number];
+
+export interface RunOutcome {
+  failure?: Failure | undefined;
+  doubt?: Doubt | undefined;
+  steps: StepRecord[];
+  hash: TraceHash;
+  fired: Partial<Record<Family, number>>;
+  /** System calls, apart from reads of the project's own files. */
+  calls: number;
+  /** Tasks of the event loop. With `calls`, a measure of what the run cost that is the same on every machine. */
+  tasks: number;
+  /** Results and views that could have shown a bug. */
+  compared: number;
+  /** For a scenario without `check`: whether any two of its learned views differ. */
+  viewsDiffer?: boolean;
+  story?: Story;
+}

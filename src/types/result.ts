@@ -1,0 +1,51 @@
+/** What a campaign or a replay found. */
+import type { Failure } from "./history";
+import type { Doubt } from "./outcome";
+import type { Family, Plan } from "./plan";
+import type { Story } from "./story";
+
+/** A failure with its shrunk plan. */
+export interface Finding {
+  failure: Failure;
+  plan: Plan;
+  story: Story;
+  /** What the spec promised about each family of faults in the plan. */
+  promises: Partial<Record<Family, string>>;
+}
+
+export interface Reported extends Finding {
+  /** From 1. A saved counterexample, which is replayed before the first run, has 0. */
+  foundAtRun: number;
+  /** The absolute path of its counterexample, unless that could not be saved. */
+  saved: string | undefined;
+}
+
+export type Status = "pass" | "fail" | "inconclusive";
+
+export interface TestResult {
+  name: string;
+  /** The spec, or for a replay the counterexample. */
+  file: string;
+  status: Status;
+  durationMs: number;
+  runs: number;
+  commands: number;
+  fired: Partial<Record<Family, number>>;
+  traceHash: string;
+  /** For a scenario with one process: whether every crash point and error site was tried. */
+  exhaustive?: boolean | undefined;
+  failures: Reported[];
+  doubts: Doubt[];
+  notes: string[];
+}
+
+export interface SuiteResult {
+  suite: "fuzz" | "replay";
+  seed: number;
+  startedAt: Date;
+  completedAt: Date;
+  interrupted: boolean;
+  /** The patch that was applied, as the user named it. */
+  patch: string | undefined;
+  tests: TestResult[];
+}

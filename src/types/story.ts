@@ -1,0 +1,39 @@
+/** A failing run, retold in order of time. */
+
+export interface Place {
+  /** An absolute path. */
+  file: string;
+  line: number;
+}
+
+interface OnLane {
+  /** The index of the process, or undefined for what happens to the whole machine. */
+  process: number | undefined;
+}
+
+/** A step, or something that the engine does between steps, such as opening and observing. */
+export interface Heading extends OnLane {
+  kind: "heading";
+  /** Commands are numbered from 1. */
+  number?: number | undefined;
+  title: string;
+  status: string;
+}
+
+export type StoryLine =
+  | Heading
+  | (OnLane & { kind: "ended"; heading: number })
+  | (OnLane & { kind: "call"; name: string; target: string; result: string; place?: Place | undefined })
+  | (OnLane & { kind: "fault" | "switch"; label: string; detail: string; place?: Place | undefined })
+  | (OnLane & { kind: "remark"; text: string });
+
+export interface Story {
+  processes: number;
+  lines: StoryLine[];
+  /** The stored files after the last crash or damage, or else at the end. */
+  disk: { path: string; size: number; type: "file" | "directory" | "symlink" }[];
+  /** The last lines that the code printed. */
+  output: string[];
+  /** Where the error was thrown, or the code was stuck. */
+  thrownAt: Place[];
+}

@@ -9,6 +9,7 @@ const root = path.resolve(__dirname, "..");
 const at = (...parts) => path.join(root, ...parts);
 const INSTALL_STAMP = at("node_modules", ".powercut-installed");
 const BUILD_STAMP = at("dist", ".built");
+const BUILD_INFO = at("dist", ".tsbuildinfo");
 const NOT_BUILT = /\.test\.ts$|(^|[\\/])(fixtures|testing)([\\/]|$)/;
 
 const digest = (data) => createHash("sha1").update(data).digest("hex");
@@ -50,7 +51,12 @@ function ensureBuilt() {
   if (stampIs(BUILD_STAMP, state)) return;
   // Types are checked by "npm run typecheck"; leaving that out makes the first command start in seconds.
   const compiler = require.resolve("typescript/bin/tsc", { paths: [root] });
-  run("building", process.execPath, [compiler, "--noCheck"], "Mend the errors above.");
+  run(
+    "building",
+    process.execPath,
+    [compiler, "--noCheck", "--incremental", "--tsBuildInfoFile", BUILD_INFO],
+    "Mend the errors above.",
+  );
   removeOrphans(new Set(sources.map((file) => file.replace(/\.ts$/, ""))));
   fs.writeFileSync(BUILD_STAMP, state);
 }

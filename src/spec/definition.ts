@@ -26,7 +26,7 @@ export type Definition = ModelDefinition | ScenarioDefinition;
 export const DEFINITION = Symbol.for("powercut.definition");
 
 /** The definition in a loaded file's default export or `module.exports`. */
-export function definitionIn(exports: unknown): Definition | undefined {
-  const file = exports as { [DEFINITION]?: Definition; default?: { [DEFINITION]?: Definition } } | null | undefined;
+export function definitionIn(exported: unknown): Definition | undefined {
+  const file = exported as { [DEFINITION]?: Definition; default?: { [DEFINITION]?: Definition } } | null | undefined;
   return file?.default?.[DEFINITION] ?? file?.[DEFINITION];
 }

@@ -57,7 +57,11 @@ export class Turn {
  * Calls `look` and then `change` with no other writer's change between them, starting again if need be. `look` throws
  * to refuse. It is also called beforehand, so that those who are refused do not disturb the holder.
  */
-export function inTurn<Seen, Result>(dir: string, look: () => Seen, change: (turn: Turn, seen: Seen) => Result): Result {
+export function inTurn<Seen, Result>(
+  dir: string,
+  look: () => Seen,
+  change: (turn: Turn, seen: Seen) => Result,
+): Result {
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     look();
     const own = `session.lock.${randomBytes(8).toString("hex")}.turn`;

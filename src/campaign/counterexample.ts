@@ -46,7 +46,7 @@ const union =
   };
 
 const fault = union("kind", {
-  kill: { at: moment, pages: optional(count) },
+  kill: { at: moment, pages: optional(count), child: optional(count) },
   powerLoss: { at: moment, image: choices },
   ioError: {
     at: aim,
@@ -54,11 +54,14 @@ const fault = union("kind", {
   },
   diskFull: { at: aim, room: count, shortages: count },
   pause: { at: moment, ms: ms(0) },
+  reset: { at: aim, delivered: flag },
+  delay: { at: aim, ms: ms(0) },
 });
 const hold = union("hold", {
   process: { at: aim },
   call: { at: aim, tasks: count },
   result: { at: aim, tasks: count },
+  chunks: { at: aim, bytes: whole(1, Number.MAX_SAFE_INTEGER) },
 });
 const onProcess = {
   process: optional(count),

@@ -18,9 +18,11 @@ export class Budget {
 
   spendCall(call: Syscall): void {
     if (++this.calls > this.limits.calls) this.exceeded("calls");
-    if (call.name === "write" && (this.bytes += call.data.length) > this.limits.bytesWritten) {
-      this.exceeded("bytesWritten");
-    }
+    if ("data" in call) this.spendBytes(call.data.length);
+  }
+
+  spendBytes(count: number): void {
+    if ((this.bytes += count) > this.limits.bytesWritten) this.exceeded("bytesWritten");
   }
 
   spendTask(): void {

@@ -1,10 +1,11 @@
 /**
  * What one process's event loop has yet to do, by callback id. It goes round as Node's does: immediates, timers that are
- * due, then calls on the thread pool. Calls finish in the order in which they were made, unless the plan delays one.
+ * due, then channels and calls on the thread pool. Calls finish in the order in which they were made, unless the plan delays one.
  */
 import type { Syscall, SyscallResult } from "../types/syscall";
+import type { ChannelTable } from "./channels/channel-table";
 import type { Ticket } from "./hooks";
-import type { Timer } from "./kernel";
+import type { Subscription, Timer } from "./kernel";
 
 export class Alarm implements Timer {
   readonly kind = "alarm";
@@ -37,6 +38,31 @@ export interface PoolCall {
   notBeforeTask: number;
 }
 
+/** A channel whose events the process wants. */
+export class Reader implements Subscription {
+  readonly kind = "reader";
+  referenced = true;
+  paused = false;
+  /** It has had its last event. */
+  spent = false;
+
+  constructor(
+    readonly id: number,
+    readonly channel: number,
+    private readonly channels: ChannelTable,
+  ) {}
+
+  get active(): boolean {
+    return !this.spent && this.channels.get(this.channel) !== undefined;
+  }
+
+  get dueUs(): number {
+    return this.paused ? Infinity : (this.channels.get(this.channel)?.nextDueUs ?? Infinity);
+  }
+}
+
+export type LoopEvent = Alarm | PoolCall | Reader;
+
 const DUE_TIMERS = { kind: "timers" } as const;
 
 export class EventQueue {
@@ -45,7 +71,8 @@ export class EventQueue {
   private readonly calls: PoolCall[] = [];
   private readonly delayed: PoolCall[] = [];
   /** What is left of this turn of the loop, last first. */
-  private readonly turn: (Alarm | PoolCall | typeof DUE_TIMERS)[] = [];
+  private readonly turn: (LoopEvent | typeof DUE_TIMERS)[] = [];
+  private readers: Reader[] = [];
   private turnBeganUs = 0;
 
   addTimer(id: number, dueUs: number): Alarm {
@@ -62,6 +89,11 @@ export class EventQueue {
 
   addCall(call: PoolCall): void {
     this.calls.push(call);
+  }
+
+  addReader(reader: Reader): Reader {
+    this.readers = [...this.readers.filter((other) => other.active), reader];
+    return reader;
   }
 
   /** Makes a call that was just taken the next one again. */
@@ -89,24 +121,33 @@ export class EventQueue {
     return this.turn.length + this.calls.length + this.immediates.length + this.delayed.length > 0;
   }
 
-  get nextTimerUs(): number {
-    return this.timers[0]?.dueUs ?? Infinity;
+  /** When the next timer is due, or the next late bytes arrive. */
+  get nextDueUs(): number {
+    return this.readers.reduce((earliest, reader) => Math.min(earliest, reader.dueUs), this.nextTimerUs);
   }
 
   /** Whether anything that waits would keep a Node process alive. Asked only when nothing is ready. */
   get keepsAlive(): boolean {
-    return this.hasDelayed || this.timers.some((timer) => timer.referenced);
+    return (
+      this.hasDelayed ||
+      this.timers.some((timer) => timer.referenced) ||
+      this.readers.some((reader) => reader.referenced && !reader.paused && reader.active)
+    );
   }
 
-  peek(nowUs: number, tasksRun: number): Alarm | PoolCall | undefined {
+  peek(nowUs: number, tasksRun: number): LoopEvent | undefined {
     if (this.hasDelayed) this.endDelays(tasksRun);
     return this.nextOfTurn() ?? (this.beginTurn(nowUs) ? this.nextOfTurn() : undefined);
   }
 
   /** Removes what `peek` just gave. */
-  take(event: Alarm | PoolCall): void {
+  take(event: LoopEvent): void {
     if (this.turn.at(-1) === event) this.turn.pop();
     else this.timers.shift();
+  }
+
+  private get nextTimerUs(): number {
+    return this.timers[0]?.dueUs ?? Infinity;
   }
 
   private endDelays(tasksRun: number): void {
@@ -114,9 +155,10 @@ export class EventQueue {
     if (index >= 0) this.turn.push(...this.delayed.splice(index, 1));
   }
 
-  private nextOfTurn(): Alarm | PoolCall | undefined {
+  private nextOfTurn(): LoopEvent | undefined {
     for (let next = this.turn.at(-1); next; this.turn.pop(), next = this.turn.at(-1)) {
       if (next.kind === "call" || (next.kind === "alarm" && !next.cancelled)) return next;
+      if (next.kind === "reader" && next.dueUs <= this.turnBeganUs) return next;
       if (next.kind === "timers" && this.nextTimerUs <= this.turnBeganUs) return this.timers[0];
     }
     return undefined;
@@ -125,6 +167,10 @@ export class EventQueue {
   private beginTurn(nowUs: number): boolean {
     this.turnBeganUs = nowUs;
     for (let call = this.calls.pop(); call; call = this.calls.pop()) this.turn.push(call);
+    for (let index = this.readers.length - 1; index >= 0; index--) {
+      const reader = this.readers[index] as Reader;
+      if (reader.dueUs <= nowUs) this.turn.push(reader);
+    }
     if (this.nextTimerUs <= nowUs) this.turn.push(DUE_TIMERS);
     for (let alarm = this.immediates.pop(); alarm; alarm = this.immediates.pop()) this.turn.push(alarm);
     return this.turn.length > 0;

@@ -1,6 +1,6 @@
 import type { Limits } from "../types/limits";
 import type { Syscall, SyscallResult } from "../types/syscall";
-import type { Process } from "./process";
+import type { Ending, Process } from "./process";
 
 /** What is to happen around one system call. */
 export interface Ticket {
@@ -21,6 +21,8 @@ export interface Hooks {
   perform(process: Process, call: Syscall, ticket: Ticket, site: string | undefined): SyscallResult;
   /** A ticket, or the end of a time slice, held back a process or one of its calls. */
   held?(process: Process, call: Syscall | undefined, ticket: Ticket, site: string | undefined): void;
+  childStarted?(child: Process): void;
+  childEnded?(child: Process, ending: Ending): void;
   printed?(process: Process, text: string): void;
   /** The process read the clock or drew a random number. */
   sensed?(what: "the clock" | "randomness"): void;

@@ -5,11 +5,11 @@
  * a new instance, which runs against the log of the old one's inputs, with its effects muted, up to where that stopped.
  */
 import seedrandom from "seedrandom";
-import type { Syscall, SyscallName, SyscallResult } from "../types/syscall";
+import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../types/syscall";
 import { toMicroseconds } from "./clock";
 import { captureStack } from "./hooks";
 import { DEAD } from "./kernel";
-import type { Gauge, Kernel, Program, Timer } from "./kernel";
+import type { Gauge, Inherited, Kernel, Program, Subscription, Timer } from "./kernel";
 import type { Process } from "./process";
 import { admit } from "./pump";
 import type { Tenant } from "./pump";
@@ -29,12 +29,13 @@ const LIVE = Symbol("live");
 
 export class Instance implements Kernel, Tenant {
   readonly pid: number;
-  readonly ppid: number;
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly startedAt: number;
   readonly gauge: Gauge;
   private readonly callbacks = new Map<number, (value: never) => void>();
+  /** The callbacks of channels, which run more than once. */
+  private readonly lasting = new Set<number>();
   private nextId = 0;
   private program: Program | undefined;
   private generator: seedrandom.PRNG | undefined;
@@ -46,7 +47,7 @@ export class Instance implements Kernel, Tenant {
     private readonly process: Process,
     public replaying: boolean,
   ) {
-    ({ pid: this.pid, ppid: this.ppid, argv: this.argv, env: this.env, startedAt: this.startedAt } = process);
+    ({ pid: this.pid, argv: this.argv, env: this.env, startedAt: this.startedAt } = process);
     this.gauge = {
       fuel: 0,
       stop: () => {
@@ -57,6 +58,14 @@ export class Instance implements Kernel, Tenant {
     };
   }
 
+  get ppid(): number {
+    return this.input(() => this.process.ppid);
+  }
+
+  get inherited(): Inherited | undefined {
+    return this.process.inherited;
+  }
+
   /** From now on no line of its code runs. */
   end(): void {
     this.ended = true;
@@ -64,14 +73,14 @@ export class Instance implements Kernel, Tenant {
   }
 
   run(task: Task): void {
-    if (!this.replaying) this.process.log?.push(task);
+    if (!this.replaying) this.process.remember(task);
     this.gauge.fuel = this.process.machine.budget.limits.work;
     const program = (this.program ??= this.process.boot(this));
     admit(this);
     try {
       if (typeof task.work !== "number") return task.work(program, this.report);
       const callback = this.callbacks.get(task.work);
-      this.callbacks.delete(task.work);
+      if (!this.lasting.has(task.work)) this.callbacks.delete(task.work);
       callback?.(task.value as never);
     } catch (error) {
       this.uncaught(error, "uncaughtException");
@@ -119,6 +128,16 @@ export class Instance implements Kernel, Tenant {
     return new Promise((resolve) => this.setImmediate(() => resolve(work)));
   }
 
+  subscribe(channel: number, handle: (event: ChannelEvent) => void): Subscription {
+    const id = this.register(handle);
+    this.lasting.add(id);
+    return this.input(() => this.process.subscribe(id, channel));
+  }
+
+  receive(channel: number, timeoutMs = Infinity): ChannelEvent | undefined {
+    return this.input(() => this.process.receive(channel, toMicroseconds(timeoutMs)));
+  }
+
   cwd(): string {
     return this.input(() => this.process.files.cwd);
   }
@@ -159,9 +178,9 @@ export class Instance implements Kernel, Tenant {
     return (this.generator ??= seedrandom.alea(this.process.seed))();
   }
 
-  print(_fd: 1 | 2, text: string): void {
+  print(fd: 1 | 2, text: string | Uint8Array): void {
     this.live();
-    if (!this.replaying) this.process.machine.hooks.printed?.(this.process, text);
+    if (!this.replaying) this.process.print(fd, text);
   }
 
   exit(status: number | NodeJS.Signals): never {
@@ -218,7 +237,7 @@ export class Instance implements Kernel, Tenant {
 
   private log<T>(value: T): T {
     this.live();
-    this.process.log?.push(value);
+    this.process.remember(value);
     return value;
   }
 }

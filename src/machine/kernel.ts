@@ -5,7 +5,7 @@
  * must leave through here: a process that was paused in synchronous code is resumed by running it again against a log
  * of these inputs. Once the process is dead, each method throws `DEAD`.
  */
-import type { Syscall, SyscallName, SyscallResult } from "../types/syscall";
+import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../types/syscall";
 
 /** Unwinds the stack of a dead process. It is no Error and has no `code`, so no retry loop mistakes it for one. */
 export const DEAD: object = Object.freeze(Object.create(null) as object);
@@ -23,12 +23,31 @@ export interface Timer {
   cancel(): void;
 }
 
+export interface Subscription {
+  /** Whether it keeps the process alive. True at first. One that has had its last event (end, error, exit) or was released does not. */
+  referenced: boolean;
+  /** While true, events wait in the machine, and it does not keep the process alive. */
+  paused: boolean;
+}
+
+/** What a child process is born with. */
+export interface Inherited {
+  /** Its channels by descriptor: 0 is its standard input, if that is a pipe. */
+  channels: readonly (number | undefined)[];
+  /** The descriptor of its IPC channel. */
+  ipc: number | undefined;
+  execArgv: readonly string[];
+}
+
 export interface Kernel {
   readonly pid: number;
+  /** 1 once the parent is dead, so read it anew each time. */
   readonly ppid: number;
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly gauge: Gauge;
+  /** Set in a child process. */
+  readonly inherited: Inherited | undefined;
 
   /** A blocking system call. */
   call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name>;
@@ -39,6 +58,11 @@ export interface Kernel {
   ): void;
   /** Work that the host does in the background, such as WebCrypto. The machine waits for it, then settles the result in a task. */
   awaitHost<T>(work: Promise<T>): Promise<T>;
+
+  /** Each event of the channel, in a task of its own, from the first that has not been delivered. Once for a channel. */
+  subscribe(channel: number, handle: (event: ChannelEvent) => void): Subscription;
+  /** Blocks the whole process until the channel's next event; undefined after `timeoutMs` (0 polls). */
+  receive(channel: number, timeoutMs?: number): ChannelEvent | undefined;
 
   cwd(): string;
   /** Returns the old mask, and sets the new one if it is given. */
@@ -60,8 +84,8 @@ export interface Kernel {
   /** Seeded; from 0 up to but not including 1, with 32 random bits. */
   random(): number;
 
-  /** Text for standard output (1) or standard error (2). */
-  print(fd: 1 | 2, text: string): void;
+  /** Standard output (1) or standard error (2). In a child it goes to the pipe or file behind that descriptor. */
+  print(fd: 1 | 2, text: string | Uint8Array): void;
   /** Ends the process at once, with an exit code or by a signal. Its exit handlers have already run, or never will. */
   exit(status: number | NodeJS.Signals): never;
   /** Ends the process as an exception that nobody handled does. */
@@ -77,6 +101,8 @@ export interface Program {
   leave(): void;
   /** Offers an error to the process's own handlers, as Node does. Without one it runs its exit handlers and calls `crash`. */
   uncaught(error: unknown, origin: "uncaughtException" | "unhandledRejection", promise?: Promise<unknown>): void;
+  /** In a child process: runs its main module. */
+  runMain(): void;
   /** The event loop is empty: emits `beforeExit`. */
   beforeExit(): void;
   /** Emits `exit` and returns the exit code. */

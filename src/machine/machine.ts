@@ -2,6 +2,7 @@
 import type { Limits } from "../types/limits";
 import type { Choose } from "../types/world";
 import { Budget } from "./budget";
+import { Network } from "./channels/network";
 import type { Clock } from "./clock";
 import type { Disk } from "./disk";
 import { CALM, captureStack } from "./hooks";
@@ -14,7 +15,7 @@ export interface MachineOptions {
   disk: Disk;
   clock: Clock;
   limits: Limits;
-  /** Whether several processes may be alive at once. If so, each logs its inputs, so that it can be interrupted. */
+  /** Whether the runner may start a process while another lives. */
   concurrent: boolean;
   firstPid: number;
 }
@@ -22,7 +23,7 @@ export interface MachineOptions {
 export class Machine {
   readonly disk: Disk;
   readonly clock: Clock;
-  readonly concurrent: boolean;
+  readonly network = new Network();
   readonly budget: Budget;
   readonly scheduler: Scheduler;
   readonly processes: Process[] = [];
@@ -30,15 +31,23 @@ export class Machine {
   halted: Halt | undefined;
   /** The pids of ended processes that nobody has now, oldest first. */
   readonly freedPids: number[] = [];
+  /** Whether any process has used a socket or started a child, so that what befalls one process can reach another. */
+  connected = false;
+  private readonly shared: boolean;
   private nextPid: number;
   private hostWork: Promise<unknown>[] = [];
 
   constructor(options: MachineOptions) {
-    ({ disk: this.disk, clock: this.clock, concurrent: this.concurrent, firstPid: this.nextPid } = options);
+    ({ disk: this.disk, clock: this.clock, concurrent: this.shared, firstPid: this.nextPid } = options);
     this.scheduler = new Scheduler(this.processes, this.clock);
     this.budget = new Budget(options.limits, (limit) =>
       this.halt({ kind: "limit", limit, process: this.scheduler.running, stack: captureStack() }),
     );
+  }
+
+  /** Whether a process that is interrupted may have another to give way to. */
+  get concurrent(): boolean {
+    return this.shared || this.processes.length > 1;
   }
 
   /** `pid`, if given, is one of `freedPids`. */
@@ -52,15 +61,22 @@ export class Machine {
   remove(process: Process): void {
     this.processes.splice(this.processes.indexOf(process), 1);
     this.scheduler.forget(process);
-    this.freedPids.push(process.pid);
+    if (!process.parent) this.freePid(process.pid);
+  }
+
+  freePid(pid: number): void {
+    // The number of a group stays taken while the group has members.
+    if (!this.processes.some((process) => process.group === pid)) this.freedPids.push(pid);
   }
 
   /** False if there is no such process. */
   signal(pid: number, signal: NodeJS.Signals | 0): boolean {
-    const target = this.processes.find((process) => process.pid === pid);
-    if (signal === "SIGKILL") target?.end({ cause: "exit", status: signal, stack: this.hooks.locate?.() });
-    else if (signal !== 0) target?.post((program) => program.signal(signal));
-    return target !== undefined;
+    const targets = this.processes.filter((process) => process.pid === pid || process.group === -pid);
+    for (const target of targets) {
+      if (signal === "SIGKILL") target.end({ cause: "exit", status: signal, stack: this.hooks.locate?.() });
+      else if (signal !== 0) target.post((program) => program.signal(signal));
+    }
+    return targets.length > 0;
   }
 
   cutPower(choose: Choose): void {

@@ -2,24 +2,30 @@
  * A process as the machine sees it: its descriptors, its event queue and whether it may run. It can be held, paused or
  * ended at any system call. Once it has ended, none of its code runs and none of its pending calls takes effect.
  */
-import { Errno } from "../types/syscall";
-import type { Syscall, SyscallResult } from "../types/syscall";
+import { BeyondLimits } from "../types/errors";
+import { Errno, isFileCall } from "../types/syscall";
+import type { ChannelEvent, Syscall, SyscallResult } from "../types/syscall";
 import { ENVIRONMENT } from "../types/world";
+import { ChannelTable } from "./channels/channel-table";
+import type { Delivery, Endpoint } from "./channels/endpoint";
 import { toMicroseconds } from "./clock";
 import type { Clock } from "./clock";
 import type { FileTable } from "./disk";
-import { EventQueue } from "./event-queue";
+import { EventQueue, Reader } from "./event-queue";
 import type { Alarm, PoolCall } from "./event-queue";
 import { NO_TICKET } from "./hooks";
 import type { Ticket } from "./hooks";
 import { Instance, Task } from "./instance";
 import type { Job } from "./instance";
 import { DEAD } from "./kernel";
-import type { Program } from "./kernel";
+import type { Inherited, Program } from "./kernel";
 import type { Machine } from "./machine";
+import { spawnChild } from "./spawning";
+import type { Stream } from "./spawning";
 
 export type Ending =
-  | { cause: "drained" | "kill" | "powerLoss" }
+  | { cause: "kill" | "powerLoss" }
+  | { cause: "drained"; status: number }
   | { cause: "exit"; status: number | NodeJS.Signals; stack?: string | undefined }
   | { cause: "crash"; error: unknown };
 
@@ -31,23 +37,37 @@ export interface ProcessOptions<P extends Program = Program> {
   /** Makes its JavaScript side. It is called again each time that the process is resumed in synchronous code. */
   boot: (kernel: Instance) => P;
   onEnd: (ending: Ending) => void;
+  env?: Readonly<Record<string, string>>;
+  parent?: Process;
+  /** It leads a process group of its own. */
+  detached?: boolean;
 }
 
 const INIT_PID = 1;
 /** Blocking sleeps that give way to the runner even when no other process has work yet. Each costs a re-execution. */
 const COURTEOUS_SLEEPS = 3;
+/** Past this, the log is dropped and the process can no longer be interrupted. */
+const MAX_LOG_BYTES = 256 * 1024 * 1024;
+const LOG_ENTRY_BYTES = 128;
 
 export class Process {
-  readonly ppid = INIT_PID;
-  readonly env = ENVIRONMENT;
+  readonly env: Readonly<Record<string, string>>;
+  readonly parent: Process | undefined;
+  readonly group: number;
   readonly argv: readonly string[];
   readonly seed: string;
   readonly boot: (kernel: Instance) => Program;
   readonly startedAt: number;
   readonly files: FileTable;
+  readonly channels: ChannelTable;
   readonly events = new EventQueue();
-  /** Every task and input so far. Kept only where another process could interrupt this one. */
-  readonly log: unknown[] | undefined;
+  /** Every task and input so far. */
+  log: unknown[] | undefined = [];
+  streams: readonly Stream[] = [];
+  inherited: Inherited | undefined;
+  /** How many children it has started, and whether they get the pids of dead processes. */
+  children = 0;
+  reusesPids: boolean;
   alive = true;
   /** It does not run before this time. */
   pausedUntilUs = 0;
@@ -59,6 +79,9 @@ export class Process {
   /** Where it was unwound, with the ticket of the call that it is yet to make. */
   private stopped: { ticket: Ticket } | undefined;
   private sleeps = 0;
+  private logBytes = 0;
+  /** The channel on which it blocks, until `pausedUntilUs` at the latest. */
+  private awaited: Endpoint | undefined;
   private exitPhase: "staying" | "draining" | "warned" = "staying";
   /** The stack behind the completion that is being delivered: a `writeFile` has none of its own after its first call. */
   private site: string | undefined;
@@ -71,8 +94,21 @@ export class Process {
     ({ argv: this.argv, seed: this.seed, boot: this.boot } = options);
     this.startedAt = machine.clock.monotonicMs;
     this.files = machine.disk.openTable(options.cwd);
-    this.log = machine.concurrent ? [] : undefined;
+    this.channels = new ChannelTable(machine.network, this.files);
+    this.env = options.env ?? ENVIRONMENT;
+    this.parent = options.parent;
+    this.group = options.parent && !options.detached ? options.parent.group : pid;
+    this.reusesPids = options.parent?.reusesPids ?? false;
     this.instance = new Instance(this, false);
+  }
+
+  get ppid(): number {
+    return this.parent?.alive ? this.parent.pid : INIT_PID;
+  }
+
+  /** The spec's process from which it descends, dead or alive; itself, if it is one. */
+  get ancestor(): Process {
+    return this.parent?.ancestor ?? this;
   }
 
   /** Queues a job as a task of its own. `P` is what `boot` returns. */
@@ -89,8 +125,8 @@ export class Process {
   /** Ends it cleanly, whatever is still pending. */
   finish(): void {
     this.post((program, report) => {
-      program.finish();
-      report(() => this.end({ cause: "drained" }));
+      const status = program.finish();
+      report(() => this.end({ cause: "drained", status }));
     });
   }
 
@@ -98,6 +134,7 @@ export class Process {
     if (!this.alive) return;
     this.freeze();
     this.files.closeAll();
+    this.channels.closeAll();
     this.machine.remove(this);
     this.options.onEnd(ending);
   }
@@ -120,14 +157,14 @@ export class Process {
 
   get runnable(): boolean {
     const { clock, scheduler } = this.machine;
-    if (!this.alive || this.pausedUntilUs > clock.nowUs) return false;
+    if (!this.alive || this.blockedUntilUs > clock.nowUs) return false;
     if (this.stopped || this.jobs.length > 0 || this.events.peek(clock.nowUs, scheduler.tasksRun)) return true;
     return this.exitPhase !== "staying" && !this.events.keepsAlive;
   }
 
   /** When it next has something to do, if it has nothing now. */
   get wakesAtUs(): number {
-    return this.pausedUntilUs > this.machine.clock.nowUs ? this.pausedUntilUs : this.events.nextTimerUs;
+    return this.blockedUntilUs > this.machine.clock.nowUs ? this.blockedUntilUs : this.events.nextDueUs;
   }
 
   /** Runs one task. It must be runnable. */
@@ -144,6 +181,7 @@ export class Process {
     this.events.take(event);
     if (this.exitPhase === "warned") this.exitPhase = "draining";
     if (event.kind === "call") return this.advance(event, instance);
+    if (event.kind === "reader") return this.read(event, instance);
     if (event.dueUs > 0) this.timersFired += 1;
     // An immediate takes time too, or a loop of them would starve every timer.
     else this.machine.clock.chargeRead();
@@ -151,9 +189,47 @@ export class Process {
   }
 
   /** Carries out a call as it is. */
-  execute(call: Syscall): SyscallResult {
-    if (call.name !== "kill") return this.files.execute(call);
-    return this.machine.signal(call.pid, call.signal) ? undefined : new Errno("ESRCH");
+  execute(call: Syscall, delivery?: Delivery): SyscallResult {
+    if (isFileCall(call)) return this.files.execute(call);
+    if (call.name === "kill")
+      return this.machine.signal(call.pid || -this.group, call.signal) ? undefined : new Errno("ESRCH");
+    this.machine.connected ||= call.name !== "watch" && call.name !== "release";
+    return call.name === "spawn" ? spawnChild(this, call) : this.channels.execute(call, delivery);
+  }
+
+  remember(entry: unknown): void {
+    this.logBytes += LOG_ENTRY_BYTES + (entry instanceof Uint8Array ? entry.length : 0);
+    if (entry instanceof Task && entry.value instanceof Uint8Array) this.logBytes += entry.value.length;
+    if (this.logBytes > MAX_LOG_BYTES) this.log = undefined;
+    this.log?.push(entry);
+  }
+
+  print(fd: number, text: string | Uint8Array): void {
+    const stream = this.streams[fd];
+    const { hooks, budget } = this.machine;
+    // What a child says on standard error is often the only clue to why it died.
+    if (stream === undefined || fd === 2)
+      hooks.printed?.(this, typeof text === "string" ? text : Buffer.from(text).toString());
+    if (typeof stream !== "object") return;
+    const data = typeof text === "string" ? Buffer.from(text) : text;
+    budget.spendBytes(data.length);
+    if ("file" in stream) this.files.execute({ name: "write", fd: stream.file, data, position: null });
+    else this.channels.get(stream.channel)?.send(data);
+  }
+
+  subscribe(id: number, channel: number): Reader {
+    return this.events.addReader(new Reader(id, channel, this.channels));
+  }
+
+  receive(channel: number, timeoutUs: number): ChannelEvent | undefined {
+    const { nowUs } = this.machine.clock;
+    const waited = this.resume() !== undefined;
+    if (waited) [this.awaited, this.pausedUntilUs] = [undefined, 0];
+    const event = this.channels.take(channel, nowUs);
+    this.awaited = event || waited || timeoutUs <= 0 ? undefined : this.channels.get(channel);
+    if (!this.awaited) return event;
+    this.pausedUntilUs = nowUs + timeoutUs;
+    return this.unwind(NO_TICKET);
   }
 
   callNow(call: Syscall): SyscallResult {
@@ -185,10 +261,25 @@ export class Process {
     const { clock, scheduler, hooks } = this.machine;
     hooks.sensed?.("the clock");
     const untilUs = clock.nowUs + us;
-    const givesWay = this.log && (this.sleeps++ < COURTEOUS_SLEEPS || scheduler.othersWakeBy(this, untilUs));
+    const givesWay = this.interruptible && (this.sleeps++ < COURTEOUS_SLEEPS || scheduler.othersWakeBy(this, untilUs));
     if (!givesWay && untilUs < Infinity) return clock.advanceTo(untilUs);
     this.pausedUntilUs = untilUs;
     this.unwind(NO_TICKET);
+  }
+
+  private get blockedUntilUs(): number {
+    return Math.min(this.pausedUntilUs, this.awaited?.nextDueUs ?? Infinity);
+  }
+
+  private get interruptible(): boolean {
+    return this.log !== undefined && this.machine.concurrent;
+  }
+
+  private read(reader: Reader, instance: Instance): void {
+    const event = this.channels.take(reader.channel, this.machine.clock.nowUs);
+    reader.spent ||= event?.type === "end" || event?.type === "error" || event?.type === "exit";
+    this.machine.clock.chargeRead();
+    if (event) instance.run(new Task(reader.id, event));
   }
 
   private locate(): string | undefined {
@@ -203,6 +294,13 @@ export class Process {
   }
 
   private unwind(ticket: Ticket): never {
+    if (!this.log) {
+      const problem = `a process blocks after more than ${MAX_LOG_BYTES / 2 ** 20} MiB of input, which is more than the engine keeps`;
+      this.machine.halt({
+        kind: "error",
+        error: new BeyondLimits(problem, "Let it read less, or wait asynchronously."),
+      });
+    }
     this.stopped = { ticket };
     this.instance?.end();
     this.instance = undefined;
@@ -211,7 +309,8 @@ export class Process {
 
   /** Applies a pause, a switch or the end of its time slice. True if others must run before it goes on. */
   private yieldsBefore(call: Syscall | undefined, ticket: Ticket, site: string | undefined): boolean {
-    const { clock, scheduler, hooks, concurrent } = this.machine;
+    const { clock, scheduler, hooks } = this.machine;
+    const concurrent = this.interruptible;
     if (ticket.pauseMs !== undefined) {
       hooks.held?.(this, call, ticket, site);
       this.pause(ticket.pauseMs);

@@ -41,7 +41,8 @@ export class Effects {
   apply(operation: Operation, world: World, objections?: Objection[]): World[] {
     const result = operation.end?.result;
     if (operation.call.kind === "exit") {
-      return this.exit(operation, world, result?.status === "exited" ? result.cause : "close");
+      const exit = result?.status === "exited" ? result : undefined;
+      return [...this.exit(operation, world, exit?.cause ?? "close"), ...(exit?.partial ? [world] : [])];
     }
     if (result?.status !== "returned" && result?.status !== "threw") {
       return this.doubt(operation, world, result?.status === "cut" && result.fault ? "restart" : "powerLoss");
@@ -82,14 +83,16 @@ export class Effects {
     }));
   }
 
-  /** The worlds in which a damaged file cost a few changes. */
-  rollBack(world: World, at: number): World[] {
-    return world.recent.flatMap((states, age) =>
+  /** The worlds after a file was damaged, which may have cost a few changes. */
+  damage(world: World, at: number): World[] {
+    const leave = (state: State): readonly State[] => this.revive([state], "corruption", at);
+    const rolledBack = world.recent.flatMap((states, age) =>
       this.revive(states, "corruption", at).map((state) => ({
         ...because(world, age === 0 ? "one change was rolled back" : `${age + 1} changes were rolled back`),
         state,
       })),
     );
+    return [...this.rewrite(world, leave), ...rolledBack];
   }
 
   /** Old states as they are once every process is dead. */
@@ -101,7 +104,10 @@ export class Effects {
   }
 
   private exit(operation: Operation, world: World, cause: ExitCause): World[] {
-    const leave = (state: State): State[] => this.rules.afterExit(operation, state, cause);
+    return this.rewrite(world, (state) => this.rules.afterExit(operation, state, cause));
+  }
+
+  private rewrite(world: World, leave: (state: State) => readonly State[]): World[] {
     const shadows = world.shadows.flatMap((shadow) => leave(shadow.state).map((state) => ({ ...shadow, state })));
     return leave(world.state).map((state) => ({ ...world, state, shadows: distinctShadows(shadows, state) }));
   }

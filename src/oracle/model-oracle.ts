@@ -16,7 +16,7 @@ import type { World } from "./world";
 
 type Event =
   | { kind: "begin" | "end"; operation: Operation }
-  | { kind: "ioError"; guarantee: Guarantee }
+  | { kind: "error"; guarantee: Guarantee }
   | { kind: "powerLoss"; guarantee: Guarantee; at: number }
   | { kind: "corruption"; at: number };
 
@@ -32,7 +32,7 @@ export class ModelOracle {
   private readonly unjudged: Event[] = [];
   /** Every state that has been possible, to tell lost data from invented data. */
   private readonly trail: State[];
-  /** An I/O error under `prefix` lets restarts lose changes, up to and including the next power loss. */
+  /** An I/O or network error under `prefix` lets restarts lose changes, up to and including the next power loss. */
   private lossy = false;
   private disturbed = false;
 
@@ -58,6 +58,11 @@ export class ModelOracle {
 
   hear(event: Event): void {
     this.unjudged.push(event);
+    this.catchUp();
+  }
+
+  /** Judges what was waiting for a result that has since been set. */
+  catchUp(): void {
     for (let next = this.unjudged[0]; next && !this.failure; next = this.unjudged[0]) {
       if (next.kind === "end" && this.pending.some((operation) => !operation.end)) return;
       this.unjudged.shift();
@@ -71,7 +76,7 @@ export class ModelOracle {
     let { worlds, pending } = this;
     for (const event of this.unjudged) {
       if (event.kind === "begin") pending = [...pending, event.operation];
-      if (event.kind === "ioError" && event.guarantee !== "durable") return [];
+      if (event.kind === "error" && event.guarantee !== "durable") return [];
       if (event.kind !== "end") continue;
       const { operation } = event;
       const { result } = operation.end ?? {};
@@ -86,12 +91,12 @@ export class ModelOracle {
   private judge(event: Event): void {
     if (event.kind === "begin") this.pending = [...this.pending, event.operation];
     else if (event.kind === "end") this.judgeEnd(event.operation);
-    else if (event.kind === "ioError") {
+    else if (event.kind === "error") {
       this.blind ||= event.guarantee === "opens";
       this.lossy ||= event.guarantee === "prefix";
     } else if (event.kind === "corruption") {
       this.disturbed = true;
-      this.widen((world) => [world, ...this.effects.rollBack(world, event.at)]);
+      this.widen((world) => this.effects.damage(world, event.at));
     } else if (event.kind === "powerLoss") {
       this.restart("powerLoss", event.guarantee, event.at);
       this.worlds = this.worlds.map((world) => ({ ...world, earlier: [] }));

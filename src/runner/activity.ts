@@ -14,6 +14,8 @@ export class Activity {
   finished = false;
   /** An error was injected into its process while it ran. */
   struck = false;
+  /** How often time had leapt when it began. */
+  firstLeap = 0;
   /** Its line in the story. */
   heading = -1;
   private readonly counts: Partial<Record<SyscallName, number>> = {};

@@ -1,6 +1,7 @@
 import type { Process } from "../machine/process";
 import type { CallRecord } from "../types/outcome";
 import type { Aim } from "../types/plan";
+import { isFileCall } from "../types/syscall";
 import type { Syscall, SyscallName } from "../types/syscall";
 import { PAGE_BYTES } from "../types/world";
 
@@ -19,24 +20,33 @@ const READ_ONLY: ReadonlySet<SyscallName> = new Set([
   "realpath",
   "readdir",
   "chdir",
-  "kill",
+  "connect",
+  "shutdown",
+  "release",
+  "watch",
 ]);
 
-export const changesDisk = (call: Syscall): boolean =>
-  call.name === "open" ? (call.flags & WRITING_FLAGS) !== 0 : !READ_ONLY.has(call.name);
+export const changesWorld = (call: Syscall): boolean =>
+  call.name === "kill"
+    ? call.signal !== 0
+    : call.name === "open"
+      ? (call.flags & WRITING_FLAGS) !== 0
+      : !READ_ONLY.has(call.name);
 
 /** What a plan needs to know to aim at a call that is about to be made. */
 export function describeCall(process: Process, call: Syscall, { syscall, nth }: Aim): CallRecord {
-  const writes = changesDisk(call);
-  const bytes = call.name === "write" ? call.data.length : 0;
+  const writes = changesWorld(call);
+  const bytes = "data" in call ? call.data.length : 0;
   const offset = call.name === "write" && bytes > 1 ? process.files.writeOffset(call) : undefined;
   return {
     syscall,
     nth,
     writes,
-    grows: writes && call.name !== "kill" && process.files.grows(call),
+    grows: writes && isFileCall(call) && process.files.grows(call),
     bytes,
     pages: offset === undefined ? 0 : Math.floor(((offset % PAGE_BYTES) + bytes - 1) / PAGE_BYTES),
     overlaps: process.overlapping,
+    children: process.machine.connected && process.machine.processes.some(({ parent }) => parent),
+    socket: call.name === "send" && process.channels.get(call.channel)?.isSocket === true,
   };
 }

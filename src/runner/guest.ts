@@ -40,12 +40,13 @@ export class Guest implements Program {
   constructor(
     readonly kernel: Instance,
     private readonly source: Source,
-    api: object,
+    { api, programs }: { api: object; programs: Readonly<Record<string, string>> },
     readStored: (path: string) => string | undefined,
   ) {
     this.runtime = createRuntime(kernel, {
       loader: source.loader,
       api,
+      programs,
       readStored: (path) => kernel.input(() => readStored(path)),
     });
   }
@@ -76,6 +77,10 @@ export class Guest implements Program {
 
   uncaught(error: unknown, origin: "uncaughtException" | "unhandledRejection", promise?: Promise<unknown>): void {
     this.runtime.uncaught(error, origin, promise);
+  }
+
+  runMain(): void {
+    this.runtime.runMain();
   }
 
   beforeExit(): void {

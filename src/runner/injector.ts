@@ -2,14 +2,16 @@
 import { NO_TICKET } from "../machine/hooks";
 import type { Hooks, Ticket } from "../machine/hooks";
 import type { Machine } from "../machine/machine";
-import type { Process } from "../machine/process";
+import type { Ending, Process } from "../machine/process";
 import type { RunOutcome } from "../types/outcome";
 import { familyOfFault } from "../types/plan";
-import type { Family, Fault, Moment, Step } from "../types/plan";
+import type { Family, Fault, Moment, Step, Switch } from "../types/plan";
+import { isFileCall } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
-import { PAGE_BYTES } from "../types/world";
 import { hits } from "./activity";
 import type { Activity } from "./activity";
+import { CallFaults, tear } from "./call-faults";
+import type { Strike } from "./call-faults";
 import { describeCall } from "./call-record";
 import { answering } from "./choices";
 import type { Narrator } from "./narrator";
@@ -17,16 +19,28 @@ import type { Trace } from "./trace";
 
 /** What the rest of the run must hear of, at the moment at which it happens. */
 export interface FaultListener {
-  ioError(process: Process): void;
+  /** A call of the process met an injected error, or a bad network. */
+  harmed(process: Process, family: "ioError" | "network"): void;
   powerLoss(): void;
-  /** The clock fault makes recovery take up to this much longer. */
+  /** A fault makes recovery take up to this much longer. */
   delayed(ms: number): void;
+  childStarted(child: Process): void;
+  childEnded(child: Process, ending: Ending): void;
 }
 
-type Strike = { activity: Activity; fault: Fault };
-type AimedTicket = Ticket & { strike?: Strike; quiet?: boolean };
+type AimedTicket = Ticket & { strike?: Strike; quiet?: boolean; pieceBytes?: number };
 
 const QUIET: AimedTicket = Object.freeze({ quiet: true });
+
+/** A child process serves whoever calls it, so its calls count for every step that is under way. */
+const counts = (activity: Activity, process: Process): boolean =>
+  activity.process === process || process.parent !== undefined;
+
+function withSwitch(ticket: AimedTicket, made: Switch): AimedTicket {
+  if (made.hold === "process") return { ...ticket, switchAway: true };
+  if (made.hold === "chunks") return { ...ticket, pieceBytes: made.bytes };
+  return { ...ticket, [made.hold === "call" ? "delayEffect" : "delayResult"]: made.tasks };
+}
 
 export class Injector implements Hooks {
   readonly fired: RunOutcome["fired"] = {};
@@ -34,9 +48,9 @@ export class Injector implements Hooks {
   held?: Hooks["held"];
   printed?: Hooks["printed"];
   locate?: Hooks["locate"];
-  /** Activities whose process's calls are being counted. */
+  /** Activities whose calls are being counted. */
   private open: readonly Activity[] = [];
-  private fullDisk: (Strike & { room: number; shortages: number; met: boolean }) | undefined;
+  private readonly callFaults = new CallFaults();
 
   constructor(
     private readonly machine: Machine,
@@ -77,7 +91,7 @@ export class Injector implements Hooks {
   }
 
   freeDisk(): void {
-    this.fullDisk = undefined;
+    this.callFaults.freeDisk();
   }
 
   jump(ms: number): void {
@@ -100,13 +114,23 @@ export class Injector implements Hooks {
     return { step: { op: "corrupt", file: step.file % files, damage: step.damage, choices: answers() }, files };
   }
 
+  childStarted(child: Process): void {
+    this.narrator?.childStarted(child);
+    this.listener.childStarted(child);
+  }
+
+  childEnded(child: Process, ending: Ending): void {
+    this.narrator?.childEnded(child, ending);
+    this.listener.childEnded(child, ending);
+  }
+
   aim(process: Process, call: Syscall): Ticket {
-    if (call.name !== "kill" && process.files.touchesOnlyHost(call)) return QUIET;
+    if (isFileCall(call) && process.files.touchesOnlyHost(call)) return QUIET;
     this.calls += 1;
-    const own = this.open.filter((activity) => activity.process === process);
-    const shield = own.find((activity) => activity.shielded && !activity.finished);
+    const shield = this.shieldOf(process);
     let ticket: AimedTicket = NO_TICKET;
-    for (const activity of shield ? [shield] : own) {
+    for (const activity of shield ? [shield] : this.open) {
+      if (!counts(activity, process)) continue;
       const aim = activity.count(call.name);
       activity.record?.calls.push(describeCall(process, call, aim));
       for (const fault of activity.armed) {
@@ -115,8 +139,7 @@ export class Injector implements Hooks {
       for (const made of activity.switches) {
         if (!hits(made.at, aim)) continue;
         activity.noteSwitch(made);
-        if (made.hold === "process") ticket = { ...ticket, switchAway: true };
-        else ticket = { ...ticket, [made.hold === "call" ? "delayEffect" : "delayResult"]: made.tasks };
+        ticket = withSwitch(ticket, made);
       }
     }
     return ticket;
@@ -124,99 +147,79 @@ export class Injector implements Hooks {
 
   perform(process: Process, call: Syscall, ticket: AimedTicket, site: string | undefined): SyscallResult {
     if (ticket.quiet) return process.execute(call);
-    const { strike } = ticket;
-    const target = this.narrator?.targetOf(process, call);
+    const { strike, pieceBytes } = ticket;
+    const target = this.narrator?.targetOf(process, call) ?? "";
     if (strike?.fault.kind === "kill" || strike?.fault.kind === "powerLoss") {
-      const torn = strike.fault.kind === "kill" ? this.tear(process, call, strike.fault.pages) : undefined;
+      const torn = strike.fault.kind === "kill" ? tear(process, call, strike.fault.pages) : undefined;
       const when = torn === undefined ? "before" : `${torn} B into`;
-      this.crash(strike, strike.fault.at, `${when} ${call.name} ${target}`, site);
+      this.crash(strike, strike.fault.at, process, `${when} ${call.name} ${target}`, site);
       return undefined;
     }
-    const { result, injected } = this.execute(process, call, strike);
+    const { result, harm } = this.shieldOf(process)
+      ? { result: process.execute(call, { pieceBytes }), harm: undefined }
+      : this.callFaults.execute(process, call, strike, pieceBytes);
     this.trace.addCall(process.pid, call, result);
-    this.narrator?.called(process, call, target ?? "", result, injected, site);
+    this.narrator?.called(process, call, target, result, site, harm, pieceBytes);
+    if (!harm) return result;
+    if (harm.first) this.note(harm.first);
+    for (const activity of this.open) activity.struck ||= !activity.finished && counts(activity, process);
+    this.listener.harmed(process, harm.family);
     return result;
   }
 
+  /** No error is injected while `observe` or `recover` runs. */
+  private shieldOf(process: Process): Activity | undefined {
+    return this.open.find((activity) => activity.shielded && !activity.finished && counts(activity, process));
+  }
+
   private withFault(ticket: AimedTicket, activity: Activity, fault: Fault): AimedTicket {
-    if (fault.kind === "pause") {
-      activity.disarm(fault);
-      this.notePause({ activity, fault }, fault.ms);
-      return { ...ticket, pauseMs: fault.ms };
-    }
-    if (ticket.strike) return ticket;
+    if (fault.kind !== "pause" && ticket.strike) return ticket;
     activity.disarm(fault);
-    return { ...ticket, strike: { activity, fault } };
-  }
-
-  private execute(process: Process, call: Syscall, strike?: Strike): { result: SyscallResult; injected: boolean } {
-    const shielded = this.open.some(
-      (activity) => activity.process === process && activity.shielded && !activity.finished,
-    );
-    if (shielded || call.name === "kill") return { result: process.execute(call), injected: false };
-    if (strike?.fault.kind === "ioError") {
-      this.note(strike);
-      this.struck(process);
-      return { result: process.files.fail(call, strike.fault.code), injected: true };
-    }
-    if (strike?.fault.kind === "diskFull") this.fullDisk = { ...strike, ...strike.fault, met: false };
-    const full = this.fullDisk;
-    if (!full) return { result: process.execute(call), injected: false };
-
-    const { disk } = this.machine;
-    const before = disk.shortages;
-    disk.room = full.room;
-    const result = process.execute(call);
-    [full.room, disk.room] = [disk.room, Infinity];
-    if (disk.shortages === before) return { result, injected: false };
-    if (!full.met) this.note(full);
-    full.met = true;
-    if (--full.shortages <= 0) this.fullDisk = undefined;
-    this.struck(process);
-    return { result, injected: true };
-  }
-
-  /** Writes up to a page boundary, as a write that is killed may. Gives the bytes written. */
-  private tear(process: Process, call: Syscall, pages: number | undefined): number | undefined {
-    if (!pages || call.name !== "write") return undefined;
-    const offset = process.files.writeOffset(call);
-    if (offset === undefined) return undefined;
-    const bytes = (Math.floor(offset / PAGE_BYTES) + pages) * PAGE_BYTES - offset;
-    if (bytes >= call.data.length) return undefined;
-    process.execute({ ...call, data: call.data.subarray(0, bytes) });
-    return bytes;
+    if (fault.kind !== "pause") return { ...ticket, strike: { activity, fault } };
+    this.note({ activity, fault });
+    return { ...ticket, pauseMs: fault.ms };
   }
 
   private strikeBetweenCalls(activity: Activity, moment: "return" | "end"): void {
     for (const fault of activity.armed) {
-      if (fault.kind === "ioError" || fault.kind === "diskFull" || (moment === "return" && fault.at !== moment))
-        continue;
-      const { process } = activity;
-      if (!activity.armed.includes(fault) || (fault.kind !== "powerLoss" && !process?.alive)) continue;
+      if (fault.kind !== "kill" && fault.kind !== "powerLoss" && fault.kind !== "pause") continue;
+      if ((moment === "return" && fault.at !== moment) || !activity.armed.includes(fault)) continue;
+      const children =
+        fault.kind === "kill" && fault.child ? this.machine.processes.filter(({ parent }) => parent) : [];
+      const victim =
+        (fault.kind === "kill" && children[((fault.child ?? 0) - 1) % children.length]) || activity.process;
+      if (fault.kind !== "powerLoss" && !victim?.alive) continue;
       activity.disarm(fault);
-      if (fault.kind !== "pause") this.crash({ activity, fault }, moment, "", undefined);
-      else if (process) {
-        this.notePause({ activity, fault: { ...fault, at: moment } }, fault.ms);
-        this.held?.(process, undefined, { pauseMs: fault.ms }, undefined);
-        process.pause(fault.ms);
+      if (fault.kind !== "pause") this.crash({ activity, fault }, moment, victim, "", undefined);
+      else if (victim) {
+        this.note({ activity, fault: { ...fault, at: moment } });
+        this.held?.(victim, undefined, { pauseMs: fault.ms }, undefined);
+        victim.pause(fault.ms);
       }
     }
   }
 
-  private crash({ activity, fault }: Strike, at: Moment, detail: string, site: string | undefined): void {
-    const { process } = activity;
-    if (fault.kind === "kill" && process) {
-      this.note({
-        activity,
-        fault: { kind: "kill", at, ...(typeof at === "object" && fault.pages && { pages: fault.pages }) },
-      });
-      this.abandon(activity);
-      this.narrator?.killed(process, detail, site);
-      process.end({ cause: "kill" });
+  private crash(
+    { activity, fault }: Strike,
+    at: Moment,
+    victim: Process | undefined,
+    detail: string,
+    site: string | undefined,
+  ): void {
+    if (fault.kind === "kill" && victim) {
+      const children = this.machine.processes.filter(({ parent }) => parent);
+      const how =
+        typeof at === "object"
+          ? fault.pages && { pages: fault.pages }
+          : victim.parent && { child: children.indexOf(victim) + 1 };
+      this.note({ activity, fault: { kind: "kill", at, ...how } });
+      if (victim === activity.process) this.abandon(activity);
+      this.narrator?.killed(victim, detail, site);
+      victim.end({ cause: "kill" });
     } else if (fault.kind === "powerLoss") {
       const { choose, answers } = answering(fault.image);
       for (const other of this.open) other.armed = [];
-      const told = this.narrator?.losingPower(process, detail, site);
+      const told = this.narrator?.losingPower(victim, detail, site);
       this.machine.cutPower(choose);
       told?.();
       this.note({ activity, fault: { kind: "powerLoss", at, image: answers() } });
@@ -224,19 +227,10 @@ export class Injector implements Hooks {
     }
   }
 
-  private struck(process: Process): void {
-    for (const activity of this.open) activity.struck ||= activity.process === process && !activity.finished;
-    this.listener.ioError(process);
-  }
-
-  private notePause(strike: Strike, ms: number): void {
-    this.note(strike);
-    this.listener.delayed(ms);
-  }
-
   private note({ activity, fault }: Strike): void {
     activity.noteFault(fault);
     this.count(familyOfFault(fault));
+    if (fault.kind === "pause" || fault.kind === "delay") this.listener.delayed(fault.ms);
   }
 
   private count(family: Family): void {

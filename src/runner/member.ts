@@ -2,7 +2,6 @@
 import type { Ending, Process } from "../machine/process";
 import { copyPlain, snapshot } from "../oracle/copy";
 import { threw, unhandled } from "../oracle/failures";
-import type { ModelOracle } from "../oracle/model-oracle";
 import { describeThrown, isListed, show, showError } from "../oracle/show";
 import { weakest } from "../oracle/views";
 import type { Context, Guarantee } from "../spec/api";
@@ -12,8 +11,8 @@ import type { Call, ExitCause, Operation, Result, ThrownError } from "../types/h
 import type { CommandStep } from "../types/plan";
 import { DATA_DIR } from "../types/world";
 import type { Activity } from "./activity";
-import { faultBehind } from "./excuses";
 import type { Guest, Settled } from "./guest";
+import type { Ledger } from "./ledger";
 import type { Stage } from "./stage";
 
 /** Timers that may fire after `close` has returned, before a process that will not drain is ended. */
@@ -22,7 +21,7 @@ const LINGERING_TIMERS = 50;
 /** What a member needs of the run that it is part of. */
 export interface Troupe {
   stage: Stage;
-  oracle: ModelOracle;
+  ledger: Ledger;
   definition: ModelDefinition;
   settings: Settings;
   seed: number;
@@ -45,8 +44,6 @@ export class Member {
   process: Process | undefined;
   /** The listed refusal with which its latest `open` or `observe` ended. */
   refusal: ThrownError | undefined;
-  /** An error was injected into this life of it. */
-  tainted = false;
   /** It threw because of an earlier injected error, so it is restarted, as its operator would. */
   wantsRestart = false;
   /** Nothing has happened since it was last observed. */
@@ -71,10 +68,12 @@ export class Member {
 
   open({ position, reusePid = false, observe }: { position?: number; reusePid?: boolean; observe: boolean }): void {
     const { stage, seed } = this.troupe;
-    const pid = reusePid ? stage.reusablePid(this.process?.pid) : undefined;
-    this.process = stage.spawn(this.index, `${seed}/${this.index}/${this.lives++}`, (end) => this.ended(end), pid);
-    Object.assign(this, { phase: "opening", refusal: undefined, tainted: false, wantsRestart: false, observed: false });
-    const title = (): string => (pid === undefined ? "open" : `open, with the pid ${pid} of a dead process`);
+    const freed = [...stage.machine.freedPids];
+    const reuse = reusePid ? { own: this.process?.pid } : undefined;
+    this.process = stage.spawn(this.index, `${seed}/${this.index}/${this.lives++}`, (end) => this.ended(end), reuse);
+    const { pid } = this.process;
+    Object.assign(this, { phase: "opening", refusal: undefined, wantsRestart: false, observed: false });
+    const title = (): string => (freed.includes(pid) ? `open, with the pid ${pid} of a dead process` : "open");
     const activity = stage.begin(title, this.process, { position });
     if (activity.record) activity.record.recovering = this.troupe.recovering;
     this.underway.set("own", { activity });
@@ -114,7 +113,7 @@ export class Member {
     const { stage } = this.troupe;
     const activity = (this.closing = stage.begin(() => "close", this.process, { position }));
     this.phase = "closing";
-    this.exit = this.beginExit();
+    this.exit = this.troupe.ledger.beginExit(this.index);
     this.underway.set("own", { activity });
     stage.call(
       activity,
@@ -122,6 +121,17 @@ export class Member {
       nothing,
       (settled) => this.closed(activity, settled),
     );
+  }
+
+  /** Ends an `open` or `close` that waits for a child which a fault has taken, or behind an orphan. True if it did. */
+  rescue(activity: Activity): boolean {
+    const { stage } = this.troupe;
+    const own = this.underway.get("own");
+    if (own?.activity !== activity || own.operation) return false;
+    if (!(this.phase === "opening" && this.clearOrphans()) && !stage.excuses.isUnsettled(this.process)) return false;
+    stage.narrator?.remark(this.process, "it is stuck after the fault, and is ended");
+    this.process?.end({ cause: "drained", status: 1 });
+    return true;
   }
 
   private get responsive(): boolean {
@@ -143,15 +153,19 @@ export class Member {
     label: string,
     run: (spec: ModelDefinition, system: unknown) => unknown,
   ): void {
-    const { stage, oracle, settings } = this.troupe;
-    const operation = oracle.begin({ call, process: this.index, label, beganAt: stage.now });
+    const { stage, ledger, settings } = this.troupe;
+    const operation = ledger.begin(call, this.index, label);
     this.underway.set(lane, { activity, operation });
     const action = (guest: Guest): unknown => guest.withSpec<ModelDefinition>((spec) => run(spec, guest.system));
     stage.call(activity, action, snapshot, (settled, at) => {
       this.underway.delete(lane);
       const result = this.conclude(activity, settled);
       const refused = result.status === "threw" && isListed(result.error, settings.refusals);
-      if (result.status === "threw" && !refused && (result.fault === "earlier" || lane === "own"))
+      if (
+        result.status === "threw" &&
+        !refused &&
+        (result.fault === "earlier" || lane === "own" || stage.excuses.isUnsettled(this.process))
+      )
         this.wantsRestart = true;
       if (lane === "own") {
         this.phase = "up";
@@ -159,7 +173,7 @@ export class Member {
         this.observed = result.status === "returned";
         this.troupe.recovering &&= !this.observed;
       }
-      this.hear(operation, at, result);
+      ledger.end(operation, at, result);
       stage.injector.returned(activity);
     });
   }
@@ -175,7 +189,7 @@ export class Member {
     }
     const error = this.screen(settled.thrown);
     const refused = isListed(error, settings.refusals);
-    const fault = faultBehind(error, activity.struck, this.tainted);
+    const fault = stage.excuses.faultBehind(error, this.process, activity.struck);
     stage.end(activity, refused ? "refused" : fault ? "failed" : "threw", () =>
       refused ? `refused: ${error.code ?? error.name}` : `threw ${showError(error)}`,
     );
@@ -196,7 +210,7 @@ export class Member {
     const result = this.conclude(activity, settled);
     if (result.status === "threw") {
       if (isListed(result.error, settings.refusals)) this.refusal = result.error;
-      else if (!result.fault) stage.stop(threw("open", result.error));
+      else if (!this.clearOrphans() && !result.fault) stage.stop(threw("open", result.error));
       this.phase = "closing";
       this.process?.finish();
     } else this.phase = "up";
@@ -216,16 +230,25 @@ export class Member {
     if (this.process) stage.retire(this.process, LINGERING_TIMERS);
   }
 
-  private ended(ending: Ending): void {
+  /** What an earlier life left running may hold a port or a lock. That is the doing of whoever killed it, and no bug. */
+  private clearOrphans(): boolean {
     const { stage } = this.troupe;
+    const any = stage.killChildren((child) => !child.ancestor.alive);
+    if (any) stage.narrator?.remark(this.process, "the orphans of earlier lives are killed");
+    return any;
+  }
+
+  private ended(ending: Ending): void {
+    const { stage, ledger } = this.troupe;
     const death = this.classify(ending);
     for (const { activity, operation } of this.underway.values()) {
       stage.end(activity, "cut", () => "");
-      if (operation) this.hear(operation, stage.now, { status: "cut", fault: activity.struck ? "during" : undefined });
+      if (operation) ledger.end(operation, stage.now, { status: "cut", fault: activity.struck ? "during" : undefined });
     }
     this.underway.clear();
     if (this.closing) this.closing.finished = true;
-    this.hear(this.exit ?? this.beginExit(), stage.now, { status: "exited", ...death });
+    const partial = stage.machine.processes.some((process) => process.ancestor === this.process);
+    ledger.exit(this.exit ?? ledger.beginExit(this.index), { ...death, partial });
     this.exit = this.closing = undefined;
     this.phase = "down";
     this.troupe.recovering ||= death.cause !== "close";
@@ -242,20 +265,10 @@ export class Member {
     if (ending.cause === "crash") {
       const error = this.screen(ending.error);
       const during = [...this.underway.values()].some(({ activity }) => activity.struck);
-      if (!faultBehind(error, during, this.tainted)) stage.stop(unhandled(error));
+      if (!stage.excuses.faultBehind(error, this.process, during) && !(this.phase === "opening" && this.clearOrphans()))
+        stage.stop(unhandled(error));
       stage.narrator?.remark(this.process, `it dies of ${showError(error)}`);
     }
     return { cause: "kill", guarantee: weakest([kill]) };
-  }
-
-  private beginExit(): Operation {
-    const { oracle, stage } = this.troupe;
-    return oracle.begin({ call: { kind: "exit" }, process: this.index, label: "the exit", beganAt: stage.now });
-  }
-
-  private hear(operation: Operation, at: number, result: Result): void {
-    const { oracle, stage } = this.troupe;
-    oracle.end(operation, at, result);
-    if (oracle.failure) stage.stop(oracle.failure);
   }
 }

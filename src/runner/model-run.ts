@@ -1,4 +1,5 @@
 /** Takes a model through the steps of one plan, then through a calm ending in which all must open and agree. */
+import type { Ending, Process } from "../machine/process";
 import type { Routine } from "../machine/pump";
 import { hang, objected } from "../oracle/failures";
 import { ModelOracle } from "../oracle/model-oracle";
@@ -12,6 +13,7 @@ import type { CommandStep, Plan, Step } from "../types/plan";
 import { mix } from "../types/random";
 import { showDuration } from "./duration";
 import type { Judge } from "./judge";
+import { Ledger } from "./ledger";
 import { Member } from "./member";
 import type { Troupe } from "./member";
 import { Stage } from "./stage";
@@ -23,13 +25,16 @@ const MAX_FALSE_STARTS = 50;
 
 export class ModelRun implements Troupe {
   readonly stage: Stage;
-  readonly oracle: ModelOracle;
+  readonly ledger: Ledger;
   readonly definition: ModelDefinition;
   readonly settings: Settings;
   readonly seed: number;
   corrupted = false;
   recovering = false;
+  private readonly oracle: ModelOracle;
   private readonly members: Member[];
+  /** The member whose life each of the spec's processes is or was. */
+  private readonly owners = new Map<Process, number>();
   private commands = 0;
 
   constructor(
@@ -48,17 +53,27 @@ export class ModelRun implements Troupe {
       ...options,
       steps: plan.steps,
       listener: {
-        ioError: (process) => {
-          for (const member of this.members) member.tainted ||= member.process === process;
-          this.stage.later(() => this.oracle.hear({ kind: "ioError", guarantee: ioError }));
+        harmed: (_process, family) => {
+          const guarantee = family === "ioError" ? ioError : this.settings.network.guarantee;
+          this.stage.later(() => this.oracle.hear({ kind: "error", guarantee }));
         },
+        childStarted: (child) => {
+          this.owners.set(
+            child.ancestor,
+            this.owners.get(child.ancestor) ?? this.members.findIndex(({ process }) => process === child.ancestor),
+          );
+          this.tableChanged();
+        },
+        childEnded: (child, ending) => this.childEnded(child, ending),
         powerLoss: () =>
           this.stage.later(() => {
             this.recovering = true;
             this.oracle.hear({ kind: "powerLoss", guarantee: powerLoss, at: this.stage.now });
           }),
       },
+      rescue: (activity) => this.members.some((member) => member.rescue(activity)),
     });
+    this.ledger = new Ledger(this.stage, this.oracle);
   }
 
   *run(): Routine<RunOutcome> {
@@ -70,11 +85,30 @@ export class ModelRun implements Troupe {
     const { invariant } = this.definition;
     if (!invariant) return;
     const processes = this.stage.machine.processes.map(({ pid, ppid, argv }) => ({ pid, ppid, argv: [...argv] }));
-    const answer = this.judge.consult("invariant", () => invariant({ processes }));
-    if ("value" in answer) return;
-    this.stage.stop(
-      objected("invariant", "the invariant does not hold", describeThrown(answer.thrown), show(processes)),
-    );
+    this.stage.later(() => {
+      const answer = this.judge.consult("invariant", () => invariant({ processes }));
+      if ("value" in answer) return;
+      this.stage.stop(
+        objected("invariant", "the invariant does not hold", describeThrown(answer.thrown), show(processes)),
+      );
+    });
+  }
+
+  /** A child may have held any part of the state, or none. So its end may count as its member's, or not. */
+  private childEnded(child: Process, { cause }: Ending): void {
+    this.tableChanged();
+    const guarantee =
+      cause === "drained" || cause === "powerLoss" ? "durable" : (this.settings.survives.kill ?? "durable");
+    this.stage.later(() => {
+      this.recovering ||= cause === "kill";
+      for (const member of this.members) member.observed &&= cause !== "kill";
+      const exit = this.ledger.beginExit(this.owners.get(child.ancestor) ?? 0);
+      this.ledger.exit(exit, {
+        cause: cause === "drained" ? "close" : cause === "powerLoss" ? cause : "kill",
+        guarantee,
+        partial: true,
+      });
+    });
   }
 
   private *play(): Routine {
@@ -85,6 +119,7 @@ export class ModelRun implements Troupe {
     for (const member of living) yield* this.inspect(member);
     const unseen = this.members.find((member) => member.phase === "down" && member.lives > 0) ?? this.members[0];
     if (unseen && (living.length === 0 || this.recovering)) yield* this.inspect(unseen);
+    this.ledger.closeAll();
   }
 
   private *take(step: Step, position: number): Routine {
@@ -149,6 +184,7 @@ export class ModelRun implements Troupe {
   private *corrupt(step: Step & { op: "corrupt" }, position: number): Routine {
     if (this.corrupted) return;
     for (const member of this.members) yield* this.bringDown(member);
+    if (this.stage.killChildren()) yield* this.stage.until(() => true);
     const damage = this.stage.injector.corrupt(step);
     if (!damage) return;
     this.corrupted = this.recovering = true;
@@ -174,11 +210,17 @@ export class ModelRun implements Troupe {
    * may rightly last for ever, so then this gives up, or if it must `insist`, closes the others.
    */
   private *bringUp(member: Member, insist: boolean): Routine<boolean> {
+    const { stage } = this;
     const patience = this.patience("open", member);
     for (let falseStarts = 0; falseStarts < MAX_FALSE_STARTS;) {
-      if (member.wantsRestart) yield* this.bringDown(member);
+      if (member.wantsRestart) {
+        yield* this.bringDown(member);
+        if (stage.killChildren((child) => !child.ancestor.alive && stage.excuses.isHarmed(child)))
+          yield* this.quiet(member);
+      }
       if (member.phase === "up") return true;
-      if (member.tainted) this.stage.injector.freeDisk();
+      if (stage.excuses.isHarmed(member.process) || stage.excuses.isUnsettled(member.process))
+        stage.injector.freeDisk();
       const others = this.members.filter((other) => other.phase !== "down");
       member.open({ observe: this.recovering || member.lives > 0 });
       yield* this.quiet(member);
@@ -193,16 +235,17 @@ export class ModelRun implements Troupe {
   /** Makes sure that the member's view of the final state has been judged. */
   private *inspect(member: Member): Routine {
     const patience = this.patience("observe", member);
-    for (let deaths = 0; !member.observed || member.phase === "down";) {
-      if (member.phase === "down" && ++deaths > MAX_FALSE_STARTS)
-        this.stage.stop(hang("observe never finishes", "its process ends each time"));
+    for (let attempts = 0; !member.observed || member.phase === "down";) {
+      if (!member.refusal && ++attempts > MAX_FALSE_STARTS)
+        this.stage.stop(hang("observe never finishes", "it fails, or its process ends, each time"));
       yield* this.bringUp(member, true);
       if (!member.observed) member.observe();
       yield* this.quiet(member);
-      if (!member.refusal) continue;
+      // Another member's server may be the one that keeps failing.
+      if (!member.refusal && !(member.wantsRestart && attempts > 1)) continue;
       const others = this.members.filter((other) => other !== member && other.phase !== "down");
       for (const other of others) yield* this.bringDown(other);
-      if (others.length === 0) yield* patience();
+      if (others.length === 0 && member.refusal) yield* patience();
     }
   }
 

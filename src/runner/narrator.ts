@@ -3,12 +3,14 @@ import path from "node:path";
 import type { Disk } from "../machine/disk";
 import { captureStack } from "../machine/hooks";
 import type { Ticket } from "../machine/hooks";
-import type { Process } from "../machine/process";
+import type { Ending, Process } from "../machine/process";
+import { describeThrown, showError } from "../oracle/show";
 import { Errno } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
 import type { Heading, Story, StoryLine } from "../types/story";
 import { DATA_DIR } from "../types/world";
-import { changesDisk } from "./call-record";
+import type { Effect } from "./call-faults";
+import { changesWorld } from "./call-record";
 import { showDuration } from "./duration";
 import type { Source } from "./source";
 
@@ -16,11 +18,13 @@ import type { Source } from "./source";
 const MAX_CALLS_NOTED = 2000;
 const MAX_OUTPUT_CHARACTERS = 4000;
 const MAX_OUTPUT_LINES = 8;
+const PREVIEW_BYTES = 28;
 const MAX_FILES_COMPARED = 500;
 
 export class Narrator {
   private readonly lines: StoryLine[] = [];
   private readonly lanes = new Map<Process, number>();
+  private readonly children = new Map<number, string>();
   private output = "";
   private callsNoted = 0;
   private diskAfterFault: Story["disk"] | undefined;
@@ -28,6 +32,7 @@ export class Narrator {
   constructor(
     private readonly source: Source,
     private readonly disk: Disk,
+    private readonly processes: number,
   ) {}
 
   readonly locate = (): string | undefined => {
@@ -73,6 +78,13 @@ export class Narrator {
 
   targetOf(process: Process, call: Syscall): string {
     if (call.name === "kill") return `${call.pid} ${call.signal}`;
+    if (call.name === "spawn")
+      return [...call.execArgv, ...call.argv.slice(1)].map((word) => this.shorten(word)).join(" ");
+    if (call.name === "send")
+      return JSON.stringify(Buffer.from(call.data.subarray(0, PREVIEW_BYTES)).toString().split(/\r?\n/, 1)[0]);
+    if ("channel" in call) return "";
+    if ("address" in call)
+      return "path" in call.address ? this.shorten(call.address.path) : `port ${call.address.port}`;
     if ("fd" in call) return this.shorten(process.files.pathOf(call.fd) ?? `descriptor ${call.fd}`);
     const second = "to" in call ? call.to : "target" in call ? call.target : undefined;
     return this.shorten(call.path) + (second === undefined ? "" : ` -> ${this.shorten(second)}`);
@@ -83,22 +95,34 @@ export class Narrator {
     call: Syscall,
     target: string,
     result: SyscallResult,
-    injected: boolean,
-    site?: string,
+    site: string | undefined,
+    harm: Effect["harm"],
+    pieceBytes: number | undefined,
   ): void {
     const outcome = describeResult(call, result);
-    if (injected)
-      this.mark(
-        "fault",
-        process,
-        result instanceof Errno ? "FAILED" : "SHORT",
-        `${call.name} ${target}: ${outcome}`,
-        site,
-      );
+    if (harm) this.mark("fault", process, harm.label, `${call.name} ${target}: ${harm.detail ?? outcome}`, site);
+    else if (pieceBytes)
+      this.mark("switch", process, "SPLIT", `${call.name} ${target}: in pieces of ${pieceBytes} B`, site);
     else if (++this.callsNoted <= MAX_CALLS_NOTED) {
       const [place] = this.source.placesIn(site);
       this.lines.push({ kind: "call", process: this.laneOf(process), name: call.name, target, result: outcome, place });
     } else if (this.callsNoted === MAX_CALLS_NOTED + 1) this.remark(process, "and so on");
+  }
+
+  /** A program that is started again gets the lane that it had. */
+  childStarted(child: Process): void {
+    const name = path.basename(child.argv[1] ?? "node");
+    const taken = child.machine.processes.map((process) => this.lanes.get(process));
+    const old = [...this.children].find(([lane, known]) => known === name && !taken.includes(lane));
+    const lane = old?.[0] ?? this.processes + this.children.size;
+    this.children.set(lane, name);
+    this.lanes.set(child, lane);
+    this.remark(child, `starts as pid ${child.pid}`);
+  }
+
+  childEnded(child: Process, ending: Ending): void {
+    if (ending.cause === "crash") this.remark(child, `dies of ${showError(describeThrown(ending.error))}`);
+    else if ("status" in ending) this.remark(child, `ends with ${ending.status}`);
   }
 
   killed(process: Process, detail: string, site: string | undefined): void {
@@ -135,9 +159,10 @@ export class Narrator {
     );
   }
 
-  story(processes: number, stack: string | undefined): Story {
+  story(stack: string | undefined): Story {
     return {
-      processes,
+      processes: this.processes + this.children.size,
+      children: Object.fromEntries(this.children),
       lines: this.lines,
       disk: this.diskAfterFault ?? this.files(),
       output: this.output.split("\n").filter(Boolean).slice(-MAX_OUTPUT_LINES),
@@ -182,7 +207,7 @@ function describeResult(call: Syscall, result: SyscallResult): string {
   if (call.name === "write")
     return result === call.data.length ? `${call.data.length} B` : `${String(result)} of ${call.data.length} B`;
   if (result instanceof Uint8Array) return `${result.length} B`;
-  return call.name === "open" && changesDisk(call) ? "to write" : "";
+  return call.name === "open" && changesWorld(call) ? "to write" : "";
 }
 
 function describeChange(before: Buffer | undefined, after: Buffer | undefined): string | undefined {

@@ -10,13 +10,15 @@ import type { Family, Plan, Step } from "../types/plan";
 import { DATA_DIR } from "../types/world";
 import type { Activity } from "./activity";
 import { showDuration } from "./duration";
-import { faultBehind } from "./excuses";
 import type { Settled } from "./guest";
 import { Stage, neverSettles } from "./stage";
 import type { Snapshot, StageOptions } from "./stage";
 
 /** Timers that may fire after the workload has returned, before a process that will not drain is ended. */
 const LINGERING_TIMERS = 1000;
+const ORPHANS_TIMERS = 50;
+/** Orphans may start more, as a supervisor does. */
+const MAX_ORPHAN_GENERATIONS = 3;
 
 export class ScenarioRun {
   readonly stage: Stage;
@@ -29,16 +31,15 @@ export class ScenarioRun {
   readonly suffered = new Set<Family>();
   /** The disk at each `ack()` and at the end, if asked for. */
   snapshots: Snapshot[] | undefined;
-  private readonly tainted = new Set<Process>();
   private recoveries = 0;
+  private generations = 0;
   private lastPid: number | undefined;
 
   constructor(
     private readonly plan: Plan,
     options: StageOptions,
   ) {
-    const listener = { ioError: (process: Process) => void this.tainted.add(process), powerLoss: () => undefined };
-    this.stage = new Stage({ ...options, steps: plan.steps, listener });
+    this.stage = new Stage({ ...options, steps: plan.steps });
   }
 
   *play(): Routine {
@@ -60,19 +61,19 @@ export class ScenarioRun {
 
   *recover(title: string, position?: number, reusePid = false): Routine {
     const { stage } = this;
-    const pid = reusePid ? stage.reusablePid(this.lastPid) : undefined;
     let returned: { view: unknown } | undefined;
     this.recovered = undefined;
-    const process = stage.spawn(
+    const process: Process = stage.spawn(
       0,
       `${this.plan.seed}/recover/${this.recoveries++}`,
       (ending) => {
-        if (ending.cause === "crash") stage.stop(unhandled(this.screen(ending.error)));
+        if (ending.cause === "crash" && !stage.excuses.isUnsettled(process))
+          stage.stop(unhandled(this.screen(ending.error)));
         if (ending.cause === "exit" && !returned)
           stage.stop(hang("recover never returns", `its process exits (${ending.status})`, [], ending.stack));
         if (!returned) stage.end(activity, "cut", () => "");
       },
-      pid,
+      reusePid ? { own: this.lastPid } : undefined,
     );
     this.lastPid = process.pid;
     const activity = stage.begin(() => title, process, { position, shielded: true });
@@ -83,8 +84,9 @@ export class ScenarioRun {
       snapshot,
       (settled) => {
         this.conclude(activity, settled);
-        if ("thrown" in settled) stage.stop(threw("recover", describeThrown(settled.thrown)));
-        else returned = { view: settled.value };
+        if ("value" in settled) returned = { view: settled.value };
+        else if (stage.excuses.isUnsettled(process)) process.end({ cause: "kill" });
+        else stage.stop(threw("recover", describeThrown(settled.thrown)));
         stage.injector.returned(activity);
       },
     );
@@ -92,7 +94,8 @@ export class ScenarioRun {
     stage.injector.closeFinished(process);
     // A crash straight after it returned leaves a disk that must be recovered once more.
     if (process.alive) this.recovered = returned;
-    process.end({ cause: "drained" });
+    process.end({ cause: "drained", status: 0 });
+    stage.killChildren();
   }
 
   private *take(step: Step, position: number): Routine {
@@ -116,8 +119,17 @@ export class ScenarioRun {
     }
   }
 
+  /** Children that outlive the workloads get a while to finish. */
   private *allEnded(): Routine {
-    yield* this.stage.until(() => this.stage.machine.processes.length === 0);
+    const { stage } = this;
+    const { processes } = stage.machine;
+    yield* stage.until(() => processes.every(({ parent }) => parent));
+    while (processes.length > 0) {
+      for (const child of processes) stage.retire(child, ORPHANS_TIMERS);
+      const retired = [...processes];
+      yield* stage.until(() => retired.every((child) => !child.alive));
+      if (++this.generations >= MAX_ORPHAN_GENERATIONS) stage.killChildren();
+    }
   }
 
   private start(index: number, position: number): void {
@@ -144,7 +156,8 @@ export class ScenarioRun {
       (result) => {
         settled = true;
         const error = this.conclude(activity, result);
-        if (error && !this.tainted.has(process)) stage.stop(threw("the workload", error));
+        if (error && !stage.excuses.faultBehind(error, process, activity.struck))
+          stage.stop(threw("the workload", error));
         stage.injector.returned(activity);
         // Its faults stay armed through the work that it left behind.
         activity.finished = !process.alive;
@@ -162,8 +175,7 @@ export class ScenarioRun {
     this.completed = false;
     if (ending.cause === "crash") {
       const error = this.screen(ending.error);
-      if (!faultBehind(error, activity.struck, !!activity.process && this.tainted.has(activity.process)))
-        stage.stop(unhandled(error));
+      if (!stage.excuses.faultBehind(error, activity.process, activity.struck)) stage.stop(unhandled(error));
       stage.narrator?.remark(activity.process, `it dies of ${showError(error)}`);
     }
     if (ending.cause === "exit")

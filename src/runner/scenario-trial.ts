@@ -73,14 +73,17 @@ export class ScenarioTrial {
     plan: Plan,
     options: StageOptions,
   ): Routine<Failure | undefined> {
-    const { survives } = options.settings;
+    const { survives, network } = options.settings;
     const { suffered, acked, completed } = run;
     const crashes = (["kill", "powerLoss", "ioError"] as const).filter((family) => suffered.has(family));
     const aftermath: Aftermath = {
       acked,
-      guarantee: weakest(crashes.map((family) => survives[family])),
+      guarantee: weakest([
+        ...crashes.map((family) => survives[family]),
+        suffered.has("network") ? network.guarantee : undefined,
+      ]),
       rollback: suffered.has("corruption") ? (survives.corruption?.rollback ?? 0) : 0,
-      completed: completed && crashes.length === 0,
+      completed: completed && crashes.length === 0 && !suffered.has("network"),
     };
     if (!judgeView(view, lesson.views, aftermath)) return undefined;
     // Times, pids and random numbers in a view may rightly differ from the lesson's: in `recover` always, and in the
@@ -89,7 +92,7 @@ export class ScenarioTrial {
     const shifted = { ...options, narrate: false, firstPid: options.firstPid + OTHER_PIDS };
     const later = (from: Snapshot): Snapshot => ({ ...from, nowUs: from.nowUs + OTHER_TIME_US });
     const twin =
-      suffered.has("ioError") || suffered.has("clock")
+      suffered.has("ioError") || suffered.has("clock") || run.stage.machine.connected
         ? yield* this.teach(other, { ...shifted, from: later(options.from) })
         : yield* this.look(other, lesson.snapshots.map(later), shifted);
     return judgeView(view, lesson.views, aftermath, "views" in twin ? twin.views : undefined);

@@ -22,6 +22,7 @@ export class Source {
   readonly loader: Loader;
   /** The working folder of every simulated process, wherever powercut was started. */
   readonly root: string;
+  private resolved: { programs: object; paths: Readonly<Record<string, string>> } | undefined;
 
   /** `file` is a real, absolute path. */
   constructor(
@@ -34,6 +35,22 @@ export class Source {
       if (!this.host.exposes(loaded)) this.host.expose(packageFolderOf(loaded));
     };
     this.loader = new Loader({ patch, onFile });
+  }
+
+  /** The spec's `programs`, with absolute paths. */
+  standIns(programs: Readonly<Record<string, string>>): Readonly<Record<string, string>> {
+    if (this.resolved?.programs === programs) return this.resolved.paths;
+    const entries = Object.entries(programs).map(([name, script]): [string, string] => {
+      const file = path.resolve(path.dirname(this.file), script);
+      if (fs.existsSync(file)) return [name, fs.realpathSync(file)];
+      throw new UsageError(
+        `programs.${name} is "${script}", and there is no such file`,
+        "Give its path relative to the spec.",
+        this.file,
+      );
+    });
+    this.resolved = { programs, paths: Object.fromEntries(entries) };
+    return this.resolved.paths;
   }
 
   placesIn(stack: string | undefined): Place[] {

@@ -16,6 +16,7 @@ import type { Doubt, RunOutcome, StepRecord } from "../types/outcome";
 import type { Step } from "../types/plan";
 import { Activity } from "./activity";
 import { showDuration } from "./duration";
+import { Excuses } from "./excuses";
 import { Guest, settle } from "./guest";
 import type { Settled } from "./guest";
 import { explainHalt } from "./halts";
@@ -39,7 +40,9 @@ export interface StageOptions {
   steps?: readonly Step[];
   narrate?: boolean;
   api?: object;
-  listener?: Omit<FaultListener, "delayed">;
+  listener?: Partial<Omit<FaultListener, "delayed">>;
+  /** May unstick the run, before time leaps on or a hang is declared. True if it did something. */
+  rescue?: (activity: Activity) => boolean;
 }
 
 const NODE_PATH = "/usr/local/bin/node";
@@ -58,6 +61,7 @@ export class Stage {
   readonly narrator: Narrator | undefined;
   readonly trace: Trace;
   readonly records: StepRecord[];
+  readonly excuses = new Excuses();
   failure: Failure | undefined;
   private doubt: Doubt | undefined;
   private readonly inbox: (() => void)[] = [];
@@ -74,7 +78,7 @@ export class Stage {
     const disk = from.disk.clone(() => clock.wallMs);
     this.machine = new Machine({ disk, clock, limits: settings.limits, concurrent: settings.processes > 1, firstPid });
     this.trace = new Trace(source.root);
-    this.narrator = options.narrate ? new Narrator(source, disk) : undefined;
+    this.narrator = options.narrate ? new Narrator(source, disk, settings.processes) : undefined;
     this.calmSinceUs = clock.nowUs;
     this.records = steps.map(({ faults, switches, ...step }) => ({
       status: "unreached",
@@ -83,8 +87,17 @@ export class Stage {
       step,
     }));
     const hearing: FaultListener = {
-      ioError: (process) => listener?.ioError(process),
-      powerLoss: () => listener?.powerLoss(),
+      harmed: (process, family) => {
+        this.excuses.harm(process);
+        if (this.machine.connected) this.excuses.unsettle(this.machine.processes);
+        listener?.harmed?.(process, family);
+      },
+      powerLoss: () => listener?.powerLoss?.(),
+      childStarted: (child) => listener?.childStarted?.(child),
+      childEnded: (child, ending) => {
+        this.mourn(child, ending);
+        listener?.childEnded?.(child, ending);
+      },
       delayed: (ms) => void (this.owedUs += toMicroseconds(ms)),
     };
     this.machine.hooks = this.injector = new Injector(this.machine, this.trace, hearing, this.narrator);
@@ -120,7 +133,7 @@ export class Stage {
   outcome(compared: number): RunOutcome {
     const { failure, doubt, records: steps, injector } = this;
     this.trace.addText(failure?.kind ?? "");
-    const story = this.narrator?.story(this.options.settings.processes, failure?.stack);
+    const story = this.narrator?.story(failure?.stack);
     return {
       failure,
       doubt,
@@ -144,30 +157,42 @@ export class Stage {
     this.inbox.push(handle);
   }
 
-  spawn(index: number, seed: string, onEnd: (ending: Ending) => void, pid?: number): Process {
-    const { source, api = PROCESS_API } = this.options;
+  spawn(index: number, seed: string, onEnd: (ending: Ending) => void, reuse?: { own: number | undefined }): Process {
+    // A restarted process never has the pid of the one that it replaces.
+    const pid = reuse && this.machine.freedPids.findLast((freed) => freed !== reuse.own);
+    const { source, settings, api = PROCESS_API } = this.options;
+    const programs = source.standIns(settings.programs);
     const { disk } = this.machine;
     const readStored = (file: string): string | undefined => {
       const bytes = disk.isStored(file) ? disk.contents(file) : undefined;
       return bytes && Buffer.from(bytes).toString();
     };
-    const process = this.machine.spawn(
+    const process: Process = this.machine.spawn(
       {
         argv: [NODE_PATH, source.file],
         cwd: source.root,
         seed,
-        boot: (kernel) => new Guest(kernel, source, api, readStored),
-        onEnd: (ending) => this.later(() => onEnd(ending)),
+        boot: (kernel) => new Guest(kernel, source, { api, programs }, readStored),
+        onEnd: (ending) => {
+          this.mourn(process, ending);
+          this.later(() => onEnd(ending));
+        },
       },
       pid,
     );
+    process.reusesPids = reuse !== undefined;
     this.narrator?.started(process, index);
+    // A server that has met an error may go on failing, whoever asks it.
+    if (this.machine.connected && this.machine.processes.some((other) => this.excuses.isHarmed(other)))
+      this.excuses.unsettle([process]);
     return process;
   }
 
-  /** The pid freed last, but for `own`: a restarted process never has that of the one it replaces. */
-  reusablePid(own: number | undefined): number | undefined {
-    return this.machine.freedPids.findLast((pid) => pid !== own);
+  /** Kills child processes, as an operator would. It is no fault, so it excuses nothing. */
+  killChildren(which: (child: Process) => boolean = () => true): boolean {
+    const children = this.machine.processes.filter((process) => process.parent && which(process));
+    for (const child of children) child.end({ cause: "exit", status: "SIGKILL" });
+    return children.length > 0;
   }
 
   /** `position` is that of its step in the plan, if it is one. */
@@ -180,6 +205,7 @@ export class Stage {
     const activity = new Activity(title, process, shielded, this.options.steps?.[position], this.records[position]);
     if (activity.record) activity.record.status = "cut";
     activity.heading = this.narrator?.began(process, title(), number) ?? -1;
+    activity.firstLeap = this.leaps;
     this.running = [...this.running, activity];
     this.calmSinceUs = Math.max(this.calmSinceUs, this.machine.clock.nowUs);
     this.machine.beginStep();
@@ -273,6 +299,11 @@ export class Stage {
     yield* this.until(() => clock.nowUs >= endUs || (!whole && spent()), false, endUs);
   }
 
+  private mourn(process: Process, { cause }: Ending): void {
+    const injected = cause === "kill" || (cause !== "drained" && this.excuses.isHarmed(process));
+    if (injected && this.machine.connected) this.excuses.unsettle(this.machine.processes);
+  }
+
   private deliver(): void {
     for (let handle = this.inbox.shift(); handle; handle = this.inbox.shift()) handle();
     const { halted } = this.machine;
@@ -290,6 +321,8 @@ export class Stage {
     const { recoverWithinMs } = this.options.settings;
     const late = targetUs > this.calmSinceUs + this.owedUs + toMicroseconds(recoverWithinMs);
     if (this.dismiss(({ lastTimer }, process) => late || process.timersFired >= lastTimer)) return;
+    const overdue = (activity: Activity): boolean => late || this.leaps - activity.firstLeap > MAX_LEAPS_IN_WAIT;
+    if (this.running.some((activity) => overdue(activity) && this.options.rescue?.(activity))) return;
     if (!late) {
       this.leaps += 1;
       return scheduler.leapTo(targetUs);

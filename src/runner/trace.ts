@@ -21,7 +21,7 @@ export class Trace {
     if ("path" in call) this.addPath(call.path);
     if ("to" in call) this.addPath(call.to);
     if ("fd" in call) this.addNumber(call.fd);
-    if (call.name === "write") this.addNumber(crc32(call.data));
+    if ("data" in call) this.addNumber(crc32(call.data));
     if (result instanceof Errno) this.addText(result.code);
     else if (typeof result === "number") this.addNumber(result);
     else if (typeof result === "string") this.addPath(result);

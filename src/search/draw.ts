@@ -9,6 +9,8 @@ import { errnosOf } from "./errnos";
 const EVERYDAY_MS = [1, 5, 20, 100, 1000, 5000, 60_000];
 const HOUR_MS = 3_600_000;
 const MAX_SHORTAGES = 20;
+const ATOMIC_PIPE_BYTES = 4096;
+const CHILD_NUMBERS = 12;
 const FILE_NUMBERS = 720_720;
 
 export const aimAt = ({ syscall, nth }: Aim): Aim => ({ syscall, nth });
@@ -34,11 +36,14 @@ export function drawKill(dice: Dice, calls: readonly CallRecord[]): Fault {
     return { kind: "kill", at: aimAt(write), pages: dice.between(1, write.pages) };
   }
   const at = drawMoment(dice, calls, 0.15);
+  if (typeof at === "string" && calls.some((call) => call.children) && dice.chance(0.75)) {
+    return { kind: "kill", at, child: dice.between(1, CHILD_NUMBERS) };
+  }
   // Whether a write crosses a page depends on where the file ends by then. If it does not, it is not made at all.
   return {
     kind: "kill",
     at: momentOf(at),
-    ...(typeof at === "object" && at.bytes > 1 && dice.chance(0.5) && { pages: 1 }),
+    ...(typeof at === "object" && at.syscall === "write" && at.bytes > 1 && dice.chance(0.5) && { pages: 1 }),
   };
 }
 
@@ -59,10 +64,19 @@ export function drawIoError(dice: Dice, calls: readonly CallRecord[]): Fault | u
       shortages: dice.pick([1, 2, 2, 3, dice.between(4, MAX_SHORTAGES)]),
     };
   }
-  const fallible = calls.filter((call) => call.syscall !== "kill");
+  const fallible = calls.filter((call) => errnosOf(call).length > 0);
   if (fallible.length === 0) return undefined;
   const call = dice.weighted(fallible, ({ writes }) => (writes ? 2 : 1));
   return { kind: "ioError", at: aimAt(call), code: dice.pick(errnosOf(call)) };
+}
+
+export function drawNetworkFault(dice: Dice, calls: readonly CallRecord[], settings: Settings): Fault | undefined {
+  const sends = calls.filter((call) => call.socket);
+  if (sends.length === 0) return undefined;
+  const at = aimAt(dice.pick(sends));
+  const { delayMs } = settings.network;
+  if (delayMs === 0 || dice.chance(0.6)) return { kind: "reset", at, delivered: dice.chance(0.5) };
+  return { kind: "delay", at, ms: drawUpTo(dice, settings, delayMs) };
 }
 
 /** Clusters around the system's own durations: just short of one, exactly one, just past it, and so on. */
@@ -73,19 +87,19 @@ export function drawDuration(dice: Dice, { scalesMs }: Settings, mostMs = Infini
   return Math.max(0, Math.round(Math.min(mostMs, own ? dice.pick(near) : scale)));
 }
 
-const drawClockFault = (dice: Dice, settings: Settings, mostMs: number): number =>
+const drawUpTo = (dice: Dice, settings: Settings, mostMs: number): number =>
   dice.chance(0.2) ? mostMs : drawDuration(dice, settings, mostMs);
 
 export function drawPause(dice: Dice, calls: readonly CallRecord[], settings: Settings): Fault & { kind: "pause" } {
   return {
     kind: "pause",
     at: momentOf(drawMoment(dice, calls, 0.25)),
-    ms: drawClockFault(dice, settings, settings.pauseMs),
+    ms: drawUpTo(dice, settings, settings.pauseMs),
   };
 }
 
 export function drawJump(dice: Dice, settings: Settings): Step {
-  return { op: "jump", ms: drawClockFault(dice, settings, settings.jumpMs) * dice.pick([1, -1]) || 0 };
+  return { op: "jump", ms: drawUpTo(dice, settings, settings.jumpMs) * dice.pick([1, -1]) || 0 };
 }
 
 export function drawDamage(dice: Dice): Step {
@@ -104,7 +118,15 @@ export function drawSwitch(
   { processes, clients }: Settings,
 ): Switch | undefined {
   const overlapping = calls.filter((call) => call.overlaps);
-  if (processes > 1 && calls.length > 0 && (overlapping.length === 0 || dice.chance(clients > 1 ? 0.5 : 0.8))) {
+  const sends = calls.filter(
+    (call) => call.bytes > 1 && (call.socket || (call.syscall === "send" && call.bytes > ATOMIC_PIPE_BYTES)),
+  );
+  if (sends.length > 0 && dice.chance(0.4)) {
+    const send = dice.pick(sends);
+    return { hold: "chunks", at: aimAt(send), bytes: dice.pick([1, send.bytes - 1, dice.between(1, send.bytes - 1)]) };
+  }
+  const rivals = processes > 1 || calls.some((call) => call.children);
+  if (rivals && calls.length > 0 && (overlapping.length === 0 || dice.chance(clients > 1 ? 0.5 : 0.8))) {
     return { hold: "process", at: aimAt(drawCall(dice, calls)) };
   }
   if (overlapping.length === 0) return undefined;

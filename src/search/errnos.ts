@@ -39,6 +39,13 @@ const ERRNOS: Record<SyscallName, readonly string[]> = {
   futimes: ATTRIBUTES,
   chdir: LOOKUP,
   kill: [],
+  listen: [],
+  connect: [],
+  send: [],
+  shutdown: [],
+  release: [],
+  spawn: [],
+  watch: [],
 };
 
 /** The errors that may be injected into a call, the plainest first. */

@@ -3,7 +3,17 @@ import type { Settings } from "../spec/settings";
 import type { Family, Step } from "../types/plan";
 import type { Dice } from "../types/random";
 import type { Atlas } from "./atlas";
-import { drawDamage, drawDuration, drawIoError, drawJump, drawKill, drawPause, drawPowerLoss, withFault } from "./draw";
+import {
+  drawDamage,
+  drawDuration,
+  drawIoError,
+  drawJump,
+  drawKill,
+  drawNetworkFault,
+  drawPause,
+  drawPowerLoss,
+  withFault,
+} from "./draw";
 
 export interface Tools {
   dice: Dice;
@@ -52,6 +62,7 @@ function strike(
     if (settings.processes > 1) outwait(steps, position, process, pause.ms, tools);
     return;
   }
+  if (family === "network") return void (steps[position] = withFault(step, drawNetworkFault(dice, calls, settings)));
   if (family === "ioError") {
     steps[position] = withFault(step, drawIoError(dice, calls));
     // What an error left half done often shows only once the process or the page cache is gone.
@@ -66,6 +77,8 @@ function strike(
   const downtime: Step[] = dice.chance(0.2) ? [{ op: "wait", ms: drawDuration(dice, settings), process }] : [];
   // With several processes it matters too what the others do while this one is dead.
   const after = position + 1 + (settings.processes > 1 ? dice.below(3) : 0);
+  // The death of a child leaves the spec's process up. Often it is restarted at once, and the child with it.
+  if (calls.some((call) => call.children) && dice.chance(0.6)) downtime.push({ op: "close", process });
   steps.splice(after, 0, ...downtime);
   reopen(steps, Math.min(after + downtime.length, steps.length), process, tools, depth);
 }

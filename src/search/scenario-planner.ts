@@ -12,6 +12,7 @@ import {
   drawIoError,
   drawJump,
   drawKill,
+  drawNetworkFault,
   drawPause,
   drawPowerLoss,
   drawSeed,
@@ -39,6 +40,8 @@ export function surveyPlan({ seed, fs, families }: Brief, { processes }: Setting
 function crashesAt(call: CallRecord, family: Family): Fault[] {
   const at = aimAt(call);
   if (family === "powerLoss") return [{ kind: "powerLoss", at, image: "harshest" }];
+  if (family === "network")
+    return call.socket ? [true, false].map((delivered) => ({ kind: "reset", at, delivered })) : [];
   if (family === "kill") {
     const tears = Array.from({ length: Math.min(call.pages, MAX_TEARS_LISTED) }, (_, index): Fault => ({
       kind: "kill",
@@ -66,7 +69,8 @@ function singleFaults(family: Family, survey: RunOutcome, files: number): Step[]
       .filter(({ step }) => step.op === op)
       .flatMap(({ calls }) => calls.flatMap((call) => crashesAt(call, family)));
   const inWorkload = faultsIn("workload");
-  if (family === "ioError") return inWorkload.map((fault) => [withFault(WORKLOAD, fault), RECOVER]);
+  if (family === "ioError" || family === "network")
+    return inWorkload.map((fault) => [withFault(WORKLOAD, fault), RECOVER]);
   const last: Fault[] =
     family === "kill"
       ? [{ kind: "kill", at: "return" }]
@@ -136,7 +140,13 @@ export class ScenarioPlanner implements Planner {
     const position = dice.pick(steps.flatMap((step, at) => (step.op === "workload" ? [at] : [])));
     const step = steps[position] as Step;
     const calls = this.atlas.callsOf(step, dice);
-    const draw = { kill: drawKill, powerLoss: drawPowerLoss, ioError: drawIoError, clock: drawPause }[family];
+    const draw = {
+      kill: drawKill,
+      powerLoss: drawPowerLoss,
+      ioError: drawIoError,
+      clock: drawPause,
+      network: drawNetworkFault,
+    }[family];
     steps[position] = withFault(step, draw(dice, calls, settings));
     if (settings.processes > 1 && dice.chance(0.5)) {
       steps.splice(position + 1, 0, { op: "wait", ms: drawDuration(dice, settings), process: 0 });

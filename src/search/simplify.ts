@@ -30,6 +30,10 @@ function simplerFaults(fault: Fault, scalesMs: readonly number[]): Fault[] {
       return [...afterwards(fault), ...milderChoices(fault.image).map((image) => ({ ...fault, image }))];
     case "pause":
       return [...afterwards(fault), ...shorter(fault.ms, scalesMs).map((ms) => ({ ...fault, ms }))];
+    case "reset":
+      return [];
+    case "delay":
+      return shorter(fault.ms, scalesMs).map((ms) => ({ ...fault, ms }));
     case "ioError":
       return fault.code === "EIO" ? [] : [{ ...fault, code: "EIO" }];
     case "diskFull":
@@ -41,7 +45,7 @@ function simplerFaults(fault: Fault, scalesMs: readonly number[]): Fault[] {
 }
 
 function simplerSwitches(made: Switch): Switch[] {
-  if (made.hold === "process") return [];
+  if (made.hold === "process" || made.hold === "chunks") return [];
   return [1, 2, Math.floor(made.tasks / 2)]
     .filter((tasks) => tasks > 0 && tasks < made.tasks)
     .map((tasks) => ({ ...made, tasks }));

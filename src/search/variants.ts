@@ -28,6 +28,11 @@ function otherFaults(fault: Fault, calls: readonly CallRecord[], dice: Dice): Fa
     case "kill":
       return [
         ...moments(turning).map((at): Fault => ({ kind: "kill", at })),
+        ...(calls.some((call) => call.children) ? [1, 2, 3] : []).map((child): Fault => ({
+          kind: "kill",
+          at: "return",
+          child,
+        })),
         ...calls
           .filter((call) => call.pages > 0)
           .map((call): Fault => ({ kind: "kill", at: aimAt(call), pages: Math.min(fault.pages ?? 1, call.pages) })),
@@ -36,6 +41,9 @@ function otherFaults(fault: Fault, calls: readonly CallRecord[], dice: Dice): Fa
       return moments(turning).flatMap((at) =>
         otherChoices(fault.image, dice).map((image) => ({ ...fault, at, image })),
       );
+    case "reset":
+    case "delay":
+      return calls.filter((call) => call.socket).map((call) => ({ ...fault, at: aimAt(call) }));
     case "pause":
       return moments(calls).map((at) => ({ ...fault, at }));
     case "diskFull":

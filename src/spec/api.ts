@@ -17,6 +17,8 @@ export interface Survives {
   corruption?: { rollback: number; orThrow?: readonly string[] };
   /** Processes are paused and the wall clock jumps, by at most these amounts (default: one hour each). */
   clock?: true | { pauseMs?: number; jumpMs?: number };
+  /** Connections are reset, and bytes are late by at most `delayMs` (default: 30 s). `true` promises "durable". */
+  network?: true | Guarantee | { delayMs?: number };
 }
 
 export interface Timing {
@@ -113,6 +115,8 @@ export interface ModelSpec<State, System, View> {
   processes?: number;
   /** Commands in flight at once in each process (default 1). */
   clients?: number;
+  /** Stand-ins for programs that are not Node, such as `{ git: "./fake-git.js" }`. Paths are relative to the spec. */
+  programs?: Readonly<Record<string, string>>;
   /** How much one step may do before it counts as endless. Raise one only for code that really needs more. */
   limits?: Partial<Limits>;
 }
@@ -131,6 +135,8 @@ export interface ScenarioSpec<View> {
   timing?: Timing;
   /** Simulated processes that each run `workload` (default 1). */
   processes?: number;
+  /** Stand-ins for programs that are not Node, such as `{ git: "./fake-git.js" }`. Paths are relative to the spec. */
+  programs?: Readonly<Record<string, string>>;
   /** How much the workload may do before it counts as endless. Raise one only for code that really needs more. */
   limits?: Partial<Limits>;
 }

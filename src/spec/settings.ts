@@ -1,8 +1,13 @@
-import { DEFAULT_CLOCK_FAULT_MS, DEFAULT_LIMITS, DEFAULT_RECOVER_WITHIN_MS } from "../types/limits";
+import {
+  DEFAULT_CLOCK_FAULT_MS,
+  DEFAULT_LIMITS,
+  DEFAULT_NETWORK_DELAY_MS,
+  DEFAULT_RECOVER_WITHIN_MS,
+} from "../types/limits";
 import type { Limits } from "../types/limits";
 import { FAMILIES } from "../types/plan";
 import type { Family } from "../types/plan";
-import type { Survives } from "./api";
+import type { Guarantee, Survives } from "./api";
 import type { Definition } from "./definition";
 
 /** A spec's options, with every default filled in. */
@@ -16,6 +21,8 @@ export interface Settings {
   recoverWithinMs: number;
   pauseMs: number;
   jumpMs: number;
+  network: { guarantee: Guarantee; delayMs: number };
+  programs: Readonly<Record<string, string>>;
   limits: Limits;
 }
 
@@ -23,6 +30,7 @@ export function settingsOf(definition: Definition): Settings {
   const { survives = { kill: "durable" }, timing, processes = 1, limits = {} } = definition;
   const model = definition.kind === "model" ? definition : undefined;
   const clock = typeof survives.clock === "object" ? survives.clock : {};
+  const { network } = survives;
   return {
     survives,
     families: FAMILIES.filter((family) => survives[family] !== undefined),
@@ -33,6 +41,11 @@ export function settingsOf(definition: Definition): Settings {
     recoverWithinMs: timing?.recoverWithinMs ?? DEFAULT_RECOVER_WITHIN_MS,
     pauseMs: clock.pauseMs ?? DEFAULT_CLOCK_FAULT_MS,
     jumpMs: clock.jumpMs ?? DEFAULT_CLOCK_FAULT_MS,
+    network: {
+      guarantee: typeof network === "string" ? network : "durable",
+      delayMs: (typeof network === "object" ? network.delayMs : undefined) ?? DEFAULT_NETWORK_DELAY_MS,
+    },
+    programs: definition.programs ?? {},
     limits: { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)) },
   };
 }

@@ -30,6 +30,22 @@ const clock: Rule = (value, path) => {
   shape({ pauseMs: optional(milliseconds(0)), jumpMs: optional(milliseconds(0)) })(value, path);
 };
 
+const network: Rule = (value, path) => {
+  if (value === true) return;
+  if (typeof value === "string") return guarantee(value, path);
+  must(isRecord, "true, a guarantee or { delayMs }; leave it out for no network faults")(value, path);
+  shape({ delayMs: optional(milliseconds(0)) })(value, path);
+};
+
+const programs: Rule = (value, path) => {
+  must(isRecord, 'an object, such as { git: "./fake-git.js" }')(value, path);
+  const script = must(
+    (file) => typeof file === "string" && /\.[cm]?[jt]s$/.test(file),
+    "the path of a JavaScript or TypeScript file",
+  );
+  for (const [name, file] of Object.entries(value as object)) script(file, `${path}.${name}`);
+};
+
 const COMMON = {
   name: text("kv"),
   setup: optional(fn("({ dir }) => ...")),
@@ -40,12 +56,14 @@ const COMMON = {
       ioError: guarantee,
       corruption: optional(shape({ rollback: whole(0, MAX_ROLLBACK_COMMANDS), orThrow: errorCodes })),
       clock: optional(clock),
+      network: optional(network),
     }),
   ),
   timing: optional(
     shape({ scalesMs: optional(listOf(milliseconds(0), "[30_000]")), recoverWithinMs: optional(milliseconds(1)) }),
   ),
   processes: optional(whole(1, MAX_PROCESSES)),
+  programs: optional(programs),
   limits: optional(shape({ work: limit, calls: limit, tasks: limit, bytesWritten: limit })),
 };
 

@@ -20,8 +20,8 @@ export type Result =
   | { status: "threw"; error: ThrownError; fault?: "during" | "earlier" }
   /** Its process died first. */
   | { status: "cut"; fault?: "during" }
-  /** `guarantee` is what was promised about this death. */
-  | { status: "exited"; cause: ExitCause; guarantee: "durable" | "prefix" | "opens" };
+  /** `guarantee` is what was promised about this death. `partial`: others of its tree live on, so `onExit` may not apply. */
+  | { status: "exited"; cause: ExitCause; guarantee: "durable" | "prefix" | "opens"; partial?: boolean };
 
 export interface Operation {
   call: Call;

@@ -5,7 +5,7 @@ import type { Story } from "./story";
 
 /** A call that a step really made, so that later plans can aim at it. */
 export interface CallRecord extends Aim {
-  /** It opened a file for writing, or changed the disk or what of it is durable. */
+  /** It opened a file for writing, changed the disk or what of it is durable, or acted on another process. */
   writes: boolean;
   /** A full disk would have affected it. */
   grows: boolean;
@@ -14,6 +14,10 @@ export interface CallRecord extends Aim {
   pages: number;
   /** It was on the thread pool while its process had something else under way. */
   overlaps: boolean;
+  /** A child process was alive. */
+  children: boolean;
+  /** It sent `bytes` over a socket. */
+  socket: boolean;
 }
 
 export interface StepRecord {

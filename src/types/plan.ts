@@ -2,10 +2,10 @@
 import type { SyscallName } from "./syscall";
 import type { DamageKind, FsProfile } from "./world";
 
-export const FAMILIES = ["kill", "powerLoss", "ioError", "corruption", "clock"] as const;
+export const FAMILIES = ["kill", "powerLoss", "ioError", "corruption", "clock", "network"] as const;
 export type Family = (typeof FAMILIES)[number];
 
-/** The `nth` call (from 1) of this name that the step's process makes. It stays put when other calls are added. */
+/** The `nth` call (from 1) of this name that the step's process and all child processes make. It stays put when other calls are added. */
 export interface Aim {
   syscall: SyscallName;
   nth: number;
@@ -18,20 +18,29 @@ export type Moment = Aim | "return" | "end";
 export type Choices = readonly number[] | "harshest" | { seed: number };
 
 export type Fault =
-  /** `pages`: the write that is aimed at gets this many page boundaries far. */
-  | { kind: "kill"; at: Moment; pages?: number }
+  /**
+   * At a call, it strikes whichever process of the tree makes it, and a write gets `pages` page boundaries far. Between
+   * calls it strikes the step's process, or else the living child process with the number `child` (from 1, counted round).
+   */
+  | { kind: "kill"; at: Moment; pages?: number; child?: number }
   | { kind: "powerLoss"; at: Moment; image: Choices }
   | { kind: "ioError"; at: Aim; code: string }
   /** The disk has `room` bytes left, until `shortages` calls have been cut short or refused. */
   | { kind: "diskFull"; at: Aim; room: number; shortages: number }
-  | { kind: "pause"; at: Moment; ms: number };
+  | { kind: "pause"; at: Moment; ms: number }
+  /** The connection breaks at a `send`, before its bytes have got through or after. */
+  | { kind: "reset"; at: Aim; delivered: boolean }
+  /** The bytes of a `send`, and all behind them, are late. */
+  | { kind: "delay"; at: Aim; ms: number };
 
 /** A departure from the calm schedule, in which nothing is interrupted and calls finish in order. */
 export type Switch =
   /** The process stops before the call, and others go first. */
   | { hold: "process"; at: Aim }
   /** A call on the thread pool, or only its result, lets `tasks` other tasks pass. */
-  | { hold: "call" | "result"; at: Aim; tasks: number };
+  | { hold: "call" | "result"; at: Aim; tasks: number }
+  /** The bytes of a `send` arrive in pieces of this size. */
+  | { hold: "chunks"; at: Aim; bytes: number };
 
 export interface Disturbances {
   faults?: readonly Fault[];
@@ -73,6 +82,8 @@ const FAMILY_OF_FAULT = {
   ioError: "ioError",
   diskFull: "ioError",
   pause: "clock",
+  reset: "network",
+  delay: "network",
 } as const;
 
 export const familyOfFault = (fault: Fault): Family => FAMILY_OF_FAULT[fault.kind];

@@ -28,10 +28,13 @@ export type StoryLine =
   | (OnLane & { kind: "remark"; text: string });
 
 export interface Story {
+  /** The number of lanes: one for each of the spec's processes, then one for each program that they started. */
   processes: number;
+  /** The names of the lanes of child processes. */
+  children?: Record<number, string>;
   lines: StoryLine[];
   /** The stored files after the last crash or damage, or else at the end. */
-  disk: { path: string; size: number; type: "file" | "directory" | "symlink" }[];
+  disk: { path: string; size: number; type: "file" | "directory" | "symlink" | "socket" }[];
   /** The last lines that the code printed. */
   output: string[];
   /** Where the error was thrown, or the code was stuck. */

@@ -75,15 +75,69 @@ interface FileCalls {
 }
 
 interface ProcessCalls {
-  /** Signal 0 only asks whether the process exists. */
+  /** Signal 0 only asks whether the process exists. A negative pid is the process group that a detached child leads. */
   kill: [{ pid: number; signal: NodeJS.Signals | 0 }, void];
 }
 
-type Calls = FileCalls & ProcessCalls;
+export type Address = { host: string; port: number } | { path: string };
+/** "pipe" and "ipc" make a two-way channel to the parent. `file` is an open file of the parent's, `channel` a channel of the parent's. */
+export type Stdio = "pipe" | "ipc" | "ignore" | "inherit" | { file: number } | { channel: number };
+
+/** Sockets, pipes, children and watches. None of these calls blocks. */
+interface ChannelCalls {
+  /** `host` is "127.0.0.1", "::1", "0.0.0.0" or "::"; port 0 picks a free one. A path makes a socket file, which stays until someone unlinks it (libuv does at close). EADDRINUSE, EACCES, ENOENT. */
+  listen: [{ address: Address }, { channel: number; port: number }];
+  /** `host` is a loopback address. ECONNREFUSED, ENOENT. `port` is the local one. */
+  connect: [{ address: Address }, { channel: number; port: number }];
+  /** Takes all of `data` at once, and copies it. EPIPE, ECONNRESET. */
+  send: [{ channel: number; data: Uint8Array }, void];
+  /** The peer gets "end". */
+  shutdown: [{ channel: number }, void];
+  /** Closes any channel. With `reset`, or with data unread, the peer gets ECONNRESET. */
+  release: [{ channel: number; reset?: boolean }, void];
+  /** Starts a Node process: `argv` is its process.argv. `channel` gets one "exit"; `pipes[n]` is the parent's end for each "pipe" or "ipc". ENOENT if `cwd` is missing. */
+  spawn: [
+    {
+      argv: readonly string[];
+      execArgv: readonly string[];
+      cwd: string;
+      env: Readonly<Record<string, string>>;
+      stdio: readonly Stdio[];
+      detached: boolean;
+    },
+    { pid: number; channel: number; pipes: readonly (number | undefined)[] },
+  ];
+  /** Gets "change" events, as inotify does. ENOENT. */
+  watch: [{ path: string; recursive: boolean }, { channel: number }];
+}
+
+export type ChannelEvent =
+  | { type: "connection"; channel: number; port: number } // on a listener; `port` is the peer's
+  | { type: "data"; data: Uint8Array } // shared with the log: copy before handing it to the program
+  | { type: "end" }
+  | { type: "error"; code: string }
+  | { type: "exit"; code: number | null; signal: NodeJS.Signals | null }
+  | { type: "change"; event: "rename" | "change"; filename: string };
+
+type Calls = FileCalls & ProcessCalls & ChannelCalls;
 
 export type SyscallName = keyof Calls;
 export type Syscall<Name extends SyscallName = SyscallName> = { [N in Name]: { name: N } & Calls[N][0] }[Name];
 export type FileSyscall = Syscall<keyof FileCalls>;
+export type ChannelSyscall = Syscall<keyof ChannelCalls>;
+
+const OTHER_CALLS: ReadonlySet<SyscallName> = new Set<keyof ChannelCalls | keyof ProcessCalls>([
+  "kill",
+  "listen",
+  "connect",
+  "send",
+  "shutdown",
+  "release",
+  "spawn",
+  "watch",
+]);
+
+export const isFileCall = (call: Syscall): call is FileSyscall => !OTHER_CALLS.has(call.name);
 
 /** A failed call. It is returned, not thrown, and has no stack: only `src/node` pays for an Error. */
 export class Errno {

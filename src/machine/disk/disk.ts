@@ -99,10 +99,10 @@ export class Disk {
   }
 
   /** What programs have made or changed, sorted by path. A folder's size is 0. */
-  list(): { path: string; type: "file" | "directory" | "symlink"; size: number }[] {
+  list(): { path: string; type: "file" | "directory" | "symlink" | "socket"; size: number }[] {
     return this.stored().map(({ path, entry: { node } }) => ({
       path,
-      type: node.isDirectory() ? "directory" : node.isSymlink() ? "symlink" : "file",
+      type: node.isDirectory() ? "directory" : node.isSymlink() ? "symlink" : node.isFile() ? "file" : "socket",
       size: this.volume.sizeOf(node),
     }));
   }

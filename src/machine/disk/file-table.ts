@@ -6,11 +6,12 @@
 import { Errno, type FileSyscall, type Syscall, type SyscallResult } from "../../types/syscall";
 import * as attributes from "./attribute-calls";
 import type { Inode } from "./inode";
-import { O_ACCMODE, O_CREAT, O_TRUNC, type User } from "./linux";
+import { O_ACCMODE, O_CREAT, O_TRUNC, S_IFSOCK, type User } from "./linux";
 import * as names from "./name-calls";
 import { OpenFile, placeToOpen } from "./open-file";
 import { PathWalker } from "./path-walker";
 import type { Volume } from "./volume";
+import { type WatchListener, Watches } from "./watches";
 
 /** A real Node process holds the lower ones itself. */
 const FIRST_FD = 17;
@@ -63,15 +64,15 @@ export class FileTable {
         return attributes.access(paths, this.subject(call), call.mode);
       case "chmod":
       case "fchmod":
-        return attributes.chmod(paths, this.subject(call), call.mode);
+        return attributes.chmod(paths, this.subject(call), call.mode) ?? this.announce(call);
       case "chown":
       case "lchown":
       case "fchown":
-        return attributes.chown(paths, this.subject(call), call);
+        return attributes.chown(paths, this.subject(call), call) ?? this.announce(call);
       case "utimes":
       case "lutimes":
       case "futimes":
-        return attributes.utimes(paths, this.subject(call), call);
+        return attributes.utimes(paths, this.subject(call), call) ?? this.announce(call);
       case "mkdir":
         return names.mkdir(paths, call.path, call.mode & ~this.umask);
       case "rmdir":
@@ -148,9 +149,41 @@ export class FileTable {
     return !(inode instanceof Errno) && inode.origin === "host";
   }
 
+  /** Makes a socket file, as bind does. What it gives identifies the file, under whatever name. */
+  makeSocket(path: string): object | Errno {
+    const site = names.freeSite(this.paths, path, false);
+    if (site instanceof Errno) return site.code === "EEXIST" ? new Errno("EADDRINUSE") : site;
+    return names.create(this.paths, site, S_IFSOCK | (0o777 & ~this.umask));
+  }
+
+  /** Identifies the file at a path, as `makeSocket` does. */
+  inodeAt(path: string): object | Errno {
+    return this.paths.find(path, true);
+  }
+
+  /** Gives the function that ends the watch. */
+  watch(path: string, recursive: boolean, listener: WatchListener): (() => void) | Errno {
+    const inode = this.paths.find(path, true);
+    if (inode instanceof Errno) return inode;
+    const name = path.split("/").findLast(Boolean) ?? "";
+    return (this.paths.volume.watches ??= new Watches()).add({ inode, name, recursive, listener });
+  }
+
+  /** Takes over a descriptor of another table, with its offset, as a child does. */
+  share(other: FileTable, fd: number): number | undefined {
+    const file = other.file(fd);
+    return file && FIRST_FD + this.files.push(file) - 1;
+  }
+
   closeAll(): void {
     this.files = [];
     this.gaps = [];
+  }
+
+  private announce(call: FileSyscall): undefined {
+    const { watches } = this.paths.volume;
+    const inode = watches && this.subject(call);
+    if (inode && !(inode instanceof Errno)) watches?.changed(inode);
   }
 
   private file(fd: number): OpenFile | undefined {

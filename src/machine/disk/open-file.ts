@@ -22,8 +22,12 @@ function reopen({ volume, user }: PathWalker, inode: Inode, flags: number): Inod
   if (inode.isSymlink()) return new Errno("ELOOP");
   if (inode.isDirectory() && (writes || flags & linux.O_CREAT)) return new Errno("EISDIR");
   if (!inode.allows(user, (reads ? linux.R_OK : 0) | (writes ? linux.W_OK : 0))) return new Errno("EACCES");
+  if ((inode.mode & linux.S_IFMT) === linux.S_IFSOCK) return new Errno("ENXIO");
   if (!volume.load(inode)) return new Errno("EACCES");
-  if (flags & linux.O_TRUNC && inode.isFile()) inode.edit(user, volume.now()).resize(0);
+  if (flags & linux.O_TRUNC && inode.isFile()) {
+    inode.edit(user, volume.now()).resize(0);
+    volume.watches?.changed(inode);
+  }
   return inode;
 }
 
@@ -83,6 +87,7 @@ export class OpenFile {
 
     volume.room -= granted;
     this.inode.edit(user, volume.now()).write(count < data.length ? data.subarray(0, count) : data, offset);
+    volume.watches?.changed(this.inode);
     if (isOwnPosition(position)) this.offset = offset + count;
     if (this.flags & linux.O_SYNC) volume.sync(this.inode);
     return count;
@@ -92,6 +97,7 @@ export class OpenFile {
     if (length < 0 || !this.isOpenFor(linux.O_WRONLY) || !this.inode.isFile()) return new Errno("EINVAL");
     checkFileSize(length, this.path);
     this.inode.edit(this.paths.user, this.paths.volume.now()).resize(length);
+    this.paths.volume.watches?.changed(this.inode);
     return undefined;
   }
 

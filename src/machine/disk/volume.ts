@@ -4,6 +4,7 @@ import { type HostFiles, joinPath } from "./host-files";
 import { Entry, Inode } from "./inode";
 import { ROOT, S_IFCHR, S_IFDIR, type User } from "./linux";
 import { type NameChange, NameJournal, type Operation } from "./name-journal";
+import type { Watches } from "./watches";
 
 const DAY_MS = 86_400_000;
 /** The times of all that is there before any program runs. */
@@ -28,6 +29,7 @@ export class Volume {
   journal: NameJournal;
   room = Infinity;
   shortages = 0;
+  watches: Watches | undefined;
   private nextIno = ROOT_INO + 1;
   private nextHostIno = FIRST_HOST_INO;
 
@@ -104,6 +106,7 @@ export class Volume {
     for (const { folder, name, before, after } of changes) {
       this.place(folder, name, after);
       folder.modified(now);
+      this.watches?.renamed(folder, name, before);
       if (before) {
         countLink(folder, before, -1);
         before.ctimeMs = now;

@@ -1,0 +1,72 @@
+/** One process's channels, by number, and the system calls on them. None of these calls blocks. */
+import { Errno } from "../../types/syscall";
+import type { ChannelEvent, ChannelSyscall, SyscallResult } from "../../types/syscall";
+import type { FileTable } from "../disk";
+import { Endpoint } from "./endpoint";
+import type { Delivery } from "./endpoint";
+import type { Network } from "./network";
+
+/** Above every file descriptor, so that a number says which it is. */
+const FIRST_CHANNEL = 100_000;
+
+export class ChannelTable {
+  private readonly endpoints = new Map<number, Endpoint>();
+  private next = FIRST_CHANNEL;
+
+  constructor(
+    private readonly network: Network,
+    private readonly files: FileTable,
+  ) {}
+
+  add(endpoint: Endpoint): number {
+    this.endpoints.set(this.next, endpoint.hold());
+    return this.next++;
+  }
+
+  get(channel: number): Endpoint | undefined {
+    return this.endpoints.get(channel);
+  }
+
+  execute(call: Exclude<ChannelSyscall, { name: "spawn" }>, delivery?: Delivery): SyscallResult {
+    if (call.name === "watch") return this.watch(call.path, call.recursive);
+    if (call.name === "listen" || call.name === "connect") {
+      const opened = this.network[call.name](call.address, this.files);
+      return opened instanceof Errno ? opened : { channel: this.add(opened.endpoint), port: opened.port };
+    }
+    const endpoint = this.get(call.channel);
+    if (!endpoint) return new Errno("EBADF");
+    if (call.name === "send") return endpoint.send(call.data, delivery);
+    if (call.name === "shutdown") return endpoint.shutdown();
+    this.endpoints.delete(call.channel);
+    return endpoint.release(call.reset);
+  }
+
+  take(channel: number, nowUs: number): ChannelEvent | undefined {
+    const endpoint = this.get(channel);
+    const arrival = endpoint?.take(nowUs);
+    if (arrival?.type === "connection")
+      return { type: "connection", channel: this.add(arrival.endpoint), port: arrival.port };
+    // The child is reaped, and its pid is free.
+    if (arrival?.type === "exit") endpoint?.release();
+    return arrival;
+  }
+
+  closeAll(): void {
+    for (const endpoint of this.endpoints.values()) endpoint.release();
+    this.endpoints.clear();
+  }
+
+  private watch(path: string, recursive: boolean): SyscallResult<"watch"> {
+    const endpoint = new Endpoint("other");
+    const stop = this.files.watch(path, recursive, (event, filename) => {
+      // inotify folds an event into an equal one that has not been read.
+      const { last } = endpoint;
+      if (last?.type !== "change" || event !== "change" || last.event !== event || last.filename !== filename) {
+        endpoint.push({ type: "change", event, filename });
+      }
+    });
+    if (stop instanceof Errno) return stop;
+    endpoint.onClose = stop;
+    return { channel: this.add(endpoint) };
+  }
+}

@@ -1,0 +1,116 @@
+/**
+ * What a channel number stands for: one end of a socket or pipe, a listener, a watch, or the news of a child's exit.
+ * Its events arrive in order and none is lost, though bytes may be joined, split or late. Its buffer has no limit.
+ */
+import { Errno } from "../../types/syscall";
+import type { ChannelEvent } from "../../types/syscall";
+
+/** What one read gives at most. */
+const READ_BYTES = 65_536;
+const MAX_PIECES = 64;
+
+export type Arrival =
+  Exclude<ChannelEvent, { type: "connection" }> | { type: "connection"; endpoint: Endpoint; port: number };
+
+export interface Delivery {
+  /** Not before this time. */
+  dueUs?: number;
+  /** In separate reads of this size. */
+  pieceBytes?: number;
+}
+
+export class Endpoint {
+  peer: Endpoint | undefined;
+  /** Runs when its last holder lets go. */
+  onClose: (() => void) | undefined;
+  private holders = 0;
+  private readonly inbox: { arrival: Arrival; dueUs: number; alone: boolean }[] = [];
+  private closed = false;
+  private sentEnd = false;
+  private broken = false;
+
+  constructor(readonly kind: "tcp" | "unix" | "pipe" | "other") {}
+
+  static pair(kind: Endpoint["kind"]): [Endpoint, Endpoint] {
+    const [a, b] = [new Endpoint(kind), new Endpoint(kind)];
+    [a.peer, b.peer] = [b, a];
+    return [a, b];
+  }
+
+  get isSocket(): boolean {
+    return this.kind === "tcp" || this.kind === "unix";
+  }
+
+  get nextDueUs(): number {
+    return this.inbox[0]?.dueUs ?? Infinity;
+  }
+
+  /** The newest event that has not been read. */
+  get last(): Arrival | undefined {
+    return this.inbox.at(-1)?.arrival;
+  }
+
+  push(arrival: Arrival, dueUs = 0, alone = false): void {
+    if (!this.closed) this.inbox.push({ arrival, dueUs: Math.max(dueUs, this.inbox.at(-1)?.dueUs ?? 0), alone });
+  }
+
+  /** The next event. Bytes that have arrived meanwhile come with it, as in one read. */
+  take(nowUs: number): Arrival | undefined {
+    const first = this.nextDueUs <= nowUs ? this.inbox.shift() : undefined;
+    if (first?.arrival.type !== "data" || first.alone) return first?.arrival;
+    const parts = [first.arrival.data];
+    let bytes = first.arrival.data.length;
+    for (let next = this.inbox[0]; next?.arrival.type === "data" && !next.alone; next = this.inbox[0]) {
+      if (next.dueUs > nowUs || (bytes += next.arrival.data.length) > READ_BYTES) break;
+      parts.push(next.arrival.data);
+      this.inbox.shift();
+    }
+    return parts.length === 1 ? first.arrival : { type: "data", data: Buffer.concat(parts) };
+  }
+
+  send(data: Uint8Array, { dueUs, pieceBytes }: Delivery = {}): Errno | undefined {
+    const { peer } = this;
+    if (!peer || this.sentEnd || this.broken) return new Errno(peer ? "EPIPE" : "ENOTCONN");
+    if (peer.closed) {
+      // TCP learns that its peer is gone only from the answer to the first write.
+      this.broken = true;
+      return this.kind === "tcp" ? undefined : new Errno("EPIPE");
+    }
+    const copy = new Uint8Array(data);
+    for (let offset = 0, pieces = 0; offset < copy.length; pieces++) {
+      const small = pieceBytes !== undefined && pieces < MAX_PIECES;
+      const size = small ? Math.min(pieceBytes, READ_BYTES) : READ_BYTES;
+      peer.push({ type: "data", data: copy.subarray(offset, (offset += size)) }, dueUs, small);
+    }
+    return undefined;
+  }
+
+  shutdown(): void {
+    if (!this.sentEnd && !this.broken) this.peer?.push({ type: "end" });
+    this.sentEnd = true;
+  }
+
+  /** Both ends get ECONNRESET, after what has already reached them. */
+  reset(): void {
+    for (const end of [this, this.peer]) {
+      if (!end || end.broken) continue;
+      end.broken = true;
+      end.push({ type: "error", code: "ECONNRESET" });
+    }
+  }
+
+  hold(): this {
+    this.holders += 1;
+    return this;
+  }
+
+  release(reset = false): void {
+    if (--this.holders > 0 || this.closed) return;
+    const unread = this.inbox.splice(0).map(({ arrival }) => arrival);
+    this.closed = true;
+    if (reset || (this.isSocket && unread.some(({ type }) => type === "data"))) this.reset();
+    else this.shutdown();
+    for (const arrival of unread) if (arrival.type === "connection") arrival.endpoint.release(true);
+    this.onClose?.();
+  }
+}

@@ -1,0 +1,78 @@
+/** The `spawn` system call: a child process, its standard streams, and the channel on which its parent hears of its exit. */
+import { Errno } from "../types/syscall";
+import type { ChannelEvent, Stdio, Syscall, SyscallResult } from "../types/syscall";
+import { Endpoint } from "./channels/endpoint";
+import type { Ending, Process } from "./process";
+
+/** More than this many at once is a fork bomb. */
+export const MAX_LIVING_PROCESSES = 256;
+const S_IFMT = 0o170000;
+const S_IFDIR = 0o040000;
+
+/** Where one of a process's standard descriptors leads. Nothing means the terminal, whose text the story may show. */
+export type Stream = { channel: number } | { file: number } | "ignore" | undefined;
+
+function exitEvent(ending: Ending): ChannelEvent & { type: "exit" } {
+  const status = "status" in ending ? ending.status : ending.cause === "crash" ? 1 : "SIGKILL";
+  return typeof status === "number"
+    ? { type: "exit", code: status & 0xff, signal: null }
+    : { type: "exit", code: null, signal: status };
+}
+
+function connect(parent: Process, child: Process, stdio: Stdio, fd: number): { stream: Stream; pipe?: number } {
+  if (stdio === "pipe" || stdio === "ipc") {
+    const [ours, theirs] = Endpoint.pair("pipe");
+    return { stream: { channel: child.channels.add(theirs) }, pipe: parent.channels.add(ours) };
+  }
+  const shared = stdio === "inherit" ? parent.streams[fd] : stdio;
+  if (typeof shared !== "object") return { stream: shared };
+  if ("file" in shared) {
+    const file = child.files.share(parent.files, shared.file);
+    return { stream: file === undefined ? "ignore" : { file } };
+  }
+  const endpoint = parent.channels.get(shared.channel);
+  return { stream: endpoint ? { channel: child.channels.add(endpoint) } : "ignore" };
+}
+
+export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResult<"spawn"> {
+  const { machine, files } = parent;
+  const folder = files.execute({ name: "stat", path: call.cwd }) as SyscallResult<"stat">;
+  if (folder instanceof Errno) return folder;
+  if ((folder.mode & S_IFMT) !== S_IFDIR) return new Errno("ENOTDIR");
+  if (machine.processes.length >= MAX_LIVING_PROCESSES) return new Errno("EAGAIN");
+
+  const news = new Endpoint("other");
+  const child: Process = machine.spawn(
+    {
+      argv: call.argv,
+      cwd: files.execute({ name: "realpath", path: call.cwd }) as string,
+      seed: `${parent.seed}/${parent.children++}`,
+      boot: parent.boot,
+      env: { ...call.env },
+      parent,
+      detached: call.detached,
+      onEnd: (ending) => {
+        news.push(exitEvent(ending));
+        // Until its parent has heard, it is a zombie, and nobody else can have its pid.
+        if (news.last) news.onClose = () => machine.freePid(child.pid);
+        else machine.freePid(child.pid);
+        machine.hooks.childEnded?.(child, ending);
+      },
+    },
+    parent.reusesPids ? machine.freedPids.at(-1) : undefined,
+  );
+  child.files.umask = files.umask;
+  const connections = call.stdio.map((stdio, fd) => connect(parent, child, stdio, fd));
+  child.streams = connections.map(({ stream }) => stream);
+  child.inherited = {
+    channels: child.streams.map((stream) =>
+      typeof stream === "object" && "channel" in stream ? stream.channel : undefined,
+    ),
+    ipc: call.stdio.includes("ipc") ? call.stdio.indexOf("ipc") : undefined,
+    execArgv: call.execArgv,
+  };
+  child.post((program) => program.runMain());
+  child.endWhenDrained();
+  machine.hooks.childStarted?.(child);
+  return { pid: child.pid, channel: parent.channels.add(news), pipes: connections.map(({ pipe }) => pipe) };
+}

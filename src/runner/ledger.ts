@@ -1,0 +1,60 @@
+/**
+ * Tells the oracle what a model's processes do, and ends the run when it objects.
+ *
+ * A request whose caller has failed or died may still be on its way, or in a server's hands. So where processes are
+ * connected, such a command stays open until every process that could hold it is dead.
+ */
+import type { Process } from "../machine/process";
+import type { ModelOracle } from "../oracle/model-oracle";
+import type { Call, Operation, Result } from "../types/history";
+import type { Stage } from "./stage";
+
+type Exit = Omit<Result & { status: "exited" }, "status">;
+
+export class Ledger {
+  private unanswered: { operation: Operation; holders: readonly Process[] }[] = [];
+
+  constructor(
+    private readonly stage: Stage,
+    readonly oracle: ModelOracle,
+  ) {}
+
+  begin(call: Call, process: number, label: string): Operation {
+    return this.oracle.begin({ call, process, label, beganAt: this.stage.now });
+  }
+
+  beginExit(process: number): Operation {
+    return this.begin({ kind: "exit" }, process, "the exit");
+  }
+
+  end(operation: Operation, at: number, result: Result): void {
+    const { connected, processes } = this.stage.machine;
+    const doubtful = result.status === "cut" || (result.status === "threw" && result.fault !== undefined);
+    if (connected && doubtful && operation.call.kind === "command" && processes.length > 0) {
+      operation.end = { at, result };
+      this.unanswered.push({ operation, holders: [...processes] });
+      this.oracle.catchUp();
+    } else this.oracle.end(operation, at, result);
+    this.heed();
+  }
+
+  exit(operation: Operation, exit: Exit): void {
+    this.close(({ holders }) => holders.every((holder) => !holder.alive));
+    this.end(operation, this.stage.now, { status: "exited", ...exit });
+  }
+
+  closeAll(): void {
+    this.close(() => true);
+  }
+
+  private close(due: (entry: { holders: readonly Process[] }) => boolean): void {
+    const closing = this.unanswered.filter(due);
+    this.unanswered = this.unanswered.filter((entry) => !closing.includes(entry));
+    for (const { operation } of closing) this.oracle.hear({ kind: "end", operation });
+    this.heed();
+  }
+
+  private heed(): void {
+    if (this.oracle.failure) this.stage.stop(this.oracle.failure);
+  }
+}

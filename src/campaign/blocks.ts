@@ -69,6 +69,7 @@ export function* retell(subject: Subject, plan: Plan): Routine<Finding | undefin
     ...guarantees,
     corruption: corruption && `a rollback of at most ${corruption.rollback}`,
     clock: "",
+    network: subject.settings.network.guarantee,
   };
   return {
     failure,

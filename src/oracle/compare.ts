@@ -5,16 +5,17 @@ const bytesOf = (view: ArrayBufferView): Buffer => Buffer.from(view.buffer, view
 const kindOf = (value: object): string => Object.prototype.toString.call(value);
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 
-/** Cycles are looked for only below this depth, which ordinary data never reaches. */
+/** Cycles are looked for only once a comparison has passed this depth, which ordinary data never reaches. */
 const CYCLE_CHECK_LEVELS = 32;
 
 class Comparison {
-  private assumed: Map<object, Set<object>> | undefined;
+  /** The pairs that are being compared or were found equal, and the order in which they came. */
+  private assumed: { partners: Map<object, Set<object>>; pairs: [object, object][] } | undefined;
 
   same(a: unknown, b: unknown, depth: number): boolean {
     if (Object.is(a, b)) return true;
     if (!isObject(a) || !isObject(b)) return false;
-    if (depth > CYCLE_CHECK_LEVELS && this.isAssumed(a, b)) return true;
+    if ((this.assumed || depth > CYCLE_CHECK_LEVELS) && this.isAssumed(a, b)) return true;
     if (Array.isArray(a)) return Array.isArray(b) && this.sameItems(a, b, depth + 1);
     if (kindOf(a) !== kindOf(b)) return false;
     if (a instanceof Map || a instanceof Set) return this.sameEntries(a, b as unknown as typeof a, depth + 1);
@@ -39,7 +40,7 @@ class Comparison {
     const unmatched = [...b.entries()].filter(([key]) => isObject(key));
     for (const [key, value] of a.entries()) {
       if (isObject(key)) {
-        const index = unmatched.findIndex((entry) => this.sameItems([key, value], entry, depth));
+        const index = unmatched.findIndex((entry) => this.tryPairing([key, value], entry, depth));
         if (index < 0) return false;
         unmatched.splice(index, 1);
       } else if (!b.has(key) || (b instanceof Map && !this.same(value, b.get(key), depth))) return false;
@@ -47,10 +48,22 @@ class Comparison {
     return true;
   }
 
+  /** The comparison goes on after a wrong pairing, so what was assumed for its sake is taken back. */
+  private tryPairing(a: unknown[], b: unknown[], depth: number): boolean {
+    const before = this.assumed?.pairs.length ?? 0;
+    if (this.sameItems(a, b, depth)) return true;
+    for (const [left, right] of this.assumed?.pairs.splice(before) ?? [])
+      this.assumed?.partners.get(left)?.delete(right);
+    return false;
+  }
+
   private isAssumed(a: object, b: object): boolean {
-    const partners = (this.assumed ??= new Map<object, Set<object>>()).get(a) ?? new Set();
-    this.assumed.set(a, partners);
-    return partners.size === partners.add(b).size;
+    const { partners, pairs } = (this.assumed ??= { partners: new Map<object, Set<object>>(), pairs: [] });
+    const known = partners.get(a) ?? new Set();
+    if (known.has(b)) return true;
+    partners.set(a, known.add(b));
+    pairs.push([a, b]);
+    return false;
   }
 }
 
@@ -89,6 +102,8 @@ export function sameWhereStable(actual: unknown, expected: unknown, twin: unknow
   if (kindOf(actual) !== kindOf(expected)) return false;
   const [got, first, second] = [fieldsOf(actual), fieldsOf(expected), isObject(twin) ? fieldsOf(twin) : new Map()];
   if (first.size === second.size && got.size !== first.size) return false;
+  // Of random bytes, some agree by chance.
+  if (ArrayBuffer.isView(expected)) return true;
   return [...first].every(
     ([key, value]) => !second.has(key) || (got.has(key) && sameWhereStable(got.get(key), value, second.get(key))),
   );

@@ -42,20 +42,23 @@ class Copier {
   }
 
   private copyObject(value: object, depth: number): unknown {
+    const prototype: unknown = Object.getPrototypeOf(value);
     if (Array.isArray(value)) {
+      if (prototype !== Array.prototype) this.requireClass(value, "Array");
       const array = this.remember(value, new Array<unknown>(value.length));
       value.forEach((item, index) => (array[index] = this.copy(item, depth)));
       return array;
     }
-    const prototype: unknown = Object.getPrototypeOf(value);
     if (prototype === Object.prototype) return this.copyFields(value, {}, depth);
     if (prototype === null) return this.copyFields(value, Object.create(null) as object, depth);
     if (value instanceof Map) {
+      this.requireClass(value, "Map");
       const map = this.remember(value, new Map<unknown, unknown>());
       for (const [key, item] of value) map.set(this.copy(key, depth), this.copy(item, depth));
       return map;
     }
     if (value instanceof Set) {
+      this.requireClass(value, "Set");
       const set = this.remember(value, new Set<unknown>());
       for (const item of value) set.add(this.copy(item, depth));
       return set;
@@ -68,10 +71,14 @@ class Copier {
     return this.copyInstance(value, depth);
   }
 
+  /** A subclass would lose its methods. Classes go by name, since a literal from another realm is plain too. */
+  private requireClass(value: object, plain: string): void {
+    const name = (value.constructor as { name?: string } | undefined)?.name ?? plain;
+    if (this.strict && name !== plain) throw new NotPlainData(`an instance of ${name}`);
+  }
+
   private copyInstance(value: object, depth: number): unknown {
-    const name = (value.constructor as { name?: string } | undefined)?.name ?? "Object";
-    // An object literal from another realm is plain too.
-    if (this.strict && name !== "Object") throw new NotPlainData(`an instance of ${name}`);
+    this.requireClass(value, "Object");
     if (value instanceof URL) return value.href;
     if (value instanceof Promise) return "[promise]";
     return this.copyFields(value, value instanceof Error ? { name: value.name, message: value.message } : {}, depth);

@@ -9,6 +9,8 @@ import type { World } from "./world";
 
 /** Bounds the time spent on one operation, as `MAX_WORLDS` bounds the memory. */
 const MAX_APPLICATIONS = 10 * MAX_WORLDS;
+/** Combinations of `choose` that the results rule out lead to no world, but they cost time too. */
+const MAX_OBJECTIONS = 20 * MAX_WORLDS;
 
 /** Every world that some order of some of `pending` leads to. `goal`, if given, is never followed by another. */
 export function extend(
@@ -19,6 +21,8 @@ export function extend(
 ): World[] {
   const reached: World[] = [];
   let applications = 0;
+  const objections = goal?.objections ?? [];
+  const ignored: Objection[] = [];
   // Worlds are taken in the order of how many operations they are ahead by, so that equal ones always meet and merge.
   let arrivals: World[] = [];
   for (let depth = 0; depth <= pending.length; depth++) {
@@ -31,9 +35,10 @@ export function extend(
         if (world.ahead.includes(operation)) continue;
         if (++applications > MAX_APPLICATIONS) throw tooManyWorlds();
         const ahead = [...world.ahead, operation];
-        const objections = operation === goal?.operation ? goal.objections : undefined;
-        for (const next of effects.apply(operation, world, objections)) arrivals.push({ ...next, ahead });
-        if (arrivals.length > MAX_APPLICATIONS) throw tooManyWorlds();
+        const heard = operation === goal?.operation ? objections : ignored;
+        for (const next of effects.apply(operation, world, heard)) arrivals.push({ ...next, ahead });
+        if (arrivals.length > MAX_APPLICATIONS || objections.length + ignored.length > MAX_OBJECTIONS)
+          throw tooManyWorlds();
       }
     }
   }

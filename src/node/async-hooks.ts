@@ -14,9 +14,10 @@ function inCurrentContext<Args extends unknown[]>(callback: (...args: Args) => v
 
 /** Patches this process's kernel, so that a process which never loads the module pays nothing. */
 function carryContext(kernel: Kernel): void {
-  const { submit, setTimer, setImmediate } = kernel;
+  const { submit, setTimer, setImmediate, subscribe } = kernel;
   kernel.submit = (call, done) => void Reflect.apply(submit, kernel, [call, inCurrentContext(done)]);
   kernel.setTimer = (delayMs, fire) => setTimer.call(kernel, delayMs, inCurrentContext(fire));
+  kernel.subscribe = (channel, handle) => subscribe.call(kernel, channel, inCurrentContext(handle));
   kernel.setImmediate = (fire) => setImmediate.call(kernel, inCurrentContext(fire));
 }
 

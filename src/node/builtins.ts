@@ -8,9 +8,12 @@ import { createFile } from "./date";
 import { createDiagnosticsChannel } from "./diagnostics-channel";
 import { copiedModule, fencedModule, hostModule, refusingAll } from "./fence";
 import { createFs } from "./fs";
+import { createHttp } from "./http";
 import { lazyProperties, own } from "./lazy";
 import { createBuffer, createV8 } from "./memory";
-import { createHttp, createHttp2, createHttps, createNet, createTls } from "./network";
+import { createNet } from "./net";
+import { createDns } from "./net/dns";
+import { createHttp2, createHttps, createTls } from "./net/encrypted";
 import { createConstants, createOs } from "./os";
 import { createPath, createUrl } from "./path";
 import { createPerfHooks } from "./performance";
@@ -80,6 +83,7 @@ const BUILTINS = new Map<string, Factory>(
     worker_threads: createWorkerThreads,
     zlib: createZlib,
 
+    dns: createDns,
     http: createHttp,
     http2: createHttp2,
     https: createHttps,

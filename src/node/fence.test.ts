@@ -4,11 +4,10 @@ import { fakeProcess } from "./testing/fake-process";
 
 // No call is given an address, a path or a command, so none could reach anything even if it were let through.
 test.each<[string, (builtin: any, global: any) => unknown]>([
-  ["net.connect", (builtin) => builtin("net").connect()],
-  ["net.Socket", (builtin) => new (class extends builtin("net").Socket {})()],
   ["child_process.spawnSync", (builtin) => builtin("child_process").spawnSync()],
-  ["http.createServer", (builtin) => builtin("http").createServer()],
   ["dns.promises.resolve4", (builtin) => builtin("dns/promises").resolve4()],
+  ["tls.createServer", (builtin) => builtin("tls").createServer()],
+  ["tls.TLSSocket", (builtin) => new (class extends builtin("tls").TLSSocket {})()],
   ["dgram.createSocket", (builtin) => builtin("dgram").createSocket()],
   ["worker_threads.Worker", (builtin) => new (builtin("worker_threads").Worker)()],
   ["vm.createContext", (builtin) => builtin("vm").createContext()],
@@ -16,7 +15,6 @@ test.each<[string, (builtin: any, global: any) => unknown]>([
   ["process.dlopen", (_, global) => global.process.dlopen()],
   ["process.report.getReport", (_, global) => global.process.report.getReport()],
   ['process.binding("fs")', (_, global) => global.process.binding("fs")],
-  ["fetch", (_, global) => global.fetch()],
 ])("%s is refused by name", (feature, use) => {
   const { builtin, global, endingOf } = fakeProcess();
   expect(endingOf(() => use(builtin, global))).toEqual({ refused: feature });

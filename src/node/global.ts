@@ -7,6 +7,7 @@ import { createMath } from "./crypto/random";
 import { createWebCrypto } from "./crypto/webcrypto";
 import { createDate, createFile, createIntl } from "./date";
 import { fence } from "./fence";
+import { createFetch } from "./http/fetch";
 import { lazyProperties, memoize, own } from "./lazy";
 import { createBuffer, FinalizationRegistry, WeakRef } from "./memory";
 import { createQueueMicrotask } from "./microtasks";
@@ -65,6 +66,7 @@ const SIMULATED: Record<string, Factory> = {
   console: createConsole,
   crypto: createWebCrypto,
   eval: createEval,
+  fetch: createFetch,
   global: (scope) => scope.global,
   globalThis: (scope) => scope.global,
   navigator: () => ({

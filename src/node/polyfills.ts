@@ -8,6 +8,8 @@
  */
 import assert from "node:assert";
 import { EventEmitter } from "node:events";
+import http from "node:http";
+import net from "node:net";
 import stream from "node:stream";
 import { inspect } from "node:util";
 import { INTRINSICS } from "./global";
@@ -39,6 +41,8 @@ const SHARED = new Set<object>(
       inspect.defaultOptions,
     ],
     ...[EventEmitter, stream, stream.Readable, stream.Writable, stream.Duplex, stream.Transform],
+    ...[net.Socket, net.Server, http.Server, http.Agent],
+    ...[http.IncomingMessage, http.OutgoingMessage, http.ServerResponse, http.ClientRequest],
   ]
     .flatMap((value: unknown) => [value, (value as { prototype?: unknown } | undefined)?.prototype])
     .filter((value): value is object => Object(value) === value),

@@ -1,0 +1,57 @@
+/**
+ * Lends Node's native HTTP parsers to processes. The garbage collector never frees one, and each holds its socket, and
+ * so its whole process. A killed process gives nothing back: a later process closes its parsers.
+ */
+import type { IncomingMessage } from "node:http";
+import type { Gauge } from "../../machine/kernel";
+import { hostModule } from "../fence";
+import { memoize } from "../lazy";
+import type { Scope } from "../scope";
+
+/** Each spare one still holds the last process that used it. */
+const MAX_SPARE_PARSERS = 16;
+
+export interface Parser {
+  [callback: number]: (() => void) | null;
+  onIncoming(message: IncomingMessage, keepAlive: boolean): number;
+  close(): void;
+}
+
+interface HttpCommon {
+  parsers: { ctor(): Parser };
+  HTTPParser: { kOnMessageBegin: number };
+}
+
+export const httpCommon = memoize(() => hostModule<HttpCommon>("_http_common"));
+
+/** Node has reset these. One that was left in the middle of a message never comes here. */
+const spare: Parser[] = [];
+/** With the gauge of the process that has each. */
+const lent = new Map<Parser, Gauge>();
+
+function closeAbandoned(): void {
+  for (const [parser, gauge] of lent) {
+    if (gauge.fuel >= 0) continue;
+    lent.delete(parser);
+    parser.close();
+  }
+}
+
+export function lendParsers({ kernel, realm }: Scope): void {
+  const { parsers } = httpCommon();
+  let swept = false;
+  realm.localize(parsers, "alloc", () => {
+    // A dead process may still be unwinding through one of its parsers.
+    if (kernel.gauge.fuel < 0) kernel.gauge.stop();
+    if (!swept) closeAbandoned();
+    swept = true;
+    const parser = spare.pop() ?? parsers.ctor();
+    lent.set(parser, kernel.gauge);
+    return parser;
+  });
+  realm.localize(parsers, "free", (parser: Parser) => {
+    // It cannot be closed here, where it may be running. One too many is left to be closed with its process.
+    if (spare.length < MAX_SPARE_PARSERS && kernel.gauge.fuel >= 0 && lent.delete(parser)) spare.push(parser);
+    return true;
+  });
+}

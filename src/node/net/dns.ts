@@ -1,0 +1,54 @@
+/** `node:dns`. It can look up the machine's own name. No question ever goes to a resolver. */
+import { isIP } from "node:net";
+import { promisify } from "node:util";
+import { invalidType, requireFunction } from "../errors";
+import { fencedModule } from "../fence";
+import { setMember } from "../lazy";
+import type { Callback, Members, Scope } from "../scope";
+import { isLocalName, LOOPBACK, refuseHost } from "./hosts";
+
+export interface Answer {
+  address: string;
+  family: number;
+}
+
+type Options = number | null | undefined | { family?: number | string; all?: boolean };
+
+const fenced = fencedModule("dns");
+
+function answer({ kernel }: Scope, host: unknown, options: Options): Answer | Answer[] {
+  if (typeof host !== "string") throw invalidType("hostname", "of type string", host);
+  const { family, all = false } = typeof options === "number" ? { family: options } : (options ?? {});
+  let found: Answer;
+  if (isIP(host) !== 0) found = { address: host, family: isIP(host) };
+  else if (!isLocalName(host)) refuseHost(kernel, host);
+  else if (family === 6 || family === "IPv6") found = { address: LOOPBACK[6], family: 6 };
+  else found = { address: LOOPBACK[4], family: 4 };
+  return all ? [found] : found;
+}
+
+export function createLookup(scope: Scope): Callback {
+  return function lookup(host, ...rest) {
+    const [options, callback] = typeof rest[0] === "function" ? [undefined, rest[0]] : rest;
+    requireFunction(callback);
+    const found = answer(scope, host, options as Options);
+    scope.kernel.setImmediate(() =>
+      Array.isArray(found) ? callback(null, found) : callback(null, found.address, found.family),
+    );
+  };
+}
+
+export function createDns(scope: Scope): Members {
+  let order = "verbatim";
+  const ordering = {
+    getDefaultResultOrder: (): string => order,
+    setDefaultResultOrder: (value: string): void => void (order = value),
+  };
+  function lookup(host: unknown, options?: Options): Promise<unknown> {
+    const found = answer(scope, host, options);
+    return new Promise((resolve) => scope.kernel.setImmediate(() => resolve(found)));
+  }
+  const dns = fenced(scope);
+  Object.assign(dns.promises as Members, ordering, { lookup });
+  return Object.assign(dns, ordering, { lookup: setMember(scope.get(createLookup), promisify.custom, lookup) });
+}

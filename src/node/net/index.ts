@@ -1,0 +1,26 @@
+/**
+ * `node:net` on the machine's loopback interface and its Unix paths. Data arrives whole and in order, in chunks of any
+ * size. No real socket is ever opened, and another host stops the run.
+ */
+
+import { partlySimulated } from "../fence";
+import { simulateServers } from "./server";
+import { createSocketClass, simulateSockets } from "./socket";
+
+/** Those that make sockets and servers do so through the methods that are swapped. */
+const HOSTS_OWN = `BlockList Server SocketAddress _normalizeArgs connect createConnection createServer isIP isIPv4
+  isIPv6`.split(/\s+/);
+
+export const createNet = partlySimulated("net", HOSTS_OWN, (scope) => {
+  const defaults = scope.get(simulateSockets);
+  const Socket = createSocketClass(scope);
+  scope.get(simulateServers);
+  return {
+    Socket,
+    Stream: Socket,
+    getDefaultAutoSelectFamily: () => defaults.autoSelectFamily,
+    setDefaultAutoSelectFamily: (value: boolean) => void (defaults.autoSelectFamily = value),
+    getDefaultAutoSelectFamilyAttemptTimeout: () => defaults.attemptTimeoutMs,
+    setDefaultAutoSelectFamilyAttemptTimeout: (ms: number) => void (defaults.attemptTimeoutMs = ms),
+  };
+});

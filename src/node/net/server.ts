@@ -1,0 +1,143 @@
+/** `net.Server` is Node's own class too, over a listening channel of the machine in place of libuv's handle. */
+import net from "node:net";
+import type { Kernel, Subscription } from "../../machine/kernel";
+import { type Address, type ChannelEvent, Errno } from "../../types/syscall";
+import type { Callback, Scope } from "../scope";
+import { endpoint, IPV4_IN_IPV6, isLocalName, localAddress, LOOPBACK, refuseHost } from "./hosts";
+import { normalizeArgs, statusOf } from "./internals";
+import { simulateSockets } from "./socket";
+import { StreamHandle, TcpHandle } from "./stream-handle";
+
+/** libuv's flags for `readableAll` and `writableAll`, and the permissions that each adds. */
+const ACCESS_FOR_ALL = [
+  [1, 0o444],
+  [2, 0o222],
+] as const;
+const PERMISSIONS = 0o7777;
+const NO_PORT = -1;
+
+interface HostServer extends net.Server {
+  _handle: Listener | null;
+  _listen2(address: string | null, port: number, ...rest: unknown[]): void;
+}
+
+type ListenOptions = net.ListenOptions & { fd?: number; handle?: unknown; _handle?: unknown };
+
+const prototype = net.Server.prototype as HostServer;
+const { listen, _listen2 } = prototype;
+
+class Listener {
+  /** Node sets it. */
+  declare onconnection: (status: number, client: StreamHandle) => void;
+  protected readonly kernel: Kernel;
+  protected port = 0;
+  readonly #address: Address;
+  #channel: number | undefined;
+  #subscription: Subscription | undefined;
+
+  constructor(kernel: Kernel, address: Address) {
+    this.kernel = kernel;
+    this.#address = address;
+  }
+
+  listen(): number {
+    const result = this.kernel.call({ name: "listen", address: this.#address });
+    // libuv reports a missing folder as Windows does.
+    if (result instanceof Errno) return statusOf(result.code === "ENOENT" ? "EACCES" : result.code);
+    ({ channel: this.#channel, port: this.port } = result);
+    this.#subscription = this.kernel.subscribe(result.channel, (event) => {
+      if (event.type === "connection") this.onconnection(0, this.accept(event));
+    });
+    return 0;
+  }
+
+  protected accept({ channel }: ChannelEvent & { type: "connection" }): StreamHandle {
+    return new StreamHandle(this.kernel, channel);
+  }
+
+  /** A path that starts with a zero byte is in Linux's abstract namespace, and has no file. */
+  get #file(): string | undefined {
+    return "path" in this.#address && !this.#address.path.startsWith("\0") ? this.#address.path : undefined;
+  }
+
+  fchmod(flags: number): number {
+    const path = this.#file;
+    if (path === undefined) return statusOf("EINVAL");
+    const status = this.kernel.call({ name: "stat", path });
+    if (status instanceof Errno) return statusOf(status.code);
+    const mode = ACCESS_FOR_ALL.reduce((sum, [flag, bits]) => (flags & flag ? sum | bits : sum), status.mode);
+    const result = this.kernel.call({ name: "chmod", path, mode: mode & PERMISSIONS });
+    return result instanceof Errno ? statusOf(result.code) : 0;
+  }
+
+  close(): void {
+    const channel = this.#channel;
+    if (channel === undefined) return;
+    this.#channel = this.#subscription = undefined;
+    // As libuv does, even if the name is another server's by now.
+    if (this.#file !== undefined) this.kernel.call({ name: "unlink", path: this.#file });
+    this.kernel.call({ name: "release", channel });
+  }
+
+  ref(): void {
+    if (this.#subscription !== undefined) this.#subscription.referenced = true;
+  }
+
+  unref(): void {
+    if (this.#subscription !== undefined) this.#subscription.referenced = false;
+  }
+}
+
+class TcpListener extends Listener {
+  readonly #host: string;
+
+  constructor(kernel: Kernel, host: string, port: number) {
+    super(kernel, { host, port });
+    this.#host = host;
+  }
+
+  protected override accept({ channel, port }: ChannelEvent & { type: "connection" }): StreamHandle {
+    const handle = new TcpHandle(this.kernel, channel);
+    const host = this.#host;
+    const peer = host === "::" ? IPV4_IN_IPV6 + LOOPBACK[4] : host === LOOPBACK[6] ? host : LOOPBACK[4];
+    handle.local = endpoint(host === "::" || host === "0.0.0.0" ? peer : host, this.port);
+    handle.peer = endpoint(peer, port);
+    return handle;
+  }
+
+  getsockname(into: object): number {
+    Object.assign(into, endpoint(this.#host, this.port));
+    return 0;
+  }
+}
+
+/** Node would ask the host's resolver about a name, and the host's cluster about a port. */
+function listenLocally(kernel: Kernel, server: HostServer, args: unknown[]): unknown {
+  const [given, listener] = normalizeArgs<ListenOptions>(args);
+  if ((given.fd ?? given.handle ?? given._handle) != null) {
+    kernel.refuse("listening on a descriptor or a handle", "Listen on a port or a path.");
+  }
+  const options = { ...given, exclusive: true };
+  if (args.length === 0 || typeof args[0] === "function") options.port = 0;
+  const { host } = options;
+  if (host && typeof host === "string" && (options.port !== undefined || !options.path)) {
+    options.host = isLocalName(host) ? LOOPBACK[4] : (localAddress(host) ?? refuseHost(kernel, host));
+  }
+  return Reflect.apply(listen, server, [options, listener as Callback]);
+}
+
+/** Makes every server of this process a simulated one. */
+export function simulateServers(scope: Scope): true {
+  const { kernel, realm } = scope;
+  scope.get(simulateSockets);
+  realm.localize(prototype, "listen", function listen(this: HostServer, ...args: unknown[]) {
+    return listenLocally(kernel, this, args);
+  });
+  realm.localize(prototype, "_listen2", function (this: HostServer, name: string | null, port: number) {
+    const address = name ?? "::";
+    this._handle ??=
+      port === NO_PORT ? new Listener(kernel, { path: address }) : new TcpListener(kernel, address, port);
+    _listen2.call(this, address, port, port === NO_PORT ? NO_PORT : net.isIP(address));
+  });
+  return true;
+}

@@ -20,6 +20,9 @@ type Event =
   | { kind: "powerLoss"; guarantee: Guarantee; at: number }
   | { kind: "corruption"; at: number };
 
+/** Three commands in doubt at once. */
+const SATURATING_SHADOWS = 7;
+
 export class ModelOracle {
   failure: Failure | undefined;
   /** Results that could have proved the model wrong. */
@@ -44,6 +47,11 @@ export class ModelOracle {
     this.effects = new Effects(rules, settings);
     this.worlds = [{ state, shadows: [], earlier: [], recent: [], ahead: [], reasons: [] }];
     this.trail = [state];
+  }
+
+  /** Each command in doubt doubles the states to track, so once a few are, no fault should add another. */
+  get saturated(): boolean {
+    return !this.blind && this.worlds.some((world) => world.shadows.length >= SATURATING_SHADOWS);
   }
 
   begin(operation: Operation): Operation {

@@ -33,6 +33,10 @@ export function tear(process: Process, call: Syscall, pages: number | undefined)
 export class CallFaults {
   private fullDisk: { strike: Strike | undefined; room: number; shortages: number } | undefined;
 
+  get diskIsFull(): boolean {
+    return this.fullDisk !== undefined;
+  }
+
   freeDisk(): void {
     this.fullDisk = undefined;
   }

@@ -24,6 +24,8 @@ export interface FaultListener {
   powerLoss(): void;
   /** A fault makes recovery take up to this much longer. */
   delayed(ms: number): void;
+  /** Whether so much is in doubt that only a power loss, which settles it, may still strike inside a step. */
+  saturated(): boolean;
   childStarted(child: Process): void;
   childEnded(child: Process, ending: Ending): void;
 }
@@ -63,6 +65,7 @@ export class Injector implements Hooks {
 
   begin(activity: Activity): void {
     this.open = [...this.open, activity];
+    if (this.callFaults.diskIsFull && this.listener.saturated()) this.freeDisk();
   }
 
   /** Fires what is aimed at the moment at which the activity returns. */
@@ -174,6 +177,7 @@ export class Injector implements Hooks {
 
   private withFault(ticket: AimedTicket, activity: Activity, fault: Fault): AimedTicket {
     if (fault.kind !== "pause" && ticket.strike) return ticket;
+    if (fault.kind !== "pause" && fault.kind !== "powerLoss" && this.listener.saturated()) return ticket;
     activity.disarm(fault);
     if (fault.kind !== "pause") return { ...ticket, strike: { activity, fault } };
     this.note({ activity, fault });

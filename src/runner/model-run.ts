@@ -64,6 +64,7 @@ export class ModelRun implements Troupe {
           );
           this.tableChanged();
         },
+        saturated: () => this.oracle.saturated,
         childEnded: (child, ending) => this.childEnded(child, ending),
         powerLoss: () =>
           this.stage.later(() => {

@@ -93,6 +93,7 @@ export class Stage {
         listener?.harmed?.(process, family);
       },
       powerLoss: () => listener?.powerLoss?.(),
+      saturated: () => listener?.saturated?.() ?? false,
       childStarted: (child) => listener?.childStarted?.(child),
       childEnded: (child, ending) => {
         this.mourn(child, ending);

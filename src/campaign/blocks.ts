@@ -1,5 +1,6 @@
 /** The work on one block of runs, inside a worker. */
 import type { Routine } from "../machine/pump";
+import { ENDLESS_WORK } from "../oracle/failures";
 import { UNREPEATABLE } from "../runner/halts";
 import type { Subject } from "../runner/subject";
 import type { Explorer } from "../search/explorer";
@@ -13,8 +14,8 @@ import { addRun, emptyTally } from "./tally";
 
 /** One run in this many is made twice, to see that it repeats itself. */
 const REPEAT_EVERY_RUNS = 32;
-/** A block gives up after this many runs that could not be judged: each has used up a limit. */
-const MAX_DOUBTFUL_RUNS = 3;
+/** A block gives up after this many runs that had no end or could not be judged: each has used up a limit. */
+const MAX_COSTLY_RUNS = 3;
 
 const repeats = (a: RunOutcome, b: RunOutcome): boolean => a.hash[0] === b.hash[0] && a.hash[1] === b.hash[1];
 
@@ -28,7 +29,9 @@ export function* explore(
   const planner = yield* explorer.planner(from);
   const tally = emptyTally();
   const sightings: Sighting[] = [];
-  for (let run = from; run < to && tally.doubtful < MAX_DOUBTFUL_RUNS && !stopped(); run++) {
+  let endless = 0;
+  const spent = (): boolean => tally.doubtful + endless >= MAX_COSTLY_RUNS;
+  for (let run = from; run < to && !spent() && !stopped(); run++) {
     const plan = planner.plan(run);
     const outcome = yield* subject.run(plan);
     planner.learn(outcome);
@@ -38,11 +41,12 @@ export function* explore(
       doubled && !repeats(outcome, yield* subject.run(plan)) ? { ...outcome, doubt: UNREPEATABLE } : outcome,
     );
     if (!outcome.failure) continue;
+    if (outcome.failure.signature === ENDLESS_WORK) endless += 1;
     const key = `${outcome.failure.signature} ${FAMILIES.filter((family) => outcome.fired[family]).join()}`;
     if (!sightings.some((sighting) => sighting.key === key)) sightings.push({ run, key });
     if (!keepGoing) break;
   }
-  return { tally, sightings, abandoned: tally.doubtful >= MAX_DOUBTFUL_RUNS, exhaustiveAt: explorer.exhaustiveAt };
+  return { tally, sightings, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt };
 }
 
 export function* shrinkLastRun(

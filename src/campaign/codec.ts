@@ -24,6 +24,7 @@ const MAX_SPARSE_LENGTH = 2 ** 32 - 1;
 
 export class UnreadableValue extends Error {}
 
+const tooDeep = (): Error => new UnreadableValue(`a value is nested more than ${MAX_DEPTH_LEVELS} levels deep`);
 const tag = ($: string, value?: unknown): object => (value === undefined ? { $ } : { $, value });
 const base64 = (view: ArrayBufferView): string =>
   Buffer.from(view.buffer, view.byteOffset, view.byteLength).toString("base64");
@@ -55,11 +56,20 @@ function encodeObject(value: object): unknown {
   return Object.fromEntries(entries.map(([key, item]) => [key, encode(item)]));
 }
 
-export function decode(json: unknown, depth = 0): unknown {
+export function decode(json: unknown): unknown {
+  try {
+    return decodeAt(json, 0);
+  } catch (error) {
+    // The stack may run out before the bound is reached.
+    throw error instanceof RangeError ? tooDeep() : error;
+  }
+}
+
+function decodeAt(json: unknown, depth: number): unknown {
   if (typeof json !== "object" || json === null) return json;
-  if (depth > 3 * MAX_DEPTH_LEVELS)
-    throw new UnreadableValue(`a value is nested more than ${MAX_DEPTH_LEVELS} levels deep`);
-  const inner = (item: unknown): unknown => decode(item, depth + 1);
+  // One level of a Map takes three of JSON.
+  if (depth > 3 * MAX_DEPTH_LEVELS) throw tooDeep();
+  const inner = (item: unknown): unknown => decodeAt(item, depth + 1);
   if (Array.isArray(json)) return json.map(inner);
   if (!Object.hasOwn(json, "$"))
     return Object.fromEntries(Object.entries(json).map(([key, item]) => [key, inner(item)]));

@@ -47,6 +47,8 @@ export function filesIn(folder: string, name: RegExp, depth = 0): string[] {
     .flatMap((entry) => {
       const full = path.join(folder, entry.name);
       if (entry.isDirectory()) return depth < MAX_FOLDER_DEPTH ? filesIn(full, name, depth + 1) : [];
-      return name.test(entry.name) ? [full] : [];
+      if (!name.test(entry.name)) return [];
+      if (statOf(full)?.isFile()) return [full];
+      throw new UsageError("this is no file, nor a link to one", "Mend the link, or remove it.", full);
     });
 }

@@ -22,6 +22,7 @@ import { addTally, emptyTally } from "./tally";
 const BLOCK_RUNS = 100;
 /** With `--keep-going`, failures that look different are shrunk up to this number. */
 const MAX_SIGHTINGS = 24;
+const RUNS_LEFT_OUT = "Some runs were left out, because so many before them used up a limit.";
 
 export interface FuzzOptions extends SuiteOptions {
   /** Files, folders and names of specs. */
@@ -126,6 +127,7 @@ class Campaign {
         this.exhaustiveAt = result.exhaustiveAt;
         for (const sighting of result.sightings)
           if (!sightings.has(sighting.key)) sightings.set(sighting.key, sighting);
+        if (keepGoing && result.abandoned && !this.notes.includes(RUNS_LEFT_OUT)) this.notes.push(RUNS_LEFT_OUT);
         if (!keepGoing && (sightings.size > 0 || result.abandoned)) break;
       }
     } finally {

@@ -31,7 +31,7 @@ export interface Sighting {
 export interface BlockResult {
   tally: Tally;
   sightings: Sighting[];
-  /** Too many of its runs could not be judged for the rest to be worth making. */
+  /** Too many of its runs used up a limit for the rest to be worth making. */
   abandoned: boolean;
   exhaustiveAt: number | undefined;
 }

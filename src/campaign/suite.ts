@@ -24,6 +24,7 @@ export async function runSuite(
 ): Promise<SuiteResult> {
   const startedAt = new Date();
   const pool = new Pool(options.workers, await patchIn(options.patch));
+  if (options.signal?.aborted) pool.interrupt();
   options.signal?.addEventListener("abort", () => pool.interrupt());
   const tests: TestResult[] = [];
   try {

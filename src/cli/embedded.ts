@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { printable } from "../report/text";
 
 const BIN = path.join(__dirname, "../../bin/powercut.js");
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;
@@ -18,7 +19,9 @@ const pathOf = (file: string | URL): string =>
 function explain({ tests, seed, suite }: Report): string {
   const parts = tests.flatMap(({ test, failures, inconclusive }) => [
     ...failures.map(({ story }) => story),
-    ...inconclusive.map(({ problem, remedy }) => `INCONCLUSIVE ${test}: ${problem}\n  ${remedy}`),
+    ...inconclusive.map(({ problem, remedy }) =>
+      [`INCONCLUSIVE ${test}: ${problem}`, `  ${remedy}`].map(printable).join("\n"),
+    ),
   ]);
   return [...parts, ...(suite === "fuzz" ? [`seed: ${seed}`] : [])].join("\n\n");
 }

@@ -46,7 +46,7 @@ const REPLAY_FLAGS = {
   ...SHARED_FLAGS,
 } as const;
 
-const FLAGS: Readonly<Record<string, object>> = { fuzz: FUZZ_FLAGS, replay: REPLAY_FLAGS };
+const FLAGS: Readonly<Record<string, Record<string, { type: string }>>> = { fuzz: FUZZ_FLAGS, replay: REPLAY_FLAGS };
 
 /** Nothing, if the user asked for help or the version, which has then been printed. */
 export function parse(args: readonly string[]): Invocation | undefined {
@@ -101,8 +101,13 @@ export function parse(args: readonly string[]): Invocation | undefined {
     );
 
   const flags = parsed as Partial<Record<keyof typeof FUZZ_FLAGS, string>>;
-  const empty = known.find((flag) => parsed[flag] === "");
-  if (empty !== undefined) throw new UsageError(`--${empty} has no value`, 'See "powercut --help".');
+  for (const [flag, { type }] of Object.entries(FLAGS[command] ?? {})) {
+    if (type === "string" && (parsed[flag] === "" || parsed[flag] === false))
+      throw new UsageError(`--${flag} has no value`, 'See "powercut --help".');
+    // yargs would take any value but "true" for false.
+    if (type === "boolean" && args.some((word) => new RegExp(`^--${flag}=(?!(true|false)$)`).test(word)))
+      throw new UsageError(`--${flag} takes no value`, `Write --${flag} alone, or leave it out.`);
+  }
   const json = parsed.json === true;
   const corpus = path.resolve(flags.corpus ?? "corpus");
   const workers =

@@ -1,7 +1,7 @@
 /** The JSON report. Fields may be added; none is ever renamed or removed. */
 import type { Reported, SuiteResult, TestResult } from "../types/result";
 import { PLAIN, countSteps, tellFailure } from "./terminal";
-import { shortPath } from "./text";
+import { printableJson, shortPath } from "./text";
 
 function failureToJson(name: string, reported: Reported, patch: string | undefined): object {
   const { failure, plan, foundAtRun, saved, promises } = reported;
@@ -51,5 +51,5 @@ export function formatJson({ suite, seed, startedAt, completedAt, interrupted, t
     inconclusive: count("inconclusive"),
     tests: tests.map((test) => testToJson(test, patch)),
   };
-  return `${JSON.stringify(report, null, 2)}\n`;
+  return `${printableJson(report)}\n`;
 }

@@ -8,6 +8,10 @@ export const printable = (text: string): string =>
     return character === "\n" ? "\\n" : `\\u${code}`;
   });
 
+/** The same for JSON, which escapes only some of them by itself. It parses to the same value. */
+export const printableJson = (value: unknown): string =>
+  JSON.stringify(value, null, 2).split("\n").map(printable).join("\n");
+
 /** Relative to the working folder, unless that takes a long way round. */
 export function shortPath(file: string): string {
   const relative = path.relative(process.cwd(), file);

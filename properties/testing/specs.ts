@@ -1,0 +1,50 @@
+import { fuzz, project } from "./cli";
+
+const PRELUDE = `import assert from "node:assert";
+import fs from "node:fs";
+import { defineModel, defineScenario, fc } from "powercut";
+const read = (file) => (fs.existsSync(file) ? Number(fs.readFileSync(file, "utf8")) : 0);
+const write = (file, count) => (fs.writeFileSync(file + ".tmp", String(count)), fs.renameSync(file + ".tmp", file));
+const add = { run: (file) => write(file, read(file) + 1), model: (state) => void state.count++ };`;
+
+/** The line on which `changes` stand, in the source that `model` and `scenario` give. */
+export const CHANGES_LINE = PRELUDE.split("\n").length + 1;
+
+/** The source of a model of a counter that survives kills, with some of its keys replaced by `changes`. */
+export const model = (changes = "") => `${PRELUDE}
+const changes = { ${changes} };
+export default defineModel({
+  name: "counter",
+  initial: () => ({ count: 0 }),
+  open: ({ dir }) => dir + "/count",
+  commands: (command) => ({ add: command(add) }),
+  observe: { run: read, model: (state) => state.count },
+  ...changes,
+});
+`;
+
+/** The same counter, as a scenario. */
+export const scenario = (changes = "") => `${PRELUDE}
+const changes = { ${changes} };
+export default defineScenario({
+  name: "counter",
+  workload: ({ dir, ack }) => [1, 2].forEach((count) => (write(dir + "/count", count), ack())),
+  recover: ({ dir }) => read(dir + "/count"),
+  ...changes,
+});
+`;
+
+/** For `model`: its one command is `add`, with some of its keys replaced. */
+export const adding = (changes: string) => `commands: (command) => ({ add: command({ ...add, ${changes} }) })`;
+
+/** Fuzzes all of `sources` with one start of the command line, when first asked. Gives the report on one of them. */
+export function campaign<Name extends string>(sources: Record<Name, string>, flags: string[]) {
+  const fileOf = (name: string) => `${Object.keys(sources).indexOf(name)}.model.mjs`;
+  let result: ReturnType<typeof fuzz> | undefined;
+  return (name: Name) => {
+    const files = Object.entries<string>(sources).map(([each, source]) => [fileOf(each), source]);
+    result ??= fuzz(".", flags, { cwd: project(Object.fromEntries(files)) });
+    expect(result.stderr).toBe("");
+    return result.report.tests.find((test: { file: string }) => test.file === fileOf(name));
+  };
+}

@@ -1,0 +1,48 @@
+import path from "node:path";
+import { FAMILIES } from "../types/plan";
+import { parse } from "./parse";
+
+const optionsOf = (line: string) => parse(line.split(" "))?.options;
+
+test("fuzz has its defaults", () => {
+  expect(parse(["fuzz"])).toMatchObject({
+    json: false,
+    reports: "reports",
+    options: { targets: [], runs: 1000, timeMs: Infinity, families: FAMILIES, fs: "posix", keepGoing: false },
+  });
+});
+
+test.each<[string, object]>([
+  ["fuzz --runs 10,000", { runs: 10_000 }],
+  ["fuzz --runs=1e5", { runs: 100_000 }],
+  ["fuzz --runs 1 --runs 2", { runs: 2 }],
+  ["fuzz --seed -7", { seed: -7 }],
+  ["fuzz --time 1.5m", { timeMs: 90_000, runs: Infinity }],
+  ["fuzz --time 90 --runs 5", { timeMs: 90_000, runs: 5 }],
+  ["fuzz --faults kill,powerLoss", { families: ["kill", "powerLoss"] }],
+  ["fuzz --faults none", { families: [] }],
+  ["fuzz --keep-going a --json 007 -- -b", { keepGoing: true, targets: ["a", "007", "-b"] }],
+  ["replay --corpus saved", { targets: [path.resolve("saved")] }],
+])("%s", (line, options) => {
+  expect(optionsOf(line)).toMatchObject(options);
+});
+
+test.each([
+  ["fuz", /"fuz" is no command\n +Did you mean "fuzz"/],
+  ["fuzz --keepGoing", /Did you mean "--keep-going"/],
+  ["replay --runs 5", /replay has no flag --runs/],
+  ["fuzz --runs", /--runs has no value/],
+  ["fuzz --corpus=", /--corpus has no value/],
+  ["fuzz --no-corpus", /--corpus has no value/],
+  ["fuzz --json=yes", /--json takes no value/],
+  ["fuzz --runs 0", /--runs is "0"\n +Give a whole number from 1 up/],
+  ["fuzz --runs 1,5", /--runs is "1,5"/],
+  ["fuzz --seed 1.5", /--seed is "1.5"/],
+  ["fuzz --workers 1000", /from 1 to 256/],
+  ["fuzz --time soon", /Give a duration/],
+  ["fuzz --faults powerloss", /Did you mean "powerLoss"/],
+  ["fuzz --faults kill,none", /"none" alone/],
+  ["fuzz --fs zfs", /posix or ext4/],
+])("%s is refused", (line, message) => {
+  expect(() => optionsOf(line)).toThrow(message);
+});

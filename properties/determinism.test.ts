@@ -5,7 +5,7 @@ const RUNS = 250;
 const BLOCK_RUNS = 100;
 const ELSEWHERE = { TZ: "Asia/Tokyo", LANG: "de_DE.UTF-8" };
 const FAULTS = 'survives: { kill: "durable", powerLoss: "opens", ioError: "opens", clock: true }';
-const WORLDLY = "[Date.now(), Math.random(), process.pid, process.env.LANG, new Date()].join()";
+const WORLDLY = "[Date.now(), Math.random(), process.pid, process.env.LANG, new Date().getHours()].join()";
 
 const PASSING = {
   "a.model.mjs": model(

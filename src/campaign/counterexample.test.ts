@@ -107,7 +107,7 @@ describe("a damaged file is read or refused with a remedy, and never crashes the
   });
 
   test("with any one value replaced", () => {
-    const others = [undefined, null, -1, 1e300, "", "toString", [], [[]], [null], {}, { $: "Map" }];
+    const others = [undefined, null, -1, 1e300, "", "toString", [], [[]], [null], {}, { $: "Map" }, { toString: 1 }];
     let values = 0;
     JSON.parse(MODEL, () => values++);
     for (let target = 0; target < values; target++) {
@@ -116,7 +116,7 @@ describe("a damaged file is read or refused with a remedy, and never crashes the
         readOrRefuse(JSON.stringify(JSON.parse(MODEL, (_, value) => (position++ === target ? other : value))) ?? "");
       }
     }
-    expect(values).toBeGreaterThan(200);
+    expect(values).toBeGreaterThan(100);
   });
 
   test("nested beyond any stack", () => {

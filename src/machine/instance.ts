@@ -87,6 +87,10 @@ export class Instance implements Kernel, Tenant {
     }
   }
 
+  diesOf(signal: NodeJS.Signals): boolean {
+    return (this.program ??= this.process.boot(this)).diesOf(signal);
+  }
+
   runLogged(): void {
     const task = this.process.log?.[this.cursor++];
     if (task instanceof Task) this.run(task);

@@ -34,6 +34,8 @@ export interface Subscription {
 export interface Inherited {
   /** Its channels by descriptor: 0 is its standard input, if that is a pipe. */
   channels: readonly (number | undefined)[];
+  /** Likewise its open files. */
+  files: readonly (number | undefined)[];
   /** The descriptor of its IPC channel. */
   ipc: number | undefined;
   execArgv: readonly string[];
@@ -107,6 +109,8 @@ export interface Program {
   beforeExit(): void;
   /** Emits `exit` and returns the exit code. */
   finish(): number;
+  /** Whether the signal would end it. That happens at once, even while it blocks. */
+  diesOf(name: NodeJS.Signals): boolean;
   /** Runs the signal's listeners, or does its default action. */
   signal(name: NodeJS.Signals): void;
 }

@@ -72,10 +72,7 @@ export class Machine {
   /** False if there is no such process. */
   signal(pid: number, signal: NodeJS.Signals | 0): boolean {
     const targets = this.processes.filter((process) => process.pid === pid || process.group === -pid);
-    for (const target of targets) {
-      if (signal === "SIGKILL") target.end({ cause: "exit", status: signal, stack: this.hooks.locate?.() });
-      else if (signal !== 0) target.post((program) => program.signal(signal));
-    }
+    if (signal !== 0) for (const target of targets) target.signal(signal);
     return targets.length > 0;
   }
 

@@ -76,8 +76,8 @@ export class Process {
   overlapping = false;
   private instance: Instance | undefined;
   private readonly jobs: Job[] = [];
-  /** Where it was unwound, with the ticket of the call that it is yet to make. */
-  private stopped: { ticket: Ticket } | undefined;
+  /** Where it was unwound, with the ticket of the call that it is yet to make and the instance that it was. */
+  private stopped: { ticket: Ticket; instance: Instance | undefined } | undefined;
   private sleeps = 0;
   private logBytes = 0;
   /** The channel on which it blocks, until `pausedUntilUs` at the latest. */
@@ -137,6 +137,12 @@ export class Process {
     this.channels.closeAll();
     this.machine.remove(this);
     this.options.onEnd(ending);
+  }
+
+  signal(name: NodeJS.Signals): void {
+    const handlers = this.stopped?.instance ?? this.instance;
+    if (name === "SIGKILL" || handlers?.diesOf(name)) this.end({ cause: "exit", status: name, stack: this.machine.hooks.locate?.() });
+    else this.post((program) => program.signal(name));
   }
 
   /** It runs nothing, its timers included, until this much time has passed. */
@@ -301,7 +307,7 @@ export class Process {
         error: new BeyondLimits(problem, "Let it read less, or wait asynchronously."),
       });
     }
-    this.stopped = { ticket };
+    this.stopped = { ticket, instance: this.instance };
     this.instance?.end();
     this.instance = undefined;
     throw DEAD;

@@ -6,6 +6,7 @@ import type { Ending, Process } from "./process";
 
 /** More than this many at once is a fork bomb. */
 export const MAX_LIVING_PROCESSES = 256;
+const STANDARD_STREAMS = 3;
 const S_IFMT = 0o170000;
 const S_IFDIR = 0o040000;
 
@@ -24,7 +25,8 @@ function connect(parent: Process, child: Process, stdio: Stdio, fd: number): { s
     const [ours, theirs] = Endpoint.pair("pipe");
     return { stream: { channel: child.channels.add(theirs) }, pipe: parent.channels.add(ours) };
   }
-  const shared = stdio === "inherit" ? parent.streams[fd] : stdio;
+  const own = stdio === "inherit" ? fd : typeof stdio === "object" && "file" in stdio ? stdio.file : Infinity;
+  const shared = own < Math.max(STANDARD_STREAMS, parent.streams.length) || stdio === "inherit" ? parent.streams[own] : stdio;
   if (typeof shared !== "object") return { stream: shared };
   if ("file" in shared) {
     const file = child.files.share(parent.files, shared.file);
@@ -68,6 +70,7 @@ export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResu
     channels: child.streams.map((stream) =>
       typeof stream === "object" && "channel" in stream ? stream.channel : undefined,
     ),
+    files: child.streams.map((stream) => (typeof stream === "object" && "file" in stream ? stream.file : undefined)),
     ipc: call.stdio.includes("ipc") ? call.stdio.indexOf("ipc") : undefined,
     execArgv: call.execArgv,
   };

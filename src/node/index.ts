@@ -7,6 +7,7 @@ import { createDate } from "./date";
 import { createGlobal } from "./global";
 import { PolyfillWatch } from "./polyfills";
 import { Lifecycle } from "./process/lifecycle";
+import { isFatal } from "./process/signals";
 import { relayHostWarning } from "./process/warnings";
 import { Realm } from "./realm";
 import type { Factory, Members, Scope } from "./scope";
@@ -94,6 +95,10 @@ class NodeRuntime implements Runtime, Scope {
 
   finish(): number {
     return this.lifecycle.finish();
+  }
+
+  diesOf(name: NodeJS.Signals): boolean {
+    return isFatal(name) && !this.lifecycle.catches(name);
   }
 
   signal(name: NodeJS.Signals): void {

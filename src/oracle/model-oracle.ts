@@ -37,7 +37,8 @@ export class ModelOracle {
   private readonly trail: State[];
   /** An I/O or network error under `prefix` lets restarts lose changes, up to and including the next power loss. */
   private lossy = false;
-  private disturbed = false;
+  private restarted = false;
+  private crashed = false;
 
   constructor(
     private readonly rules: Rules,
@@ -103,7 +104,7 @@ export class ModelOracle {
       this.blind ||= event.guarantee === "opens";
       this.lossy ||= event.guarantee === "prefix";
     } else if (event.kind === "corruption") {
-      this.disturbed = true;
+      this.restarted = this.crashed = true;
       this.widen((world) => this.effects.damage(world, event.at));
     } else if (event.kind === "powerLoss") {
       this.restart("powerLoss", event.guarantee, event.at);
@@ -136,7 +137,8 @@ export class ModelOracle {
   }
 
   private restart(cause: "close" | "kill" | "powerLoss" | "corruption", guarantee: Guarantee, at: number): void {
-    this.disturbed = true;
+    this.restarted = true;
+    this.crashed ||= cause !== "close";
     this.blind ||= guarantee === "opens";
     this.widen((world) => this.effects.surface(world, cause === "powerLoss" ? cause : "restart"));
     if (guarantee !== "prefix" && !this.lossy) return;
@@ -170,7 +172,8 @@ export class ModelOracle {
 
   private fail(operation: Operation, objections: Objection[], overlapped: boolean): void {
     const result = operation.end?.result;
-    const wasOnceRight = result?.status === "returned" && this.disturbed && this.fitsTrail(operation, result);
+    const couldLose = operation.call.kind === "observe" ? this.restarted : this.crashed;
+    const wasOnceRight = result?.status === "returned" && couldLose && this.fitsTrail(operation, result);
     this.failure = mismatch(operation, objections, { wasOnceRight, overlapped });
   }
 }

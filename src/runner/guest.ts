@@ -91,6 +91,10 @@ export class Guest implements Program {
     return this.runtime.finish();
   }
 
+  diesOf(name: NodeJS.Signals): boolean {
+    return this.runtime.diesOf(name);
+  }
+
   signal(name: NodeJS.Signals): void {
     this.runtime.signal(name);
   }

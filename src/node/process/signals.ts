@@ -25,6 +25,8 @@ export function canBeCaught(name: NodeJS.Signals): boolean {
   return name !== "SIGKILL" && name !== "SIGSTOP";
 }
 
+export const isFatal = (name: NodeJS.Signals): boolean => !HARMLESS.has(name) && !STOPPING.has(name);
+
 export function doDefaultAction(kernel: Kernel, name: NodeJS.Signals): void {
   if (STOPPING.has(name)) kernel.refuse(`stopping a process with ${name}`);
   if (!HARMLESS.has(name)) kernel.exit(name);

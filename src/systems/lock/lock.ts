@@ -40,6 +40,7 @@ const DEFAULT_LEASE_MS = 30 * MINUTE_MS;
  */
 export class SessionLock {
   private readonly path: string;
+  private working = false;
 
   private constructor(
     private readonly dir: string,
@@ -104,17 +105,21 @@ export class SessionLock {
 
   /** Acquires, calls `work`, which must be synchronous, and releases. */
   withLock<Result>(work: (grant: Grant) => Result): Result {
-    const grant = this.acquire();
+    if (this.working) throw new LockError("EINVALID", "withLock cannot be nested: the inner call would free the lock.");
     let result: Result;
     try {
-      result = work(grant);
+      this.working = true;
+      result = work(this.acquire());
     } catch (error) {
       try {
+        // Also if acquire threw, which an I/O error can make it do after it has taken the lock.
         this.release();
       } catch {
         // The caller needs the first error, not this one.
       }
       throw error;
+    } finally {
+      this.working = false;
     }
     this.release();
     if (!(result instanceof Promise)) return result;

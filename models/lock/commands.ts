@@ -6,6 +6,11 @@ import type { Acquired, System, View } from "./system";
 
 type Spec = ModelSpec<Expected, System, View>;
 
+/** Throwing rejects a result as `false` does, and puts the reason into the story. */
+function demand(kept: boolean, promise: string): asserts kept {
+  if (!kept) throw new Error(`broken promise: ${promise}`);
+}
+
 export function acceptAcquire(lease: Lease) {
   return (state: Expected, _args: object, outcome: Outcome<Acquired>, context: ModelContext): boolean => {
     const allowed = grounds(state, lease, context);
@@ -13,14 +18,21 @@ export function acceptAcquire(lease: Lease) {
       if (allowed.length > 0) grant(state, null, context);
       return true;
     }
-    if (outcome.status === "threw" || typeof outcome.value === "string") return false;
+    if (outcome.status === "threw") return false;
     const { value } = outcome;
+    demand(typeof value !== "string", "a dead owner's lock can be taken");
     const rival = allowed.includes("available") ? null : state.holder;
     // A refusal needs grounds as much as a grant does. That is the lock's liveness.
-    if ("blockedBy" in value) return rival?.process === value.blockedBy && lease.mayBeRunning(rival, context.time);
-    const rises = value.token > state.lastToken;
+    if ("blockedBy" in value) {
+      demand(rival?.process === value.blockedBy, "a refusal names the holder");
+      demand(lease.mayBeRunning(rival, context.time), "an expired lock can be taken");
+      return true;
+    }
+    demand(allowed.length > 0, "a fresh lock is respected");
+    demand(allowed.includes(value.ground) && value.from === (rival?.process ?? null), "a grant says whom it displaced");
+    demand(value.token > state.lastToken, "tokens rise");
     grant(state, value.token, context);
-    return rises && allowed.includes(value.ground) && value.from === (rival?.process ?? null);
+    return true;
   };
 }
 
@@ -33,7 +45,8 @@ export function lockCommands(command: Parameters<Spec["commands"]>[0], lease: Le
         const held = holds(state, process);
         if (held && state.holder) state.holder.since = time;
         if (outcome.status !== "returned") return outcome.status === "unknown";
-        return outcome.value === "lost" ? !held : held && isTokenOf(state, outcome.value);
+        demand(held === (outcome.value !== "lost"), "the holder can refresh, and nobody else");
+        return outcome.value === "lost" || isTokenOf(state, outcome.value);
       },
     }),
     release: command({

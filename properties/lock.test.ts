@@ -1,0 +1,16 @@
+import { fuzz } from "./testing/cli";
+import { testPlantedBugs } from "./testing/planted";
+
+test.each([
+  ["models/lock.model.ts", "posix", 200],
+  ["models/lock.model.ts", "ext4", 100],
+  ["models/lock/clock-jumps.model.ts", "posix", 100],
+  ["models/shared-memory.model.ts", "posix", 40],
+])("%s passes on %s with every family fired", (spec, profile, runs) => {
+  const { status, stderr, test: result } = fuzz(spec, ["--runs", `${runs}`, "--fs", profile]);
+  expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs } });
+  for (const family of ["kill", "powerLoss", "ioError", "clock"]) expect(result.faults_fired[family]).toBeGreaterThan(0);
+});
+
+describe("lock", () => testPlantedBugs("lock"));
+describe("shared-memory", () => testPlantedBugs("shared-memory"));

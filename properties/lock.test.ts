@@ -9,7 +9,8 @@ test.each([
 ])("%s passes on %s with every family fired", (spec, profile, runs) => {
   const { status, stderr, test: result } = fuzz(spec, ["--runs", `${runs}`, "--fs", profile]);
   expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs } });
-  for (const family of ["kill", "powerLoss", "ioError", "clock"]) expect(result.faults_fired[family]).toBeGreaterThan(0);
+  for (const family of ["kill", "powerLoss", "ioError", "clock"])
+    expect(result.faults_fired[family]).toBeGreaterThan(0);
 });
 
 describe("lock", () => testPlantedBugs("lock"));

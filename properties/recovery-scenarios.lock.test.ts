@@ -39,7 +39,10 @@ test.each(owners)("scenario 8: a fresh lock %s blocks the agent, and is left as 
 
   const work = jest.fn();
   expect(() => folder.open("second").withLock(work)).toThrow(
-    withCode("ELOCKED", `${file} is held by ${who}. Try again when it is released, or in 25 min if it is not refreshed.`),
+    withCode(
+      "ELOCKED",
+      `${file} is held by ${who}. Try again when it is released, or in 25 min if it is not refreshed.`,
+    ),
   );
   expect(work).not.toHaveBeenCalled();
   expect(disk()).toEqual(before);

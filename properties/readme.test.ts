@@ -1,0 +1,41 @@
+import fs from "node:fs";
+import path from "node:path";
+import { ROOT, cli, project } from "./testing/cli";
+
+const read = (file: string) => fs.readFileSync(path.join(ROOT, file), "utf8");
+const blocks = (page: string, language: string) =>
+  [...read(page).matchAll(/^```(\w*)\n([^]*?)^```$/gm)].filter((block) => block[1] === language).map((block) => block[2]!);
+
+const PAGES = fs
+  .readdirSync(path.join(ROOT, "docs"), { recursive: true, encoding: "utf8" })
+  .filter((file) => file.endsWith(".md"))
+  .map((file) => `docs/${file}`);
+const EXAMPLES = fs.readdirSync(path.join(ROOT, "examples")).map((file) => `examples/${file}`);
+const copyOfExamples = () => project(Object.fromEntries(EXAMPLES.map((file) => [file, read(file)])));
+
+test("the README's spec is the example", () => {
+  expect(blocks("README.md", "ts")[0]).toBe(read("examples/settings.model.ts"));
+});
+
+test("the README's command prints the README's failure, and the patch mends it", () => {
+  const cwd = copyOfExamples();
+  const args = /^npm run fuzz -- ([^#\n]*)/m.exec(read("README.md"))![1]!.trim().split(" ");
+  expect(cli(["fuzz", ...args], { cwd })).toEqual({ status: 1, stdout: blocks("README.md", "text")[0], stderr: "" });
+  expect(cli(["fuzz", ...args, "--runs", "200", "--patch", "examples/sync-folder.patch"], { cwd }).status).toBe(0);
+});
+
+test("the scenario in the manual is the example, and finds the same bug", () => {
+  const file = "examples/settings.scenario.ts";
+  expect(blocks("docs/specs.md", "ts")).toContain(read(file));
+  expect(cli(["fuzz", file], { cwd: copyOfExamples() }).stdout).toMatch(/^FAIL .*acknowledged data lost \(powerLoss/);
+});
+
+test("the manual names every flag", () => {
+  const flags = cli(["fuzz", "--help"]).stdout.match(/--[a-z-]+/g)!;
+  expect(flags.filter((flag) => !read("docs/cli.md").includes(`\`${flag}`))).toEqual([]);
+});
+
+test.each(["README.md", ...PAGES])("the links of %s lead to files", (page) => {
+  const targets = [...read(page).matchAll(/\]\((?!\w+:)([^)#\s]+)[^)]*\)/g)].map((link) => link[1]!);
+  expect(targets.filter((target) => !fs.existsSync(path.join(ROOT, path.dirname(page), target)))).toEqual([]);
+});

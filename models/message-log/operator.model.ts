@@ -1,0 +1,50 @@
+// The daemon from its very first start, with an operator who restarts it, spoils its snapshot and starts a second one.
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { defineModel, fc } from "powercut";
+import { clientCommands } from "./commands";
+import { emptyTeam, expectedView } from "./expected";
+import { endDaemon, folderIn, spawnDaemon, System, view } from "./system";
+
+const SPOIL: Record<string, (snapshot: string) => void> = {
+  keep: () => {},
+  empty: (snapshot) => writeFileSync(snapshot, ""),
+  delete: (snapshot) => rmSync(snapshot, { force: true }),
+  falsify: (snapshot) => {
+    if (existsSync(snapshot)) writeFileSync(snapshot, readFileSync(snapshot, "utf8").replace(/ann|bob/, "eve"));
+  },
+};
+
+export default defineModel({
+  name: "message-log-operator",
+  initial: emptyTeam,
+  open: ({ dir }) => new System(folderIn(dir)).start(),
+  close: (system) => system.stop(),
+  commands: (command) => ({
+    ...clientCommands(command),
+    restart: command({
+      args: { signal: fc.constantFrom("SIGTERM", "SIGINT"), snapshot: fc.constantFrom(...Object.keys(SPOIL)) },
+      run: async (system, { signal, snapshot }) => {
+        await system.stop(signal);
+        SPOIL[snapshot]!(join(system.dir, "snapshot.jsonl"));
+        return view(await system.start());
+      },
+      model: expectedView,
+    }),
+    secondDaemon: command({
+      run: async ({ dir }) => {
+        const second = await spawnDaemon(dir).catch((error: Error) => {
+          if (!error.message.includes("Another daemon is using")) throw error;
+        });
+        if (!second) return "refused";
+        // Rightly so if a fault has killed the first, and only then does the engine excuse this throw.
+        await endDaemon(second, "SIGTERM");
+        throw new Error("a second daemon started");
+      },
+      model: () => "refused",
+    }),
+  }),
+  observe: { run: view, model: expectedView },
+  refusals: ["NOT_STORED"],
+  survives: { kill: "durable", powerLoss: "durable", ioError: "durable", network: true },
+});

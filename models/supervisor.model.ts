@@ -1,0 +1,44 @@
+// The supervisor as it ships: started by its entry file, driven through its HTTP API, with any of its processes killed.
+import { defineModel } from "powercut";
+import { close, open } from "./supervisor/client";
+import { expectedPorts, portCommands, viewPorts } from "./supervisor/ports";
+import { seededState, setup } from "./supervisor/root";
+import { checkWorkerGone, cure, oneOfEach, serviceCommands, viewWorker, workerMayBe } from "./supervisor/services";
+import {
+  applyQueue,
+  expectedExtensions,
+  requireQueueApplied,
+  updateCommands,
+  viewExtensions,
+} from "./supervisor/updates";
+
+export default defineModel({
+  name: "supervisor",
+  initial: seededState,
+  setup,
+  open: async ({ dir }) => {
+    cure(dir);
+    return requireQueueApplied(await open(dir));
+  },
+  close: async (client) => {
+    if ((await close(client)) === 0) await checkWorkerGone();
+  },
+  commands: (command) => ({ ...portCommands(command), ...updateCommands(command), ...serviceCommands(command) }),
+  observe: {
+    run: async (client) => ({
+      ...(await viewExtensions(client)),
+      ...(await viewPorts(client)),
+      worker: await viewWorker(client),
+    }),
+    model: (state, { choose }) => ({
+      ...expectedExtensions(state),
+      ...expectedPorts(state),
+      worker: choose(workerMayBe(state)),
+    }),
+  },
+  // The supervisor ends with the spec's process, so the queue is applied before anyone looks again.
+  onExit: (state) => applyQueue(state),
+  invariant: oneOfEach,
+  survives: { kill: "durable", powerLoss: "durable", ioError: "durable", network: true },
+  timing: { scalesMs: [1000, 5000, 30_000] },
+});

@@ -1,0 +1,18 @@
+// The supervisor in an empty root, where faults also strike while it creates its files.
+import { defineModel } from "powercut";
+import { close, open } from "./client";
+import { expectedPorts, portCommands, viewPorts } from "./ports";
+import { emptyState } from "./root";
+import { oneOfEach } from "./services";
+
+export default defineModel({
+  name: "supervisor-first-start",
+  initial: emptyState,
+  open: ({ dir }) => open(`${dir}/new root`),
+  close,
+  commands: portCommands,
+  observe: { run: viewPorts, model: expectedPorts },
+  invariant: oneOfEach,
+  survives: { kill: "durable", powerLoss: "durable", ioError: "durable", network: true },
+  timing: { scalesMs: [1000] },
+});

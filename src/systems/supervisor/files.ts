@@ -1,0 +1,93 @@
+// Where things are under the root, and how its JSON files are read and written. Nothing is cached, so an edit by hand
+// counts at once, and after a failed write the disk is the only truth.
+import { randomBytes } from "node:crypto";
+import { readFileSync, readdirSync, renameSync, unlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { syncDirectory, targetOfTemporary, writeFileDurably } from "../atomic-write";
+import { Refusal, isMissing, log, messageOf } from "./errors";
+
+export type Table<Value = unknown> = Readonly<Record<string, Value>>;
+
+export interface Layout {
+  root: string;
+  masterConfig: string;
+  queue: string;
+  state: string;
+  run: string;
+  extensions: string;
+}
+
+export const layoutOf = (root: string): Layout => ({
+  root,
+  masterConfig: join(root, "core", "master_config.json"),
+  queue: join(root, "core", "update_queue.json"),
+  state: join(root, "supervisor", "state.json"),
+  run: join(root, "supervisor", "run"),
+  extensions: join(root, "extensions"),
+});
+
+export const isTable = (value: unknown): value is Table =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Names come from users, and `__proto__` or `constructor` must find nothing inherited. */
+export const own = <Value>(table: Table<Value>, name: string): Value | undefined =>
+  Object.hasOwn(table, name) ? table[name] : undefined;
+
+export const newToken = (): string => randomBytes(6).toString("hex");
+
+export function parseTable(text: string): Table | string {
+  try {
+    const value: unknown = JSON.parse(text.replace(/^\uFEFF/, ""));
+    return isTable(value) ? value : "it is not a JSON object";
+  } catch (error) {
+    return `it is not valid JSON (${messageOf(error)})`;
+  }
+}
+
+export class DamagedFile extends Refusal {
+  constructor(path: string, fault: string) {
+    super(`${path} is damaged: ${fault}. Mend it, or restore it from a copy`, 500);
+  }
+}
+
+/** Undefined if the file is missing. One that cannot be read is never taken for a missing or a damaged one. */
+export function readTable(path: string, faultOf?: (table: Table) => string | undefined): Table | undefined {
+  let text: string;
+  try {
+    text = readFileSync(path, "utf8");
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+  const table = parseTable(text);
+  if (typeof table === "string") throw new DamagedFile(path, table);
+  const fault = faultOf?.(table);
+  if (fault) throw new DamagedFile(path, fault);
+  return table;
+}
+
+/** For a file that the supervisor can do without: a damaged one is set aside, and counts as missing. */
+export function readOrSetAside(path: string, faultOf: (table: Table) => string | undefined): Table | undefined {
+  try {
+    return readTable(path, faultOf);
+  } catch (error) {
+    if (!(error instanceof DamagedFile)) throw error;
+    const aside = `${path}.damaged-${newToken()}`;
+    renameSync(path, aside);
+    syncDirectory(dirname(path));
+    log(`${error.message}. It is set aside as ${aside}, and an empty one takes its place`);
+    return undefined;
+  }
+}
+
+export function writeTable(path: string, table: object): void {
+  writeFileDurably(path, `${JSON.stringify(table, undefined, 2)}\n`);
+}
+
+/** Clears up after writers of `names` that were killed, and makes durable whatever they left in place. */
+export function settleFolder(folder: string, names: readonly string[]): void {
+  for (const name of readdirSync(folder)) {
+    if (names.includes(targetOfTemporary(name) ?? "")) unlinkSync(join(folder, name));
+  }
+  syncDirectory(folder);
+}

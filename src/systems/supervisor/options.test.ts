@@ -1,0 +1,34 @@
+import path from "node:path";
+import { parseOptions } from "./options";
+
+test("the defaults are the documented ones", () => {
+  expect(parseOptions(["--root", "a b"])).toEqual({
+    root: path.resolve("a b"),
+    port: 9999,
+    probeMs: 10_000,
+    serviceProbeMs: 30_000,
+    timeoutMs: 5000,
+    graceMs: 5000,
+    restartDelayMs: 1000,
+  });
+});
+
+test("a value may follow an equals sign", () => {
+  expect(parseOptions(["--root=/a=b", "--port=0", "--grace-ms", "7"])).toMatchObject({
+    root: "/a=b",
+    port: 0,
+    graceMs: 7,
+  });
+});
+
+test.each([
+  ["--port 1", "--root is missing"],
+  ["--root", "--root needs a value"],
+  ["--root --port 1", "--root needs a value"],
+  ["--root a --prot 1", "--prot is not an option"],
+  ["--root a --port 65536", "from 0 to 65535"],
+  ["--root a --port 1e3", 'not "1e3"'],
+  ["--root a --probe-ms 0", "--probe-ms must be a whole number from 1"],
+])("%s is refused", (line, message) => {
+  expect(() => parseOptions(line.split(" "))).toThrow(message);
+});

@@ -1,0 +1,116 @@
+// One life of the supervisor: it clears up after the last, applies the queue, serves the API and runs the services.
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import type { AddressInfo } from "node:net";
+import { basename, dirname, join } from "node:path";
+import { syncDirectory } from "../atomic-write";
+import { Refusal, codeOf, isMissing, log, messageOf } from "./errors";
+import { CONFIG_FILE, installedExtensions, servicesOf } from "./extensions";
+import { layoutOf, newToken, own, settleFolder } from "./files";
+import type { Layout } from "./files";
+import { evict } from "./launches";
+import { assignPort, createMasterConfigIfNew, readMasterConfig } from "./master-config";
+import { HOST } from "./options";
+import type { Options } from "./options";
+import { routesOf } from "./routes";
+import { serve } from "./server";
+import { Service } from "./service";
+import { mergeState, readState } from "./state";
+import { applyQueue } from "./updates";
+
+export interface Supervisor {
+  port: number;
+  /** Tells this life from every other, as a pid cannot. Each reply has it as `x-supervisor-instance`. */
+  instance: string;
+  /** Stops the services and the server. */
+  stop(): Promise<void>;
+}
+
+/** The caller must be the only supervisor of the root. `retire` is called when a client asks for a restart. */
+export async function startSupervisor(options: Options, retire: () => void): Promise<Supervisor> {
+  const layout = layoutOf(options.root);
+  await evict(layout.run, "service", options.graceMs);
+  recoverFiles(layout);
+
+  const instance = newToken();
+  const services = new Map<string, Service>();
+  let { port } = options;
+  let stopping = false;
+  const service = (name: string): Service => {
+    if (stopping) throw new Refusal("the supervisor is stopping. Try again once it is back", 503);
+    const found = services.get(name);
+    if (!found) throw new Refusal(`no enabled extension declares the service ${name}`, 404);
+    return found;
+  };
+  const headers = { "x-supervisor-instance": instance, "x-supervisor-pid": String(process.pid) };
+  const server = serve(routesOf({ layout, port: () => port, service, retire }), headers, options.timeoutMs);
+  try {
+    await once(server.listen(port, HOST), "listening");
+  } catch (error) {
+    if (codeOf(error) !== "EADDRINUSE" && codeOf(error) !== "EACCES") throw error;
+    throw new Refusal(`cannot listen on ${HOST}:${port} (${codeOf(error)}). Choose another --port`);
+  }
+  server.on("error", (error) => log(messageOf(error)));
+  ({ port } = server.address() as AddressInfo);
+
+  const stop = async (): Promise<void> => {
+    stopping = true;
+    await Promise.all([...services.values()].map((each) => each.shutDown()));
+    server.close();
+  };
+  try {
+    await Promise.all(loadServices(layout, { ...options, port }, services).map((each) => each.restart()));
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { port, instance, stop };
+}
+
+/** What a killed supervisor left visible is made durable before anything is built on it. */
+function recoverFiles(layout: Layout): void {
+  const core = dirname(layout.masterConfig);
+  for (const folder of [core, layout.extensions]) mkdirSync(folder, { recursive: true });
+  syncDirectory(layout.root);
+  syncDirectory(layout.extensions);
+  settleFolder(core, [basename(layout.masterConfig), basename(layout.queue)]);
+  settleFolder(dirname(layout.state), [basename(layout.state)]);
+  createMasterConfigIfNew(layout);
+  applyQueue(layout);
+  for (const name of installedExtensions(layout)) {
+    try {
+      settleFolder(join(layout.extensions, name), [CONFIG_FILE]);
+    } catch (error) {
+      // A symbolic link that leads nowhere.
+      if (!isMissing(error)) throw error;
+    }
+  }
+}
+
+/** Fills `services`, and gives those that are to be started. */
+function loadServices(layout: Layout, options: Options, services: Map<string, Service>): Service[] {
+  const { extensions, port_assignments: assigned } = readMasterConfig(layout);
+  const state = readState(layout).services;
+  const due = new Map<string, Service>();
+  const enabled = installedExtensions(layout).filter((name) => own(extensions, name)?.enabled !== false);
+  for (const definition of enabled.flatMap((extension) => servicesOf(layout, extension))) {
+    const { name, requiresPort } = definition;
+    let port = own(assigned.services, name);
+    try {
+      if (port === undefined || (port === null && requiresPort))
+        port = assignPort(layout, { kind: "services", name, requiresPort, reserved: options.port });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      log(`${name} is not started: ${error.message}`);
+      continue;
+    }
+    const service = new Service(definition, requiresPort ? port : null, layout, options);
+    services.set(name, service);
+    if (own(state, name)?.autostart !== false) due.set(name, service);
+  }
+  // Services that were running under a supervisor that crashed, and have been disabled or deleted since.
+  for (const [name, { autostart, status }] of Object.entries(state)) {
+    if (autostart && status !== "stopped" && !due.has(name)) mergeState(layout, name, { pid: null, status: "stopped" });
+  }
+  return [...due.values()];
+}

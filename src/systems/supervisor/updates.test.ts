@@ -1,0 +1,84 @@
+import fs from "node:fs";
+import { assignPort, readMasterConfig } from "./master-config";
+import { readQueue } from "./queue";
+import { makeRoot } from "./testing/root";
+import { applyQueue } from "./updates";
+
+const rootWith = (...operations: unknown[]) =>
+  makeRoot({
+    "extensions/notes/old.js": "old",
+    "one/lib/one.js": "1",
+    "two/two.js": "2",
+    "core/update_queue.json": { operations },
+  });
+
+test("deletes come first, then installs, then updates, and newer ports survive", () => {
+  const { layout, list } = rootWith(
+    { type: "update", target: "todos", source: "two" },
+    { type: "install", target: "notes", source: "one" },
+    { type: "install", target: "todos", source: "one" },
+    { type: "delete", target: "notes" },
+  );
+  assignPort(layout, { kind: "extensions", name: "notes", requiresPort: true, reserved: 0 });
+  applyQueue(layout);
+  expect(["", "/notes", "/todos"].map((name) => list(`extensions${name}`))).toEqual([
+    ["notes", "todos"],
+    ["lib"],
+    ["two.js"],
+  ]);
+  expect(readQueue(layout)).toEqual({ operations: [], rejected: [] });
+  expect(readMasterConfig(layout)).toMatchObject({
+    extensions: { notes: { enabled: true, source: "one" }, todos: { source: "two" } },
+    port_assignments: { extensions: { notes: 5200 } },
+  });
+});
+
+test("modes and symbolic links are copied as they are", () => {
+  const { layout, at } = rootWith({ type: "update", target: "notes", source: "two" });
+  fs.chmodSync(at("two/two.js"), 0o555);
+  fs.symlinkSync("two.js", at("two/link"));
+  applyQueue(layout);
+  expect(fs.statSync(at("extensions/notes/two.js")).mode & 0o777).toBe(0o555);
+  expect(fs.readlinkSync(at("extensions/notes/link"))).toBe("two.js");
+});
+
+test.each([
+  [null, "must be an object"],
+  [{ type: "move", target: "notes" }, "type must be"],
+  ...["..", ".", "../core", "a/b", "/a", "a\\b", "", ".incoming", "a\0"].map((target) => [
+    { type: "delete", target },
+    "target must be",
+  ]),
+  [{ type: "delete", target: "é".repeat(101) }, "at most 200 bytes"],
+  [{ type: "update", target: "notes" }, "source must be"],
+  [{ type: "update", target: "notes", source: "none" }, "does not exist"],
+  [{ type: "update", target: "notes", source: "two/two.js" }, "is not a folder"],
+  [{ type: "update", target: "notes", source: "." }, "holds the extensions folder"],
+  [{ type: "update", target: "absent", source: "one" }, "not installed"],
+  [{ type: "install", target: "notes", source: "one" }, "already installed"],
+])("%j is set aside, and the rest is applied", (operation, reason) => {
+  const { layout, list } = rootWith(operation, { type: "install", target: "todos", source: "two" });
+  applyQueue(layout);
+  expect(readQueue(layout)).toEqual({
+    operations: [],
+    rejected: [{ operation, reason: expect.stringContaining(reason as string) }],
+  });
+  expect([list("extensions"), list("extensions/notes")]).toEqual([["notes", "todos"], ["old.js"]]);
+});
+
+test("an operation that meets a full disk stays queued, and is done the next time", () => {
+  const { layout, list } = rootWith({ type: "update", target: "notes", source: "two" });
+  jest.spyOn(fs, "copyFileSync").mockImplementationOnce(() => {
+    throw Object.assign(new Error("no space left"), { code: "ENOSPC" });
+  });
+  applyQueue(layout);
+  expect([list("extensions"), list("extensions/notes")]).toEqual([["notes"], ["old.js"]]);
+  applyQueue(layout);
+  expect(list("extensions/notes")).toEqual(["two.js"]);
+});
+
+test("a damaged queue is set aside", () => {
+  const { layout, list } = makeRoot({ "core/update_queue.json": '{"operations":[' });
+  applyQueue(layout);
+  expect(list("core")).toEqual(["master_config.json", expect.stringMatching(/^update_queue.json.damaged-/)]);
+});

@@ -1,0 +1,131 @@
+// Applies the update queue, while no service runs. An operation leaves the queue only when all its effects are durable,
+// and each of its steps can be done again, so after a crash anywhere the next start carries on.
+import { closeSync, copyFileSync, fsyncSync, lstatSync, mkdirSync, openSync, readdirSync } from "node:fs";
+import { readlinkSync, realpathSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
+import { syncDirectory } from "../atomic-write";
+import { Refusal, codeOf, isMissing, log, messageOf } from "./errors";
+import { isTable, own, writeTable } from "./files";
+import type { Layout } from "./files";
+import { readMasterConfig } from "./master-config";
+import { OPERATION_TYPES, faultOfOperation, readQueue, saveQueue } from "./queue";
+import type { Operation } from "./queue";
+
+const INCOMING = ".incoming";
+const OUTGOING = ".outgoing";
+
+// Not existsSync, which would take an I/O error for absence.
+const exists = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+const rank = (entry: unknown): number => OPERATION_TYPES.findIndex((type) => isTable(entry) && entry.type === type);
+
+export function applyQueue(layout: Layout): void {
+  const queue = readQueue(layout);
+  const ordered = queue.operations.toSorted((a, b) => rank(a) - rank(b));
+  const { rejected } = queue;
+  for (const [index, entry] of ordered.entries()) {
+    const operation = entry as Operation;
+    try {
+      const fault = faultOfOperation(entry);
+      if (fault) throw new Refusal(fault);
+      if (index > 0 || !queue.staged) stage(layout, operation);
+    } catch (error) {
+      log(
+        `${JSON.stringify(entry)} ${error instanceof Refusal ? "is set aside" : "stays queued"}: ${messageOf(error)}`,
+      );
+      // Nothing has changed yet, so a full disk or an unreadable source need not keep the services down.
+      if (!(error instanceof Refusal)) break;
+      rejected.push({ operation: entry, reason: error.message });
+      saveQueue(layout, { operations: ordered.slice(index + 1), rejected });
+      continue;
+    }
+    saveQueue(layout, { operations: ordered.slice(index), rejected, staged: true });
+    swap(layout, operation);
+    register(layout, operation);
+    saveQueue(layout, { operations: ordered.slice(index + 1), rejected });
+  }
+  clearLeftovers(layout);
+}
+
+function clearLeftovers({ extensions }: Layout): void {
+  for (const name of readdirSync(extensions)) {
+    if (name === INCOMING || name === OUTGOING) remove(join(extensions, name));
+  }
+}
+
+/** Makes a whole, durable copy of the source beside the target, which it does not touch. */
+function stage(layout: Layout, operation: Operation): void {
+  clearLeftovers(layout);
+  if (operation.type !== "delete") {
+    const target = join(layout.extensions, operation.target);
+    if (exists(target) !== (operation.type === "update")) {
+      const remedy = operation.type === "update" ? "not installed: install it" : "already installed: update it";
+      throw new Refusal(`${operation.target} is ${remedy} instead`);
+    }
+    copyTree(sourceFolder(layout, operation.source), join(layout.extensions, INCOMING));
+  }
+  syncDirectory(layout.extensions);
+}
+
+function sourceFolder(layout: Layout, source: string): string {
+  let folder: string;
+  try {
+    folder = realpathSync.native(resolve(layout.root, source));
+  } catch (error) {
+    if (!isMissing(error) && codeOf(error) !== "ELOOP" && codeOf(error) !== "ENAMETOOLONG") throw error;
+    throw new Refusal(`the source ${source} does not exist`);
+  }
+  if (!statSync(folder).isDirectory()) throw new Refusal(`the source ${source} is not a folder`);
+  const incoming = join(realpathSync.native(layout.extensions), INCOMING);
+  if (incoming.startsWith(join(folder, sep))) throw new Refusal(`the source ${source} holds the extensions folder`);
+  return folder;
+}
+
+function copyTree(source: string, copy: string): void {
+  mkdirSync(copy);
+  for (const entry of readdirSync(source, { withFileTypes: true })) {
+    const [from, to] = [join(source, entry.name), join(copy, entry.name)];
+    if (entry.isDirectory()) copyTree(from, to);
+    else if (entry.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+    else if (entry.isFile()) copyFileDurably(from, to);
+    else throw new Refusal(`${from} is no file, folder or symbolic link`);
+  }
+  syncDirectory(copy);
+}
+
+function copyFileDurably(from: string, to: string): void {
+  copyFileSync(from, to);
+  const descriptor = openSync(to, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** A folder cannot be renamed over another, so there are two renames, and the first is durable before the second. */
+function swap({ extensions }: Layout, operation: Operation): void {
+  const [target, incoming] = [join(extensions, operation.target), join(extensions, INCOMING)];
+  const arriving = operation.type !== "delete";
+  if (arriving && !exists(incoming)) return;
+  if (exists(target)) {
+    renameSync(target, join(extensions, OUTGOING));
+    syncDirectory(extensions);
+  }
+  if (!arriving) return;
+  renameSync(incoming, target);
+  syncDirectory(extensions);
+}
+
+/** Changes only the target's entry in the config as it is now, so ports assigned since the queue was saved survive. */
+function register(layout: Layout, operation: Operation): void {
+  const config = readMasterConfig(layout);
+  const { target } = operation;
+  if (operation.type === "delete") {
+    config.extensions = Object.fromEntries(Object.entries(config.extensions).filter(([name]) => name !== target));
+  } else {
+    const entry = { enabled: true, config: {}, ...own(config.extensions, target), source: operation.source };
+    config.extensions = { ...config.extensions, [target]: entry };
+  }
+  writeTable(layout.masterConfig, config);
+}

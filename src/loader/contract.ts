@@ -16,9 +16,9 @@ export interface ModuleHost {
 export interface ModuleSystem {
   /**
    * Loads an absolute path. Synchronous unless the graph has top-level await.
-   * `exports` is the namespace, or `module.exports` of CommonJS.
+   * `exports` is the namespace, or `module.exports` of CommonJS. With `text`, that is what the path holds.
    */
-  load(path: string, options?: { main?: boolean }): { exports: unknown } | Promise<{ exports: unknown }>;
+  load(path: string, options?: { main?: boolean; text?: string }): { exports: unknown } | Promise<{ exports: unknown }>;
   /** `node:module` for this process. */
   readonly moduleBuiltin: object;
   /** The process's `Function` global. */

@@ -19,6 +19,7 @@ function carryContext(kernel: Kernel): void {
   kernel.setTimer = (delayMs, fire) => setTimer.call(kernel, delayMs, inCurrentContext(fire));
   kernel.subscribe = (channel, handle) => subscribe.call(kernel, channel, inCurrentContext(handle));
   kernel.setImmediate = (fire) => setImmediate.call(kernel, inCurrentContext(fire));
+  kernel.subscribe = (channel, handle) => subscribe.call(kernel, channel, inCurrentContext(handle));
 }
 
 /** Before Node 24 a storage works through hooks, and stays registered until it is disabled. */

@@ -2,6 +2,7 @@
 import { EventEmitter } from "node:events";
 import { isBuiltin } from "node:module";
 import { createAsyncHooks } from "./async-hooks";
+import { createChildProcess } from "./child-process";
 import { createConsole } from "./console";
 import { createCrypto } from "./crypto";
 import { createFile } from "./date";
@@ -56,6 +57,7 @@ const BUILTINS = new Map<string, Factory>(
       scope.get(createBuffer);
       return own(scope, copyBuffer(scope), LAZY_FILE);
     },
+    child_process: createChildProcess,
     console: createConsole,
     constants: createConstants,
     crypto: createCrypto,

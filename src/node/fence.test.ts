@@ -4,7 +4,6 @@ import { fakeProcess } from "./testing/fake-process";
 
 // No call is given an address, a path or a command, so none could reach anything even if it were let through.
 test.each<[string, (builtin: any, global: any) => unknown]>([
-  ["child_process.spawnSync", (builtin) => builtin("child_process").spawnSync()],
   ["dns.promises.resolve4", (builtin) => builtin("dns/promises").resolve4()],
   ["tls.createServer", (builtin) => builtin("tls").createServer()],
   ["tls.TLSSocket", (builtin) => new (class extends builtin("tls").TLSSocket {})()],

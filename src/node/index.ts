@@ -8,6 +8,7 @@ import { createGlobal } from "./global";
 import { PolyfillWatch } from "./polyfills";
 import { Lifecycle } from "./process/lifecycle";
 import { isFatal } from "./process/signals";
+import { runMain } from "./process/main";
 import { relayHostWarning } from "./process/warnings";
 import { Realm } from "./realm";
 import type { Factory, Members, Scope } from "./scope";
@@ -23,6 +24,7 @@ export interface RuntimeOptions {
   api: object;
   /** The text of a file on the simulated disk, for `require`. */
   readStored(path: string): string | undefined;
+  programs?: Scope["programs"];
 }
 
 const watches = new WeakMap<Loader, PolyfillWatch>();
@@ -38,13 +40,15 @@ class NodeRuntime implements Runtime, Scope {
   readonly lifecycle: Lifecycle;
   readonly global: Members;
   readonly modules: ModuleSystem;
+  readonly programs: Scope["programs"];
   private readonly parts = new Map<Factory, unknown>();
 
   constructor(
     readonly kernel: Kernel,
-    { loader, api, readStored }: RuntimeOptions,
+    { loader, api, readStored, programs = {} }: RuntimeOptions,
   ) {
-    this.lifecycle = new Lifecycle(kernel);
+    this.programs = programs;
+    this.lifecycle = new Lifecycle(kernel, loader);
     this.global = createGlobal(this);
     this.modules = loader.instantiate({
       gauge: kernel.gauge,
@@ -87,6 +91,10 @@ class NodeRuntime implements Runtime, Scope {
 
   uncaught(...report: Parameters<Program["uncaught"]>): void {
     this.lifecycle.uncaught(...report);
+  }
+
+  runMain(): void {
+    runMain(this);
   }
 
   beforeExit(): void {

@@ -16,6 +16,8 @@ export interface Scope {
   readonly modules: ModuleSystem;
   readonly realm: Realm;
   readonly lifecycle: Lifecycle;
+  /** Stand-ins for programs that are not Node: a name such as "git", to the absolute path of a script. */
+  readonly programs: Readonly<Record<string, string>>;
   /** What `factory` makes for this process. It runs once, on first use. */
   get<T>(factory: Factory<T>): T;
   /** A builtin module by its name without "node:", or undefined if Node has none of that name. */

@@ -25,16 +25,27 @@ function isSimulated(path: string): boolean {
 }
 
 export class Sources {
+  private given: Map<string, string> | undefined;
+
   constructor(
     private readonly catalog: Catalog,
     private readonly host: ModuleHost,
   ) {}
 
+  /** Makes a module of text that is in no file, as `node -e` does. */
+  give(path: string, text: string): void {
+    (this.given ??= new Map()).set(path, text);
+  }
+
+  private readStored(path: string): string | undefined {
+    return this.given?.get(path) ?? this.host.readStored(path);
+  }
+
   resolve(site: Site, verb: Verb): Resolution {
     const { importer, specifier } = site;
     let result = importer.stored ? undefined : this.catalog.resolve(specifier, importer, verb);
     if (result === undefined || (result instanceof LoadFailure && this.mayBeStored(site))) {
-      const files = new StoredFiles((path) => this.host.readStored(path), this.catalog.files);
+      const files = new StoredFiles((path) => this.readStored(path), this.catalog.files);
       result = this.catalog.resolveIn(files, specifier, importer, verb);
     }
     if (result instanceof LoadFailure) throw this.error(result, site);
@@ -43,7 +54,7 @@ export class Sources {
 
   unit(path: string, site: Site): Unit {
     if (path.startsWith("data:")) return this.dataUrl(path);
-    const text = this.host.readStored(path);
+    const text = this.readStored(path);
     if (text !== undefined) return this.fromText(path, text, path.endsWith(".json") ? undefined : this.typeAt(path));
     const unit = this.catalog.unit(path);
     if (unit instanceof LoadFailure) throw this.error(unit, site, false);
@@ -82,7 +93,7 @@ export class Sources {
     // A real project may live at a path that the simulated machine has too.
     const besideRealFile = specifier.startsWith(".") && this.catalog.loadedFiles.has(importer.path);
     return (
-      (isSimulated(path) && !(besideRealFile && isSimulated(importer.path))) || this.host.readStored(path) !== undefined
+      (isSimulated(path) && !(besideRealFile && isSimulated(importer.path))) || this.readStored(path) !== undefined
     );
   }
 
@@ -91,7 +102,7 @@ export class Sources {
   }
 
   private typeAt(path: string): unknown {
-    const files = new StoredFiles((name) => this.host.readStored(name), this.catalog.files);
+    const files = new StoredFiles((name) => this.readStored(name), this.catalog.files);
     const found = orFailure(() => files.packageOf(dirname(path)));
     if (found instanceof LoadFailure) throw programError(found);
     return found?.manifest.type;

@@ -21,6 +21,8 @@ import { Dirent, Stats } from "./stats";
 import type { Caller } from "./steps";
 import { STREAM_ACCESSORS, StreamClasses } from "./streams";
 import { callBackWithBuffer, read, readv, write, writev } from "./transfer";
+import { watch } from "./watch";
+import { StatWatchers } from "./watch-file";
 
 type Args = unknown[];
 
@@ -51,6 +53,7 @@ export function createCallbackModule(kernel: Kernel, promises: object): FsModule
   const sync: Caller = { kernel, form: "sync" };
   const later: Caller = { kernel, form: "callback" };
   const classes: StreamClasses = new StreamClasses(() => fs);
+  let polled: StatWatchers | undefined;
 
   const fs = {
     access: (...args: Args) => callBack(later, metadata.access, args),
@@ -144,8 +147,10 @@ export function createCallbackModule(kernel: Kernel, promises: object): FsModule
     createReadStream: (path: unknown, options: unknown): Readable => new classes.ReadStream(path, options),
     createWriteStream: (path: unknown, options: unknown): Writable => new classes.WriteStream(path, options),
     _toUnixTimestamp: (time: unknown, name?: string) => toSeconds(kernel, time, name),
-    // Nothing can be watched, so there is never anything to stop.
-    unwatchFile: (): void => undefined,
+    watch: (path: unknown, options: unknown, listener: unknown) => watch(kernel, path, options, listener),
+    watchFile: (path: unknown, options: unknown, listener: unknown) =>
+      (polled ??= new StatWatchers(kernel)).watch(path, options, listener),
+    unwatchFile: (path: unknown, listener: unknown) => polled?.unwatch(path, listener),
     lchmod: undefined,
     lchmodSync: undefined,
     Dir,

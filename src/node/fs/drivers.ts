@@ -6,7 +6,7 @@
  */
 import { DEAD, type Kernel } from "../../machine/kernel";
 import { invalidType, isArgumentError } from "./errors";
-import { executeStdio, isStdio } from "./stdio";
+import { executeStdio, isStdio, submitStdio } from "./stdio";
 import type { Caller, Operation, Request, Steps } from "./steps";
 
 export type Callback = (...results: unknown[]) => void;
@@ -27,7 +27,7 @@ export function runSync<T>(kernel: Kernel, steps: Steps<T>): T {
       step = steps.next();
     } else if (request.name === "sleep") step = steps.next(kernel.sleep(request.ms));
     else if (request.name === "await") step = steps.next(request.value);
-    else step = steps.next(isStdio(request) ? executeStdio(kernel, request) : kernel.call(request));
+    else step = steps.next(isStdio(kernel, request) ? executeStdio(kernel, request) : kernel.call(request));
   }
   return step.value;
 }
@@ -57,7 +57,7 @@ function dispatch(kernel: Kernel, request: Request, resume: Settle, fail: Settle
   if (request.name === "sleep") kernel.setTimer(Math.max(1, request.ms), () => resume(undefined));
   else if (request.name === "await") Promise.resolve(request.value).then(resume, fail);
   else if (request.name === "all") runAll(kernel, request.branches, resume, fail);
-  else if (isStdio(request)) kernel.setImmediate(() => resume(executeStdio(kernel, request)));
+  else if (isStdio(kernel, request)) submitStdio(kernel, request, resume);
   else kernel.submit(request, resume);
 }
 

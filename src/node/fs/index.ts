@@ -19,7 +19,6 @@ function missingFrom(module: Module, native: object): string[] {
 }
 
 function remedyFor(name: string): string {
-  if (name.startsWith("watch")) return "Turn watching off in the spec, or poll with fs.stat and a timer.";
   if (name.startsWith("glob")) return "Use fs.readdir with { recursive: true }, or a glob package.";
   return "Use another function of node:fs; docs/fs.md lists those that are simulated.";
 }

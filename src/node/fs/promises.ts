@@ -12,6 +12,7 @@ import * as metadata from "./metadata";
 import { rm, rmdir } from "./remove";
 import * as wholeFile from "./whole-file";
 import type { Caller, Steps } from "./steps";
+import { watchEvents } from "./watch";
 
 type Args = unknown[];
 
@@ -60,6 +61,7 @@ export function createPromisesModule(kernel: Kernel, streams: StreamSource): Rec
       args[0] instanceof FileHandle
         ? args[0].appendFile(...args.slice(1))
         : callPromise(caller, wholeFile.appendFile, args),
+    watch: (path: unknown, options: unknown) => watchEvents(kernel, path, options),
     constants,
   };
 }

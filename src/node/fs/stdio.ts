@@ -1,8 +1,11 @@
-/** Descriptors 0, 1 and 2 never reach the disk. They behave as pipes: input is empty, and output is printed. */
+/**
+ * The descriptors that a process is born with: 0, 1 and 2, and any more that its parent gave it. Each is a pipe or a
+ * file. Without a parent, input is empty and output is printed.
+ */
 import type { Kernel } from "../../machine/kernel";
 import { Errno, type FileStatus, type FileSyscall, type SyscallResult } from "../../types/syscall";
-import { toBuffer } from "./arguments";
 import { constants } from "./constants";
+import { inputOf } from "./input";
 
 const DEVICES = new Map([
   ["/dev/stdin", 0],
@@ -27,20 +30,33 @@ const PIPE: FileStatus = {
   birthtimeMs: 0,
 };
 
-export function isStdio(call: FileSyscall): boolean {
-  return "fd" in call ? call.fd <= 2 : call.name === "open" && DEVICES.has(call.path);
+export function isStdio({ inherited }: Kernel, call: FileSyscall): boolean {
+  if (!("fd" in call)) return call.name === "open" && DEVICES.has(call.path);
+  return call.fd <= 2 || (inherited?.channels[call.fd] ?? inherited?.files[call.fd]) !== undefined;
+}
+
+function write(kernel: Kernel, fd: number, data: Uint8Array): SyscallResult {
+  const channel = kernel.inherited?.channels[fd];
+  if (fd === 1 || fd === 2) kernel.print(fd, data);
+  else if (channel === undefined) return new Errno("EBADF");
+  else return kernel.call({ name: "send", channel, data }) ?? data.length;
+  return data.length;
 }
 
 export function executeStdio(kernel: Kernel, call: FileSyscall): SyscallResult {
+  if (!("fd" in call)) return DEVICES.get(call.path);
+  const { fd } = call;
+  const file = kernel.inherited?.files[fd];
+  // Opening /dev/stdout gives 1 itself and not a copy, so that has to outlive a close.
+  if (call.name === "close" && fd <= 2) return undefined;
+  if (file !== undefined) return kernel.call({ ...call, fd: file });
   switch (call.name) {
-    case "open":
-      return DEVICES.get(call.path);
     case "read":
-      return call.fd === 0 ? new Uint8Array(0) : new Errno("EBADF");
+      return inputOf(kernel, fd)?.readSync(call.length) ?? (fd === 0 ? new Uint8Array(0) : new Errno("EBADF"));
     case "write":
-      if (call.fd !== 1 && call.fd !== 2) return new Errno("EBADF");
-      kernel.print(call.fd, toBuffer(call.data).toString());
-      return call.data.length;
+      return write(kernel, fd, call.data);
+    case "close":
+      return kernel.call({ name: "release", channel: kernel.inherited?.channels[fd] as number });
     case "fstat":
       return PIPE;
     case "fsync":
@@ -50,4 +66,10 @@ export function executeStdio(kernel: Kernel, call: FileSyscall): SyscallResult {
     default:
       return undefined;
   }
+}
+
+export function submitStdio(kernel: Kernel, call: FileSyscall, done: (result: SyscallResult) => void): void {
+  const input = call.name === "read" ? inputOf(kernel, call.fd) : undefined;
+  if (input !== undefined && call.name === "read") input.read(call.length, done);
+  else kernel.setImmediate(() => done(executeStdio(kernel, call)));
 }

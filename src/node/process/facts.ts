@@ -5,6 +5,10 @@ export const PLATFORM = "linux";
 export const ARCH = "x64";
 export const CPU_COUNT = 4;
 
+/** How a parent tells its child what the `spawn` call has no field for. The child's `process.env` shows neither. */
+export const ARGV0_VARIABLE = "POWERCUT_ARGV0";
+export const SERIALIZATION_VARIABLE = "NODE_CHANNEL_SERIALIZATION_MODE";
+
 const MIB = 1024 * 1024;
 export const TOTAL_MEMORY_BYTES = 8192 * MIB;
 export const FREE_MEMORY_BYTES = 4096 * MIB;

@@ -2,15 +2,16 @@
 import { EventEmitter } from "node:events";
 import { builtinModules, isBuiltin } from "node:module";
 import { getSystemErrorMap, getSystemErrorName } from "node:util";
-import type { Kernel } from "../../machine/kernel";
+import type { Inherited, Kernel } from "../../machine/kernel";
 import { Errno } from "../../types/syscall";
 import { USER } from "../../types/world";
+import { Ipc } from "../child-process/ipc";
 import { invalidType, withCode } from "../errors";
 import { refusing, refusingAll } from "../fence";
 import { lazyProperties, own, setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback, Factory, Members, Scope } from "../scope";
-import { ARCH, EXEC_PATH, FREE_MEMORY_BYTES, MEMORY_USAGE, PLATFORM, RESOURCE_USAGE } from "./facts";
+import { ARCH, ARGV0_VARIABLE, SERIALIZATION_VARIABLE, EXEC_PATH, FREE_MEMORY_BYTES, MEMORY_USAGE, PLATFORM, RESOURCE_USAGE } from "./facts";
 import type { ProcessObject } from "./lifecycle";
 import { kill } from "./signals";
 import { createStderr, createStdin, createStdout } from "./stdio";
@@ -25,7 +26,10 @@ const STRINGS_ONLY: ProxyHandler<Record<string, string>> = {
 };
 
 function createEnv({ kernel }: Scope): object {
-  return new Proxy({ ...kernel.env }, STRINGS_ONLY);
+  const env = { ...kernel.env };
+  delete env[ARGV0_VARIABLE];
+  delete env[SERIALIZATION_VARIABLE];
+  return new Proxy(env, STRINGS_ONLY);
 }
 
 /** Node's can copy `process.env`, which here is a proxy. */
@@ -113,7 +117,7 @@ const RARE: Record<string, Factory> = {
 function createPrototype(): object {
   const inherited: Record<string, Factory> = {};
   for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(process))) {
-    // A forked host has `send` and its kin; a simulated process has no channel.
+    // A forked host has `send` and its kin; a simulated process has them only if it has a channel.
     if (typeof value !== "function" || name in EventEmitter.prototype || /^_?(send|disconnect)$/.test(name)) continue;
     inherited[name] = ({ kernel }) => refusing(kernel, `process.${name}`);
   }
@@ -127,6 +131,16 @@ function createPrototype(): object {
 const PROTOTYPE = createPrototype();
 const STREAMS = lazyProperties({ stdout: createStdout, stderr: createStderr, stdin: createStdin });
 const VERSIONS = { ...process.versions };
+
+/** A child's parent can die, and it may have a channel to it. */
+function linkToParent(scope: Scope, simulated: ProcessObject, { channels, ipc, execArgv }: Inherited): void {
+  const { kernel } = scope;
+  Object.assign(simulated, { argv0: kernel.env[ARGV0_VARIABLE] ?? EXEC_PATH, execArgv: [...execArgv] });
+  Object.defineProperty(simulated, "ppid", { get: () => kernel.ppid });
+  const channel = ipc === undefined ? undefined : channels[ipc];
+  if (channel === undefined) return;
+  new Ipc(scope, simulated, { channel, serialization: kernel.env[SERIALIZATION_VARIABLE], side: "child" });
+}
 
 export function createProcess(scope: Scope): ProcessObject {
   const { kernel, lifecycle } = scope;
@@ -183,5 +197,6 @@ export function createProcess(scope: Scope): ProcessObject {
   } as unknown as ProcessObject;
 
   Object.setPrototypeOf(own(scope, simulated, STREAMS), PROTOTYPE);
+  if (kernel.inherited !== undefined) linkToParent(scope, simulated, kernel.inherited);
   return (lifecycle.process = simulated);
 }

@@ -1,9 +1,11 @@
 /** How a process ends: its exit code, its exit handlers, errors that nobody caught, and signals. */
 import type { EventEmitter } from "node:events";
 import { inspect } from "node:util";
+import type { Loader } from "../../loader";
 import { DEAD, type Kernel } from "../../machine/kernel";
 import { invalidType, withCode } from "../errors";
 import type { Callback } from "../scope";
+import { describeFatal } from "./fatal";
 import { canBeCaught, doDefaultAction, SIGNALS } from "./signals";
 
 export interface ProcessObject extends EventEmitter {
@@ -14,6 +16,9 @@ export interface ProcessObject extends EventEmitter {
 }
 
 type Origin = "uncaughtException" | "unhandledRejection";
+
+const UNSETTLED_AWAIT_STATUS = 13;
+const FAILED_HANDLER_STATUS = 7;
 
 function asError(reason: unknown): unknown {
   if (typeof reason === "object" && reason !== null && "stack" in reason) return reason;
@@ -27,8 +32,13 @@ export class Lifecycle {
   /** Undefined until the program first uses `process`; till then it can have no handlers. */
   process: ProcessObject | undefined;
   captureCallback: Callback | null = null;
+  /** Whether a child's main module is still at a top-level await. */
+  mainIsPending = false;
 
-  constructor(private readonly kernel: Kernel) {}
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly loader: Loader,
+  ) {}
 
   private get exitCode(): number {
     return Number(this.process?.exitCode ?? 0) | 0;
@@ -38,7 +48,14 @@ export class Lifecycle {
     this.process?.emit("beforeExit", this.exitCode);
   }
 
+  /** The event loop has drained. */
   finish(): number {
+    if (!this.mainIsPending || this.process?.exitCode !== undefined) return this.emitExit();
+    if (this.process !== undefined) this.process.exitCode = UNSETTLED_AWAIT_STATUS;
+    return this.process === undefined ? UNSETTLED_AWAIT_STATUS : this.emitExit();
+  }
+
+  private emitExit(): number {
     if (this.process !== undefined && !this.process._exiting) {
       this.process._exiting = true;
       this.process.emit("exit", this.exitCode);
@@ -55,7 +72,7 @@ export class Lifecycle {
       }
       process.exitCode = code;
     }
-    process.reallyExit(this.finish());
+    process.reallyExit(this.emitExit());
   }
 
   uncaught(error: unknown, origin: Origin, promise?: Promise<unknown>): void {
@@ -64,16 +81,23 @@ export class Lifecycle {
     } catch (thrown) {
       if (thrown === DEAD) throw thrown;
       // A handler that throws ends the process with no exit event.
-      this.kernel.crash(thrown);
+      this.die(thrown, FAILED_HANDLER_STATUS);
     }
     try {
       if (this.process !== undefined && !this.process._exiting) this.process.exitCode = 1;
-      this.finish();
+      this.emitExit();
     } catch (thrown) {
       // Node ignores what an exit handler throws at this point.
       if (thrown === DEAD) throw thrown;
     }
-    this.kernel.crash(error);
+    this.die(error, this.process === undefined ? 1 : this.exitCode & 0xff);
+  }
+
+  private die(error: unknown, status: number): never {
+    const { kernel } = this;
+    if (kernel.inherited === undefined) return kernel.crash(error);
+    kernel.print(2, describeFatal(this.loader, error));
+    return status === 1 ? kernel.crash(error) : kernel.exit(status);
   }
 
   private offer(error: unknown, origin: Origin, promise?: Promise<unknown>): boolean {

@@ -1,13 +1,14 @@
-/** Standard streams are pipes, never terminals. Output is written at once; input is empty. */
+/** Standard streams are pipes, never terminals. Output is written at once; only a child has input. */
 import { Readable, Writable } from "node:stream";
-import { StringDecoder } from "node:string_decoder";
 import type { Kernel } from "../../machine/kernel";
 import { partlySimulated } from "../fence";
+import { inputOf, type Input } from "../fs/input";
 import type { Callback, Scope } from "../scope";
+
+const READ_BYTES = 65_536;
 
 class Output extends Writable {
   readonly #kernel: Kernel;
-  readonly #decoder = new StringDecoder();
   readonly _isStdio = true;
 
   constructor(
@@ -19,7 +20,7 @@ class Output extends Writable {
   }
 
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
-    this.#kernel.print(this.fd, this.#decoder.write(chunk));
+    this.#kernel.print(this.fd, chunk);
     done();
   }
 
@@ -35,13 +36,38 @@ class Output extends Writable {
 export const createStdout = ({ kernel }: Scope): Writable => new Output(kernel, 1);
 export const createStderr = ({ kernel }: Scope): Writable => new Output(kernel, 2);
 
-export function createStdin({ kernel }: Scope): Readable {
-  const stdin = new Readable({ read: () => void kernel.setImmediate(() => stdin.push(null)) });
-  return Object.assign(stdin, { fd: 0, ref: () => stdin, unref: () => stdin });
+function pipedStdin(input: Input): Readable {
+  const stdin = new Readable({
+    read: () => input.read(READ_BYTES, (bytes) => stdin.push(bytes.length === 0 ? null : Buffer.from(bytes))),
+    destroy(error, done) {
+      input.setPaused(true);
+      done(error);
+    },
+  });
+  // A paused standard input lets the process end.
+  stdin.on("pause", () => process.nextTick(() => input.setPaused(stdin.destroyed || !stdin.readableFlowing)));
+  stdin.on("resume", () => input.setPaused(stdin.destroyed || stdin.readableFlowing === false));
+  return stdin;
+}
+
+export function createStdin(scope: Scope): Readable {
+  const { kernel } = scope;
+  if (kernel.inherited?.files[0] !== undefined) {
+    return (scope.builtin("fs") as typeof import("node:fs")).createReadStream("", { fd: 0, autoClose: false });
+  }
+  const input = inputOf(kernel, 0);
+  const stdin: Readable = input
+    ? pipedStdin(input)
+    : new Readable({ read: () => void kernel.setImmediate(() => stdin.push(null)) });
+  const setReferenced = (referenced: boolean): Readable => {
+    input?.setReferenced(referenced);
+    return stdin;
+  };
+  return Object.assign(stdin, { fd: 0, ref: () => setReferenced(true), unref: () => setReferenced(false) });
 }
 
 /** Prints through `process.stdout` or `process.stderr` if the program has touched it, since it may have patched `write`. */
-export function print({ kernel, lifecycle }: Scope, fd: 1 | 2, text: string): void {
+export function print({ kernel, lifecycle }: Scope, fd: 1 | 2, text: string | Uint8Array): void {
   const slot = lifecycle.process && Object.getOwnPropertyDescriptor(lifecycle.process, fd === 1 ? "stdout" : "stderr");
   const stream = slot?.value as Writable | undefined;
   if (stream === undefined) kernel.print(fd, text);

@@ -52,7 +52,7 @@ export function fakeProcess({ seed = "seed", loader = fakeLoader() } = {}) {
     setTimer: schedule,
     setImmediate: (fire) => schedule(0, fire),
     random: seedrandom.alea(seed),
-    print: (_fd, text) => void (state.output += text),
+    print: (_fd, text) => void (state.output += Buffer.from(text).toString()),
     exit: (status) => end({ exit: status }),
     crash: (error) => end({ crash: error }),
     refuse: (feature) => end({ refused: feature }),

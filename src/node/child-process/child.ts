@@ -1,0 +1,132 @@
+/** A parent's view of a child: "spawn" or "error" first, then "exit", and "close" once its pipes have ended too. */
+import { EventEmitter } from "node:events";
+import type { Subscription } from "../../machine/kernel";
+import { Errno, type Stdio } from "../../types/syscall";
+import { createNextTick } from "../microtasks";
+import type { Members, Scope } from "../scope";
+import { Ipc } from "./ipc";
+import { callError, launch, spawnError, toStdio } from "./launch";
+import { toSignal, type Request } from "./options";
+import { Pipe } from "./pipe";
+
+/** Node reports these with an "error" event, and throws any other. */
+const REPORTED_LATER = new Set(["EACCES", "EAGAIN", "EMFILE", "ENFILE", "ENOENT"]);
+
+export const START = Symbol("start");
+
+export class Child extends EventEmitter {
+  connected = false;
+  signalCode: NodeJS.Signals | null = null;
+  exitCode: number | null = null;
+  killed = false;
+  spawnfile: string | null = null;
+  declare spawnargs: string[];
+  declare pid: number | undefined;
+  declare stdin: Pipe | null;
+  declare stdout: Pipe | null;
+  declare stderr: Pipe | null;
+  declare stdio: (Pipe | null)[];
+
+  readonly #scope: Scope;
+  /** Set while the child runs, as far as its parent knows. */
+  #running: { pid: number; subscription: Subscription } | undefined;
+  /** Its exit, and each channel that it writes to. */
+  #awaitedEnds = 1;
+  /** The pipes of other children that it was given are theirs no longer to drain. */
+  static readonly #handedOn = new WeakSet<Pipe>();
+
+  constructor(scope: Scope) {
+    super();
+    this.#scope = scope;
+  }
+
+  [START](request: Request): this {
+    const { kernel } = this.#scope;
+    const nextTick = this.#scope.get(createNextTick);
+    const stdio = toStdio(kernel, request.stdio);
+    this.spawnfile = request.file;
+    this.spawnargs = request.args;
+    const started = launch(this.#scope, request, stdio);
+    if (started instanceof Errno) {
+      if (!REPORTED_LATER.has(started.code)) throw callError(started.code, "spawn");
+      const error = spawnError(started.code, "spawn", request);
+      nextTick(() => this.#exited(error.errno as number, null, error));
+      this.#connect(request, stdio, []);
+      return this;
+    }
+    const { pid, channel, pipes } = started;
+    const subscription = kernel.subscribe(channel, (event) => {
+      if (event.type === "exit") this.#exited(event.code, event.signal);
+    });
+    this.pid = pid;
+    this.#running = { pid, subscription };
+    nextTick(() => this.emit("spawn"));
+    this.#connect(request, stdio, pipes);
+    return this;
+  }
+
+  #connect(request: Request, stdio: readonly Stdio[], channels: readonly (number | undefined)[]): void {
+    this.stdio = stdio.map((kind, fd) => {
+      const channel = channels[fd];
+      if (kind === "ipc" && channel !== undefined) {
+        this.#awaitedEnds++;
+        const { serialization } = request;
+        const onEnd = (): void => this.#ended();
+        new Ipc(this.#scope, this as EventEmitter as EventEmitter & Members, { channel, serialization, side: "parent", onEnd });
+      }
+      if (kind !== "pipe") return null;
+      const pipe = new Pipe(this.#scope.kernel, channel, fd > 0);
+      if (fd === 0) return pipe;
+      this.#awaitedEnds++;
+      return pipe.on("close", () => this.#ended());
+    });
+    [this.stdin = null, this.stdout = null, this.stderr = null] = this.stdio;
+    for (const given of Array.isArray(request.stdio) ? (request.stdio as unknown[]) : []) {
+      if (!(given instanceof Pipe)) continue;
+      given.pause().stopReading();
+      Child.#handedOn.add(given);
+    }
+  }
+
+  #exited(code: number | null, signal: NodeJS.Signals | null, error?: Error): void {
+    this.exitCode = code;
+    this.signalCode = signal;
+    this.#running = undefined;
+    this.stdin?.destroy();
+    if (error) this.emit("error", error);
+    else this.emit("exit", code, signal);
+    // Output that nobody reads would keep "close" from ever coming.
+    this.#scope.get(createNextTick)(() => {
+      for (const pipe of this.stdio) if (pipe?.readable && !Child.#handedOn.has(pipe)) pipe.resume();
+    });
+    this.#ended();
+  }
+
+  #ended(): void {
+    if (--this.#awaitedEnds === 0) this.emit("close", this.exitCode, this.signalCode);
+  }
+
+  kill(given: unknown = "SIGTERM"): boolean {
+    const signal = given === 0 ? 0 : toSignal(given);
+    if (this.#running === undefined) return false;
+    // A child that has died is a zombie until its parent hears of it, and a signal to a zombie succeeds.
+    this.#scope.kernel.call({ name: "kill", pid: this.#running.pid, signal });
+    return (this.killed = true);
+  }
+
+  ref(): void {
+    if (this.#running) this.#running.subscription.referenced = true;
+  }
+
+  unref(): void {
+    if (this.#running) this.#running.subscription.referenced = false;
+  }
+
+  spawn(): never {
+    return this.#scope.kernel.refuse("ChildProcess.prototype.spawn", "Call child_process.spawn.");
+  }
+
+  [Symbol.dispose](): void {
+    if (!this.killed) this.kill();
+  }
+}

@@ -1,0 +1,67 @@
+/** Turns a request into the `spawn` system call. */
+import { getSystemErrorMap } from "node:util";
+import type { Kernel } from "../../machine/kernel";
+import { Errno, type Stdio, type SyscallValue } from "../../types/syscall";
+import { codedError, invalidValue, type FsError } from "../fs/errors";
+import { memoize } from "../lazy";
+import { ARGV0_VARIABLE, SERIALIZATION_VARIABLE } from "../process/facts";
+import type { Scope } from "../scope";
+import type { Request } from "./options";
+import { findProgram } from "./program";
+
+const STANDARD_STREAMS = 3;
+
+/** A stream over a channel, which can be handed to a child as one of its descriptors. */
+export const CHANNEL = Symbol("channel");
+
+const errnos = memoize(() => new Map([...getSystemErrorMap()].map(([errno, [name]]) => [name, errno])));
+
+/** As Node reports a failed call that has no path: "write EPIPE". */
+export function callError(code: string, syscall: string): FsError {
+  return Object.assign(new Error(`${syscall} ${code}`), { errno: errnos().get(code) as number, code, syscall });
+}
+
+export function spawnError(code: string, syscall: string, { file, args }: Request): FsError {
+  return Object.assign(callError(code, `${syscall} ${file}`), { path: file, spawnargs: args.slice(1) });
+}
+
+function descriptor(kernel: Kernel, fd: number, index: number): Stdio {
+  if (fd === index && fd < STANDARD_STREAMS) return "inherit";
+  const channel = kernel.inherited?.channels[fd];
+  return channel === undefined ? { file: fd } : { channel };
+}
+
+function toEntry(kernel: Kernel, given: unknown, index: number): Stdio {
+  if (given == null) return index < STANDARD_STREAMS ? "pipe" : "ignore";
+  if (given === "overlapped" || (typeof given === "number" && given < 0)) return "pipe";
+  if (given === "pipe" || given === "ipc" || given === "ignore" || given === "inherit") return given;
+  const { fd = given, [CHANNEL]: channel } = given as { fd?: unknown; [CHANNEL]?: number };
+  if (channel !== undefined) return { channel };
+  if (typeof fd === "number") return descriptor(kernel, fd, index);
+  if (typeof given !== "string") throw invalidValue("stdio", given);
+  const message = `Asynchronous forks do not support Buffer, TypedArray, DataView or string input: ${given}`;
+  throw codedError("ERR_INVALID_SYNC_FORK_INPUT", message, TypeError);
+}
+
+export function toStdio(kernel: Kernel, given: unknown): Stdio[] {
+  const isName = typeof given === "string" && ["pipe", "overlapped", "ignore", "inherit"].includes(given);
+  if (given && !isName && !Array.isArray(given)) throw invalidValue("stdio", given);
+  const entries = Array.isArray(given) ? (given as unknown[]) : undefined;
+  const stdio = Array.from({ length: Math.max(STANDARD_STREAMS, entries?.length ?? 0) }, (_, index) =>
+    toEntry(kernel, entries ? entries[index] : given || "pipe", index),
+  );
+  if (stdio.indexOf("ipc") !== stdio.lastIndexOf("ipc")) {
+    throw codedError("ERR_IPC_ONE_PIPE", "Child process can have only one IPC pipe");
+  }
+  return stdio;
+}
+
+export function launch(scope: Scope, request: Request, stdio: readonly Stdio[]): SyscallValue<"spawn"> | Errno {
+  const command = findProgram(scope, request);
+  if (command instanceof Errno) return command;
+  const { argv, execArgv, argv0 } = command;
+  const env = { ...command.env };
+  if (argv0 !== argv[0]) env[ARGV0_VARIABLE] = argv0;
+  if (request.serialization === "advanced") env[SERIALIZATION_VARIABLE] = request.serialization;
+  return scope.kernel.call({ name: "spawn", argv, execArgv, cwd: request.cwd, env, stdio, detached: request.detached });
+}

@@ -1,0 +1,51 @@
+/** Node's own command line. A flag is acted on, ignored because it cannot change what a program does here, or refused. */
+import type { Kernel } from "../../machine/kernel";
+
+export interface Flags {
+  /** How many of the arguments are Node's own. */
+  count: number;
+  source?: string;
+  prints: boolean;
+  version: boolean;
+  inputType?: string;
+  required: string[];
+  imported: string[];
+}
+
+const IGNORED = new RegExp(
+  `^--(?:${`no-warnings no-deprecation pending-deprecation trace-(?:warnings|deprecation|uncaught|exit) enable-source-maps
+  max-(?:old|semi)-space-size=.* stack-size=.* stack-trace-limit=.* inspect(?:-port)?(?:=.*)? no-addons jitless no-opt harmony
+  optimize-for-size use-(?:openssl|bundled|system)-ca unhandled-rejections=throw dns-result-order=.* disable-warning=.*
+  (?:no-)?experimental-(?:strip-types|transform-types|detect-module|require-module|modules|json-modules|vm-modules|fetch)
+  experimental-specifier-resolution=.* title=.*`
+    .split(/\s+/)
+    .join("|")})$`,
+);
+const TAKES_VALUE = /^(?:-e|--eval|-pe|-r|--require|--import|--input-type|--disable-warning|--title)$/;
+
+export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
+  const flags: Flags = { count: 0, prints: false, version: false, required: [], imported: [] };
+  while (/^-./.test(args[flags.count] ?? "") && args[flags.count] !== "--") {
+    const arg = args[flags.count++] as string;
+    const [, spelled = arg, inline] = /^(--[^=]+)=([^]*)$/.exec(arg) ?? [];
+    const name = spelled.replaceAll("_", "-");
+    const printsNext = (name === "-p" || name === "--print") && !(args[flags.count] ?? "-").startsWith("-");
+    const value = inline ?? (printsNext || TAKES_VALUE.test(name) ? (args[flags.count++] ?? "") : undefined);
+    if (/^(?:-p|-pe|--print|-e|--eval)$/.test(name)) {
+      flags.prints ||= name.includes("p");
+      if (value !== undefined) flags.source = value;
+    } else if (name === "-r" || name === "--require") flags.required.push(value as string);
+    else if (name === "--import") flags.imported.push(value as string);
+    else if (name === "--input-type") flags.inputType = value as string;
+    else if (name === "-v" || name === "--version") flags.version = true;
+    else if (!IGNORED.test(value === undefined ? name : `${name}=${value}`)) {
+      kernel.refuse(`node ${name}`, "Start the child without that flag; docs/child-processes.md lists those that work.");
+    }
+  }
+  return flags;
+}
+
+/** The words of NODE_OPTIONS, where double quotes keep blanks. */
+export function optionWords(text = ""): string[] {
+  return (text.match(/(?:[^\s"]|"[^"]*")+/g) ?? []).map((word) => word.replaceAll('"', ""));
+}

@@ -29,7 +29,10 @@ export class ProcessModules implements ModuleSystem {
     this.graph = new Graph(this);
   }
 
-  load(path: string, options?: { main?: boolean; text?: string }): { exports: unknown } | Promise<{ exports: unknown }> {
+  load(
+    path: string,
+    options?: { main?: boolean; text?: string },
+  ): { exports: unknown } | Promise<{ exports: unknown }> {
     if (options?.text !== undefined) this.sources.give(path, options.text);
     const site = { importer: ENTRY, specifier: path };
     const resolution = this.sources.resolve(site, "require");

@@ -72,7 +72,12 @@ export class Child extends EventEmitter {
         this.#awaitedEnds++;
         const { serialization } = request;
         const onEnd = (): void => this.#ended();
-        new Ipc(this.#scope, this as EventEmitter as EventEmitter & Members, { channel, serialization, side: "parent", onEnd });
+        new Ipc(this.#scope, this as EventEmitter as EventEmitter & Members, {
+          channel,
+          serialization,
+          side: "parent",
+          onEnd,
+        });
       }
       if (kind !== "pipe") return null;
       const pipe = new Pipe(this.#scope.kernel, channel, fd > 0);

@@ -133,7 +133,8 @@ export class Ipc {
       return false;
     };
     if (!this.target.connected) return fail(codedError("ERR_IPC_CHANNEL_CLOSED", "Channel closed"));
-    if (message === undefined) throw codedError("ERR_MISSING_ARGS", 'The "message" argument must be specified', TypeError);
+    if (message === undefined)
+      throw codedError("ERR_MISSING_ARGS", 'The "message" argument must be specified', TypeError);
     if (!["string", "object", "number", "boolean"].includes(typeof message)) {
       throw invalidType("message", "one of type string, object, number, or boolean", message);
     }

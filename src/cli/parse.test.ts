@@ -1,14 +1,23 @@
 import path from "node:path";
 import { FAMILIES } from "../types/plan";
+import { command as fuzz } from "./commands/fuzz";
+import { command as replay } from "./commands/replay";
+import { campaignOptions } from "./flags";
 import { parse } from "./parse";
 
-const optionsOf = (line: string) => parse(line.split(" "))?.options;
+function optionsOf(line: string) {
+  const { targets, flags } = parse(line.split(" "), [fuzz, replay])!;
+  return campaignOptions(targets, flags);
+}
 
 test("fuzz has its defaults", () => {
-  expect(parse(["fuzz"])).toMatchObject({
-    json: false,
-    reports: "reports",
-    options: { targets: [], runs: 1000, timeMs: Infinity, families: FAMILIES, fs: "posix", keepGoing: false },
+  expect(optionsOf("fuzz")).toMatchObject({
+    targets: [],
+    runs: 1000,
+    timeMs: Infinity,
+    families: FAMILIES,
+    fs: "posix",
+    keepGoing: false,
   });
 });
 
@@ -22,7 +31,7 @@ test.each<[string, object]>([
   ["fuzz --faults kill,powerLoss", { families: ["kill", "powerLoss"] }],
   ["fuzz --faults none", { families: [] }],
   ["fuzz --keep-going a --json 007 -- -b", { keepGoing: true, targets: ["a", "007", "-b"] }],
-  ["replay --corpus saved", { targets: [path.resolve("saved")] }],
+  ["fuzz --corpus saved", { corpus: path.resolve("saved") }],
 ])("%s", (line, options) => {
   expect(optionsOf(line)).toMatchObject(options);
 });

@@ -31,7 +31,7 @@ export class Catalog {
   private resolutionCount = 0;
 
   constructor(
-    patch: Patch | undefined,
+    readonly patch: Patch | undefined,
     private readonly onFile: ((realPath: string) => void) | undefined,
   ) {
     this.files = new RealFiles(patch);

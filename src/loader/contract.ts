@@ -33,4 +33,6 @@ export interface Patch {
   files: Record<string, string>;
   /** The real paths of files that the patch deletes. */
   removed?: string[];
+  /** Globals that the patched text needs. Every process gets the same values, not copies. */
+  globals?: Record<string, unknown>;
 }

@@ -1,4 +1,5 @@
 /** What a campaign or a replay found. */
+import type { Coverage, RecoveryTimes } from "./coverage";
 import type { Failure } from "./history";
 import type { Doubt } from "./outcome";
 import type { Family, Plan } from "./plan";
@@ -34,6 +35,9 @@ export interface TestResult {
   traceHash: string;
   /** For a scenario with one process: whether every crash point and error site was tried. */
   exhaustive?: boolean | undefined;
+  /** For a campaign. */
+  coverage?: Coverage | undefined;
+  recoveries?: RecoveryTimes | undefined;
   failures: Reported[];
   doubts: Doubt[];
   notes: string[];

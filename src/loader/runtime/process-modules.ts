@@ -23,6 +23,7 @@ export class ProcessModules implements ModuleSystem {
     catalog: Catalog,
     readonly host: ModuleHost,
   ) {
+    if (catalog.patch?.globals) Object.assign(host.global, catalog.patch.globals);
     this.runtime = new Runtime(host.global, host.gauge, () => new ModuleContext(this, this.entry));
     this.sources = new Sources(catalog, host);
     this.commonJs = new CommonJs(this);

@@ -1,6 +1,6 @@
 /** The JSON report. Fields may be added; none is ever renamed or removed. */
 import type { Reported, SuiteResult, TestResult } from "../types/result";
-import { PLAIN, countSteps, tellFailure } from "./terminal";
+import { PLAIN, countSteps, tellFailure } from "./story";
 import { printableJson, shortPath } from "./text";
 
 function failureToJson(name: string, reported: Reported, patch: string | undefined): object {

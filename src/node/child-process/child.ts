@@ -12,6 +12,9 @@ import { Pipe } from "./pipe";
 /** Node reports these with an "error" event, and throws any other. */
 const REPORTED_LATER = new Set(["EACCES", "EAGAIN", "EMFILE", "ENFILE", "ENOENT"]);
 
+/** Turns of the event loop for which the news of an exit waits behind the child's last output. */
+const MAX_TURNS_BEFORE_EXIT = 8;
+
 export const START = Symbol("start");
 
 export class Child extends EventEmitter {
@@ -29,7 +32,7 @@ export class Child extends EventEmitter {
 
   readonly #scope: Scope;
   /** Set while the child runs, as far as its parent knows. */
-  #running: { pid: number; subscription: Subscription } | undefined;
+  #running: { pid: number; subscription: Subscription; zombie: boolean } | undefined;
   /** Its exit, and each channel that it writes to. */
   #awaitedEnds = 1;
   /** The pipes of other children that it was given are theirs no longer to drain. */
@@ -56,10 +59,10 @@ export class Child extends EventEmitter {
     }
     const { pid, channel, pipes } = started;
     const subscription = kernel.subscribe(channel, (event) => {
-      if (event.type === "exit") this.#exited(event.code, event.signal);
+      if (event.type === "exit") this.#reap(event.code, event.signal, MAX_TURNS_BEFORE_EXIT);
     });
     this.pid = pid;
-    this.#running = { pid, subscription };
+    this.#running = { pid, subscription, zombie: false };
     nextTick(() => this.emit("spawn"));
     this.#connect(request, stdio, pipes);
     return this;
@@ -93,6 +96,13 @@ export class Child extends EventEmitter {
     }
   }
 
+  /** libuv reads pipes before it handles SIGCHLD, so a last message comes before "exit". An orphan may hold them open. */
+  #reap(code: number | null, signal: NodeJS.Signals | null, turns: number): void {
+    if (this.#running) this.#running.zombie = true;
+    if (this.#awaitedEnds === 1 || turns === 0) this.#exited(code, signal);
+    else this.#scope.kernel.setImmediate(() => this.#reap(code, signal, turns - 1));
+  }
+
   #exited(code: number | null, signal: NodeJS.Signals | null, error?: Error): void {
     this.exitCode = code;
     this.signalCode = signal;
@@ -115,7 +125,7 @@ export class Child extends EventEmitter {
     const signal = given === 0 ? 0 : toSignal(given);
     if (this.#running === undefined) return false;
     // A child that has died is a zombie until its parent hears of it, and a signal to a zombie succeeds.
-    this.#scope.kernel.call({ name: "kill", pid: this.#running.pid, signal });
+    if (!this.#running.zombie) this.#scope.kernel.call({ name: "kill", pid: this.#running.pid, signal });
     return (this.killed = true);
   }
 

@@ -4,6 +4,8 @@ const config: Config = {
   testEnvironment: "node",
   roots: ["<rootDir>/src", "<rootDir>/properties"],
   testMatch: ["**/*.test.ts"],
+  // These need more than Node. "npm run test:external" overrides this list.
+  testPathIgnorePatterns: ["/node_modules/", "<rootDir>/properties/external/"],
   modulePathIgnorePatterns: ["/fixtures/"],
   transform: { "\\.ts$": ["ts-jest", { tsconfig: { rootDir: ".", isolatedModules: true } }] },
   testTimeout: 180_000,

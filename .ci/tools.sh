@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Source this file to install what "npm run test:external" needs, where it is missing, and to set PATH and POWERCUT_NODES.
+# Redis and Chromium come from Debian, actionlint and the other versions of Node from conda-forge.
+
+powercut_tools="${POWERCUT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/powercut-tools}"
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+# from_conda FOLDER PROGRAM PACKAGE
+from_conda() {
+  [ -x "$powercut_tools/$1/bin/$2" ] || micromamba create --yes --quiet --prefix "$powercut_tools/$1" --channel conda-forge "$3"
+}
+
+if ! command -v redis-server >/dev/null || ! command -v chromium >/dev/null; then
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends redis-server chromium
+fi
+
+from_conda actionlint actionlint actionlint
+export PATH="$PATH:$powercut_tools/actionlint/bin"
+
+if [ -z "${POWERCUT_NODES:-}" ]; then
+  from_conda node22 node nodejs=22
+  from_conda node24 node nodejs=24
+  export POWERCUT_NODES="$powercut_tools/node22/bin/node:$powercut_tools/node24/bin/node"
+fi

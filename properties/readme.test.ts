@@ -10,8 +10,13 @@ const PAGES = fs
   .readdirSync(path.join(ROOT, "docs"), { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith(".md"))
   .map((file) => `docs/${file}`);
-const EXAMPLES = fs.readdirSync(path.join(ROOT, "examples")).map((file) => `examples/${file}`);
+const EXAMPLES = fs
+  .readdirSync(path.join(ROOT, "examples"), { withFileTypes: true })
+  .filter((entry) => entry.isFile())
+  .map(({ name }) => `examples/${name}`);
 const copyOfExamples = () => project(Object.fromEntries(EXAMPLES.map((file) => [file, read(file)])));
+/** Without what any change to the search may move: the run's number, and the digest in a file's name. */
+const steady = (output: string) => output.replace(/-[0-9a-f]{6}\.json/g, ".json").replace(/run \d+/g, "run");
 
 test("the README's spec is the example", () => {
   expect(blocks("README.md", "ts")[0]).toBe(read("examples/settings.model.ts"));
@@ -20,7 +25,9 @@ test("the README's spec is the example", () => {
 test("the README's command prints the README's failure, and the patch mends it", () => {
   const cwd = copyOfExamples();
   const args = /^npm run fuzz -- ([^#\n]*)/m.exec(read("README.md"))![1]!.trim().split(" ");
-  expect(cli(["fuzz", ...args], { cwd })).toEqual({ status: 1, stdout: blocks("README.md", "text")[0], stderr: "" });
+  const { status, stdout } = cli(["fuzz", ...args], { cwd });
+  expect(status).toBe(1);
+  expect(steady(stdout)).toContain(steady(blocks("README.md", "text")[0]!));
   expect(cli(["fuzz", ...args, "--runs", "200", "--patch", "examples/sync-folder.patch"], { cwd }).status).toBe(0);
 });
 

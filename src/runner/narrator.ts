@@ -7,7 +7,7 @@ import type { Ending, Process } from "../machine/process";
 import { describeThrown, showError } from "../oracle/show";
 import { Errno } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
-import type { Heading, Story, StoryLine } from "../types/story";
+import type { DiskEntry, Heading, Story, StoryLine } from "../types/story";
 import { DATA_DIR } from "../types/world";
 import type { Effect } from "./call-faults";
 import { changesWorld } from "./call-record";
@@ -27,7 +27,9 @@ export class Narrator {
   private readonly children = new Map<number, string>();
   private output = "";
   private callsNoted = 0;
-  private diskAfterFault: Story["disk"] | undefined;
+  private diskAtStep: DiskEntry[] = [];
+  private diskBeforeFault: DiskEntry[] | undefined;
+  private diskAfterFault: DiskEntry[] | undefined;
 
   constructor(
     private readonly source: Source,
@@ -63,6 +65,7 @@ export class Narrator {
   /** Gives the line's position, for `ended`. */
   began(process: Process | undefined, title: string, number?: number): number {
     this.callsNoted = 0;
+    this.diskAtStep = this.files();
     return this.lines.push({ kind: "heading", process: this.laneOf(process), number, title, status: "in flight" }) - 1;
   }
 
@@ -127,6 +130,7 @@ export class Narrator {
 
   killed(process: Process, detail: string, site: string | undefined): void {
     this.mark("fault", process, "KILLED", detail, site);
+    this.diskBeforeFault = this.diskAtStep;
     this.diskAfterFault = this.files();
   }
 
@@ -134,6 +138,7 @@ export class Narrator {
   losingPower(process: Process | undefined, detail: string, site: string | undefined): () => void {
     this.mark("fault", process, "POWER LOST", detail, site);
     const before = this.contents();
+    this.diskBeforeFault = this.files();
     return () => {
       const after = this.contents();
       for (const file of new Set([...before.keys(), ...after.keys()])) {
@@ -165,6 +170,8 @@ export class Narrator {
       children: Object.fromEntries(this.children),
       lines: this.lines,
       disk: this.diskAfterFault ?? this.files(),
+      diskBefore: this.diskBeforeFault,
+      hints: [],
       output: this.output.split("\n").filter(Boolean).slice(-MAX_OUTPUT_LINES),
       thrownAt: this.source.placesIn(stack),
     };

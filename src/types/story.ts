@@ -27,6 +27,15 @@ export type StoryLine =
   | (OnLane & { kind: "fault" | "switch"; label: string; detail: string; place?: Place | undefined })
   | (OnLane & { kind: "remark"; text: string });
 
+/** Something that the programs have stored. Its path is relative to `dir`, if it lies there. */
+export interface DiskEntry {
+  path: string;
+  size: number;
+  type: "file" | "directory" | "symlink" | "socket";
+  /** The start of a file, read as UTF-8. It may hold any character. */
+  preview?: string;
+}
+
 export interface Story {
   /** The number of lanes: one for each of the spec's processes, then one for each program that they started. */
   processes: number;
@@ -34,7 +43,11 @@ export interface Story {
   children?: Record<number, string>;
   lines: StoryLine[];
   /** The stored files after the last crash or damage, or else at the end. */
-  disk: { path: string; size: number; type: "file" | "directory" | "symlink" | "socket" }[];
+  disk: DiskEntry[];
+  /** The same before that power loss or damage, or before the step that the kill ended. Absent if there was none. */
+  diskBefore?: DiskEntry[] | undefined;
+  /** One line for each known pattern that the calls show. */
+  hints: string[];
   /** The last lines that the code printed. */
   output: string[];
   /** Where the error was thrown, or the code was stuck. */

@@ -127,16 +127,23 @@ function startOfLastLine(bytes: Buffer): number {
   return bytes.subarray(0, -1).lastIndexOf(NEWLINE) + 1;
 }
 
-/** The last line is torn if it has zeros where sectors were lost, or ends early. One that lacks only its newline gets it. */
+/**
+ * The last line is torn if it has zeros where sectors were lost, or ends early. One that lacks only its newline gets it,
+ * also if a zero stands there: a power loss may have struck while an earlier start was adding that newline.
+ */
 function splitTail(bytes: Buffer): { whole: Buffer; torn: Buffer } {
   const start = startOfLastLine(bytes);
   const last = bytes.subarray(start);
-  const torn = Buffer.alloc(0);
-  if (last.length === 0 || (last.at(-1) === NEWLINE && !last.includes(0))) return { whole: bytes, torn };
+  if (last.at(-1) === NEWLINE && !last.includes(0)) return { whole: bytes, torn: Buffer.alloc(0) };
+  const end = start + last.findLastIndex((byte) => byte !== 0) + 1;
+  if (!isJson(bytes.subarray(start, end))) return { whole: bytes.subarray(0, start), torn: last };
+  return { whole: Buffer.concat([bytes.subarray(0, end), Buffer.of(NEWLINE)]), torn: bytes.subarray(end) };
+}
+
+function isJson(line: Buffer): boolean {
   try {
-    parseLine(last);
-    return { whole: Buffer.concat([bytes, Buffer.of(NEWLINE)]), torn };
+    return parseLine(line) !== undefined;
   } catch {
-    return { whole: bytes.subarray(0, start), torn: last };
+    return false;
   }
 }

@@ -72,6 +72,15 @@ test("a tail that is cut anywhere, or ends in zeros, loses only itself", async (
   }
 });
 
+test("a whole last line is kept when a zero stands in place of its newline", async () => {
+  const { dir, seen } = await used();
+  const log = fs.readFileSync(logOf(dir));
+  fs.writeFileSync(logOf(dir), Buffer.from(log).fill(0, log.length - 1));
+  fs.rmSync(snapshotOf(dir));
+  expect(await everything((await running(dir)).client)).toEqual(seen);
+  expect(fs.readFileSync(logOf(dir))).toEqual(log);
+});
+
 test("a bad line is skipped, reported at every start, and left in place; the old snapshot is kept", async () => {
   const { dir } = await used();
   const snapshot = fs.readFileSync(snapshotOf(dir));

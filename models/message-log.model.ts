@@ -1,5 +1,5 @@
 // The message daemon as it ships: a child process, started by its entry file, and three clients on its socket.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineModel } from "powercut";
 import { badInputCommands } from "./message-log/bad-input";
@@ -40,7 +40,11 @@ export default defineModel({
     // As an editor might save it: a BOM, CRLF and no last newline.
     writeFileSync(join(folderIn(dir), "events.jsonl"), `\uFEFF${lines.join("\r\n")}`);
   },
-  open: ({ dir }) => new System(folderIn(dir)).start(),
+  open: ({ dir }) => {
+    // A snapshot would hide what is wrong in the log behind it, so half of all starts must do without.
+    if (Math.random() < 0.5) rmSync(join(folderIn(dir), "snapshot.jsonl"), { force: true });
+    return new System(folderIn(dir)).start();
+  },
   close: (system) => system.stop(),
   commands: (command) => ({ ...clientCommands(command), ...badInputCommands(command) }),
   observe: { run: view, model: expectedView },

@@ -15,6 +15,7 @@ const CASES: Record<string, [bytes: string, replies: unknown[]]> = {
   brokenJson: [`${register("eve").slice(0, -1)}\n`, ["null -32700"]],
   notUtf8: [`${register("ev\xff")}\n`, ["null -32700"]],
   halfSent: [register("eve"), ["null -32700"]],
+  tooLong: [`${" ".repeat(1024 * 1024)}${register("eve")}\n${request("health")}\n`, ["null -32600", "7 ok"]],
   notAnObject: ["null\n42\n[]\n", ["null -32600", "null -32600", "null -32600"]],
   wrongVersion: [`${register("eve", { jsonrpc: "1.0" })}\n`, ["7 -32600"]],
   wrongId: [`${register("eve", { id: {} })}\n`, ["null -32600"]],

@@ -26,8 +26,9 @@ function send(team: Team, { from, body, to, group, reply_to }: Draft): object {
   if (!team.sessions.some(({ agent_id, active }) => agent_id === from && active)) refuse("NO_ACTIVE_SESSION");
   if (to !== undefined) agentOf(team, to);
   if (group !== undefined) groupOf(team, group);
-  if (reply_to !== undefined && reply_to > team.messages.length) refuse("MESSAGE_NOT_FOUND");
-  const message_id = team.messages.length + 1;
+  if (reply_to !== undefined && !team.messages.some(({ message_id }) => message_id === reply_to))
+    refuse("MESSAGE_NOT_FOUND");
+  const message_id = team.messages.length + team.badLines + 1;
   const message = { message_id, from, to: to ?? null, group: group ?? null, reply_to: reply_to ?? null, body };
   team.messages.push({ ...message, readBy: [] });
   return message;
@@ -93,7 +94,7 @@ export function clientCommands(command: Define): Commands {
       model: (team, { agent_id }) => {
         agentOf(team, agent_id);
         for (const session of team.sessions) if (session.agent_id === agent_id) session.active = false;
-        const session = { session_id: team.sessions.length + 1, agent_id, active: true };
+        const session = { session_id: team.sessions.length + team.badLines + 1, agent_id, active: true };
         team.sessions.push(session);
         return session;
       },
@@ -101,8 +102,10 @@ export function clientCommands(command: Define): Commands {
     endSession: command({
       args: { session_id: id },
       run: (system, params) => system.call("session.end", params),
-      model: (team, { session_id }) =>
-        Object.assign(team.sessions[session_id - 1] ?? refuse("SESSION_NOT_FOUND"), { active: false }),
+      model: (team, { session_id }) => {
+        const session = team.sessions.find((each) => each.session_id === session_id) ?? refuse("SESSION_NOT_FOUND");
+        return Object.assign(session, { active: false });
+      },
     }),
     listSessions: command({
       args: { agent_id: maybe(agent), active: maybe(fc.boolean()) },

@@ -13,6 +13,8 @@ export interface Team {
   sessions: { session_id: number; agent_id: string; active: boolean }[];
   groups: { name: string; agents: string[]; roles: string[] }[];
   messages: (Sent & { readBy: string[] })[];
+  /** Lines of the log that are no event. Each keeps one id of each kind out of use. */
+  badLines: number;
 }
 
 export interface Listing {
@@ -22,7 +24,7 @@ export interface Listing {
   page_size?: number;
 }
 
-export const emptyTeam = (): Team => ({ agents: [], sessions: [], groups: [], messages: [] });
+export const emptyTeam = (): Team => ({ agents: [], sessions: [], groups: [], messages: [], badLines: 0 });
 
 export function refuse(code: string): never {
   throw Object.assign(new Error(code), { code });
@@ -66,7 +68,7 @@ export function expectedPage(team: Team, { inbox, unread, page = 1, page_size = 
 }
 
 export function expectedView(team: Team): object {
-  const { agents, sessions, groups, messages } = team;
+  const { agents, sessions, groups, messages, badLines } = team;
   return {
     health: {
       status: "ok",
@@ -74,8 +76,8 @@ export function expectedView(team: Team): object {
       active_sessions: sessions.filter(({ active }) => active).length,
       groups: groups.length,
       messages: messages.length,
-      // No crash may leave a bad line behind.
-      skipped_lines: [],
+      // Only an operator adds to these: no crash may leave a bad line behind.
+      skipped_lines: badLines,
     },
     agents,
     sessions,

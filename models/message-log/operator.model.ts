@@ -1,5 +1,5 @@
-// The daemon from its very first start, with an operator who restarts it, spoils its snapshot and starts a second one.
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// The daemon from its very first start, with an operator who restarts it, spoils its files and starts a second one.
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineModel, fc } from "powercut";
 import { clientCommands } from "./commands";
@@ -14,6 +14,8 @@ const SPOIL: Record<string, (snapshot: string) => void> = {
     if (existsSync(snapshot)) writeFileSync(snapshot, readFileSync(snapshot, "utf8").replace(/ann|bob/, "eve"));
   },
 };
+
+const BAD_LINES = ["not JSON", "42", '{"type":"nonsense"}', '{"type":"session.ended","at":"now","session_id":"one"}'];
 
 export default defineModel({
   name: "message-log-operator",
@@ -30,6 +32,18 @@ export default defineModel({
         return view(await system.start());
       },
       model: expectedView,
+    }),
+    addBadLine: command({
+      args: { line: fc.constantFrom(...BAD_LINES) },
+      run: async (system, { line }) => {
+        await system.stop();
+        appendFileSync(join(system.dir, "events.jsonl"), `${line}\n`);
+        return view(await system.start());
+      },
+      model: (team) => {
+        team.badLines++;
+        return expectedView(team);
+      },
     }),
     secondDaemon: command({
       run: async ({ dir }) => {

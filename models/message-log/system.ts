@@ -83,7 +83,8 @@ export function view(system: System): Promise<object> {
     const inboxes = await Promise.all(
       agents.map(({ agent_id }) => client.call("message.list", { inbox: agent_id, page_size: 100 })),
     );
-    return timeless({ health, agents, ...sessions, ...groups, messages, inboxes });
+    const counts = { ...health, skipped_lines: health.skipped_lines.length };
+    return timeless({ health: counts, agents, ...sessions, ...groups, messages, inboxes });
   });
 }
 

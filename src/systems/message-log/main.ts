@@ -1,9 +1,7 @@
 // The program: `npm run message-log -- COMMAND`.
 import { Arguments, UsageError, type Subcommand } from "./arguments";
-import { CLIENT_COMMANDS } from "./client-commands";
 import { startDaemon } from "./daemon";
 import { messageOf } from "./errors";
-import { writeFixture } from "./fixture";
 
 const USAGE = `Usage: message-log COMMAND --dir FOLDER [options]
 
@@ -19,6 +17,7 @@ const USAGE = `Usage: message-log COMMAND --dir FOLDER [options]
 The last six take --json. MESSAGE_LOG_DIR stands in for --dir, and MESSAGE_LOG_AGENT for --as.
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 nothing came to wait.`;
 
+/** The generator and the client are loaded on demand, so that a daemon starts without them. */
 const COMMANDS: Record<string, Subcommand> = {
   daemon: {
     values: ["snapshot-bytes"],
@@ -33,18 +32,19 @@ const COMMANDS: Record<string, Subcommand> = {
   fixture: {
     values: ["seed", "messages"],
     async run(args) {
+      const { writeFixture } = await import("./fixture.js");
       await writeFixture(args.dir, { seed: args.number("seed"), messages: args.number("messages") });
       console.log(`Wrote the fixture to ${args.dir}`);
     },
   },
-  ...CLIENT_COMMANDS,
 };
 
 async function main([name, ...args]: string[]): Promise<number | void> {
   if (name === "help" || name === "--help" || args[0] === "--help") return console.log(USAGE);
   if (name === undefined) throw new UsageError("Give a command");
-  if (!Object.hasOwn(COMMANDS, name)) throw new UsageError(`There is no command "${name}"`);
-  const command = COMMANDS[name]!;
+  const commands = Object.hasOwn(COMMANDS, name) ? COMMANDS : (await import("./client-commands.js")).CLIENT_COMMANDS;
+  if (!Object.hasOwn(commands, name)) throw new UsageError(`There is no command "${name}"`);
+  const command = commands[name]!;
   return command.run(new Arguments(args, command));
 }
 

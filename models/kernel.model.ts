@@ -1,0 +1,141 @@
+// Differential testing: the fast machine and the scheduler must agree with plain, slow versions of themselves,
+// while the machine is stepped, saved, crashed and resumed.
+import { readFileSync, writeFileSync } from "node:fs";
+import { defineModel, fc } from "powercut";
+import * as kernel from "../src/systems/kernel";
+import { EDGE_CASES, EDITS } from "./kernel/bad-input";
+import { boot, run, step, type Plain } from "./kernel/interpreter";
+import { pack } from "./kernel/packing";
+import { DEBUG_TABLE, instrumented, memory, operations, program, registers } from "./kernel/programs";
+import { attempt, expectedResult, expectedState, viewOf } from "./kernel/views";
+import { expectedWalk, fractions } from "./kernel/workload";
+
+const { Machine } = kernel;
+const fileIn = (dir: string): string => `${dir}/machine.checkpoint`;
+const steps = fc.nat(12);
+const options = fc.record(
+  { pause: fc.boolean(), debug: fc.constant(DEBUG_TABLE), maxTraceWords: fc.nat(2) },
+  { requiredKeys: [] },
+);
+
+/** `live` is the machine in memory, which dies with its process. `saved` is the one in the file. */
+interface State {
+  live: Plain;
+  saved: Plain;
+}
+
+function copyOf(machine: Plain): Plain {
+  return { ...machine, scratch: new Map(machine.scratch), memory: [...machine.memory], trace: [...machine.trace] };
+}
+
+function restore(state: State): void {
+  state.live = copyOf(state.saved);
+}
+
+/** An action's result or fault, and the state that it leaves. */
+const actual = (machine: kernel.Machine, action: () => unknown) => ({
+  outcome: attempt(action),
+  ...viewOf(machine.state()),
+});
+const expected = (machine: Plain, action: () => unknown) => ({ outcome: attempt(action), ...expectedState(machine) });
+
+export default defineModel({
+  name: "kernel",
+  initial: (): State => ({ live: boot([], []), saved: boot([], []) }),
+  setup: ({ dir }) => new Machine([], []).checkpoint(fileIn(dir)),
+  open: ({ dir }) => ({ machine: Machine.resume(fileIn(dir)) }),
+  onExit: restore,
+  commands: (command) => ({
+    runProgram: command({
+      args: { program, mem: memory, scratch: registers },
+      run: (_system, { program, mem, scratch }) =>
+        attempt(() => viewOf(kernel.runProgram(program, mem, { scratch, maxSteps: 20 }))),
+      model: (_state, { program, mem, scratch }) => {
+        const machine = boot(program, mem, { scratch });
+        return attempt(() => (run(machine, 20), expectedResult(machine)));
+      },
+    }),
+    start: command({
+      args: { program: fc.oneof(program, instrumented), mem: memory, scratch: registers, options, steps },
+      run: (system, { program, mem, scratch, options, steps }) => {
+        system.machine = new Machine(program, mem, { ...options, scratch });
+        return actual(system.machine, () => system.machine.step(steps));
+      },
+      model: (state, { program, mem, scratch, options, steps }) => {
+        state.live = boot(program, mem, { ...options, scratch });
+        return expected(state.live, () => step(state.live, steps));
+      },
+    }),
+    step: command({
+      run: ({ machine }) => actual(machine, () => machine.step()),
+      model: ({ live }) => expected(live, () => step(live, 1)),
+    }),
+    run: command({
+      args: { steps },
+      run: ({ machine }, { steps }) => actual(machine, () => machine.run(steps)),
+      model: ({ live }, { steps }) => expected(live, () => run(live, steps)),
+    }),
+    checkpoint: command({
+      run: ({ machine }, _args, { dir }) => machine.checkpoint(fileIn(dir)),
+      model: (state) => void (state.saved = copyOf(state.live)),
+    }),
+    resumeEdited: command({
+      args: { edit: fc.constantFrom(...Object.keys(EDITS), "lost") },
+      run: (_system, { edit }, { dir }) => {
+        const copy = `${dir}/${edit}`;
+        if (edit in EDITS) writeFileSync(copy, EDITS[edit]![1](readFileSync(fileIn(dir), "utf8")));
+        return attempt(() => viewOf(Machine.resume(copy).state()));
+      },
+      model: ({ saved }, { edit }) => {
+        const error = edit in EDITS ? EDITS[edit]![0] : "no_checkpoint";
+        return error === undefined ? expectedState(saved) : { error, bundle: undefined };
+      },
+    }),
+    schedule: command({
+      args: { operations, mem: memory, scratch: registers },
+      // The packed program runs on the machine, and must end as the unpacked one does on the interpreter.
+      // If a slot faults, both must fault, though packing may bring another faulty slot forward.
+      run: (_system, { operations, mem, scratch }) =>
+        attempt(() => {
+          const packed: { program: readonly object[]; lowerBound: number } = kernel.schedule(operations);
+          const end = attempt(() => viewOf(kernel.runProgram(packed.program, mem, { scratch })));
+          return { end: "error" in end ? "fault" : end, ...packed };
+        }),
+      model: (_state, { operations, mem, scratch }) =>
+        attempt(() => {
+          const packed = pack(operations);
+          const unpacked = operations.map(([engine, slot]) => ({ [engine]: [slot] }));
+          const machine = boot(unpacked, mem, { scratch });
+          const ended = attempt(() => run(machine)) === "stopped";
+          return { end: ended ? { ...expectedResult(machine), cycles: packed.program.length } : "fault", ...packed };
+        }),
+    }),
+    walk: command({
+      args: {
+        shape: fc.record({ height: fc.nat(2), rounds: fc.integer({ min: 1, max: 3 }), batch: fc.constantFrom(1, 2) }),
+        seed: fc.nat(999),
+      },
+      run: (_system, { shape, seed }) => {
+        const image = kernel.buildImage(shape, fractions(seed));
+        const { mem, cycles } = kernel.runProgram(kernel.buildNaiveKernel(shape), image);
+        return { image, reference: kernel.walkTree(image), kernel: mem, cycles };
+      },
+      model: (_state, { shape, seed }) => expectedWalk(shape, fractions(seed)),
+    }),
+    edgeCase: command({
+      args: { name: fc.constantFrom(...Object.keys(EDGE_CASES)) },
+      run: (_system, { name }) => attempt(() => void EDGE_CASES[name]![1]()),
+      model: (_state, { name }) => {
+        const [error] = EDGE_CASES[name]!;
+        return error && { error, bundle: undefined };
+      },
+    }),
+  }),
+  observe: { run: ({ machine }) => viewOf(machine.state()), model: ({ live }) => expectedState(live) },
+  survives: {
+    kill: "durable",
+    powerLoss: "durable",
+    ioError: "durable",
+    corruption: { rollback: 0, orThrow: ["bad_checkpoint", "no_checkpoint"] },
+  },
+});

@@ -1,0 +1,40 @@
+// A checkpoint is two lines: a header with the format's version and a SHA-256 of the second, which is JSON.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { writeFileDurably } from "../atomic-write";
+import { KernelError } from "./errors";
+import { narrow, type Program } from "./isa";
+import type { MachineOptions, MachineState } from "./machine";
+
+export interface Checkpoint {
+  program: Program;
+  settings: MachineOptions;
+  state: MachineState;
+}
+
+const FORMAT = "kernel-checkpoint 1";
+
+function headerOf(body: string): string {
+  return `${FORMAT} ${createHash("sha256").update(body).digest("hex")}`;
+}
+
+export function writeCheckpoint(file: string, checkpoint: Checkpoint): void {
+  const body = JSON.stringify(checkpoint, (_key, value) => (typeof value === "bigint" ? narrow(value) : value));
+  writeFileDurably(file, `${headerOf(body)}\n${body}\n`);
+}
+
+export function readCheckpoint(file: string): Checkpoint {
+  // Trimming forgives what an editor or a checkout may add: a BOM, CRLF, blank lines at the end.
+  const [header, body = "", ...rest] = readText(file).trim().split(/\r?\n/);
+  if (header === headerOf(body) && rest.length === 0) return JSON.parse(body);
+  throw new KernelError("bad_checkpoint", `${file} is damaged, or is no ${FORMAT}: restore a copy, or start afresh`);
+}
+
+function readText(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    throw new KernelError("no_checkpoint", `${file} does not exist: correct the path, or start afresh`);
+  }
+}

@@ -1,0 +1,11 @@
+export type { Status } from "./core";
+export type { DebugTable } from "./decode";
+export { KernelError, type KernelErrorCode } from "./errors";
+export { SCRATCH_WORDS, VECTOR_LANES, type Bundle, type EngineName, type Program, type Slot } from "./isa";
+export { DEFAULT_MAX_STEPS, Machine, runProgram } from "./machine";
+export type { MachineOptions, MachineState, RunResult } from "./machine";
+export { buildNaiveKernel, naiveOperations } from "./naive";
+export { unpacked, type Operation } from "./operations";
+export { schedule, type Schedule } from "./schedule";
+export { STANDARD_SHAPE, buildImage, hash, walkTree, type Shape } from "./tree-walk";
+export type { Words } from "./words";

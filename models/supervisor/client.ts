@@ -3,16 +3,19 @@
 // only after a fault, and then opens the system again.
 import { fork } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
-import { request } from "node:http";
+import { Agent, request } from "node:http";
 import { join } from "node:path";
 
 export const PORT = 9999;
-const MAIN = join(__dirname, "../../src/systems/supervisor/main.ts");
+export const MAIN = join(__dirname, "../../src/systems/supervisor/main.ts");
 /** Each probe costs a connection, and at the default rate they would be most of a run. */
-const BOOTSTRAP_PROBE_MS = 60_000;
-const EXIT_REFUSED = 78;
+const BOOTSTRAP_PROBE_MS = 600_000;
+export const EXIT_REFUSED = 78;
 const MAX_STARTS = 8;
 const RETRY_MS = 5000;
+
+/** A connection costs as much as a request, so the one to the supervisor is kept. */
+const keepAlive = new Agent({ keepAlive: true, timeout: 60_000 });
 
 export interface Client {
   root: string;
@@ -57,7 +60,8 @@ export function nextLife({ bootstrap, exited }: Pick<Client, "bootstrap" | "exit
 
 export function send(port: number, method: string, path: string, body?: string): Promise<Reply> {
   return new Promise((resolve, reject) => {
-    const outgoing = request({ host: "127.0.0.1", port, method, path, agent: false }, (response) => {
+    const agent = port === PORT && keepAlive;
+    const outgoing = request({ host: "127.0.0.1", port, method, path, agent }, (response) => {
       const { statusCode: status = 0, headers } = response;
       let text = "";
       response.setEncoding("utf8").on("data", (chunk) => (text += chunk));

@@ -10,6 +10,8 @@ import type { Commands, Define, Operation, State } from "./root";
 const target = fc.constantFrom("notes", "__proto__");
 const source = fc.constantFrom("releases/1", "releases/2", "releases/none");
 const operation = fc.oneof(
+  // Most operations drawn at random are set aside. This one is usually carried out, and has the most to lose.
+  { weight: 2, arbitrary: fc.constant<Operation>({ type: "update", target: "notes", source: "releases/1" }) },
   fc.record({ type: fc.constant("update"), target, source }),
   fc.record({ type: fc.constant("install"), target, source }),
   fc.record({ type: fc.constant("delete"), target }),

@@ -109,7 +109,7 @@ export function sameWhereStable(actual: unknown, expected: unknown, twin: unknow
   );
 }
 
-function fieldsOf(value: object): Map<unknown, unknown> {
+export function fieldsOf(value: object): Map<unknown, unknown> {
   return value instanceof Map || value instanceof Set ? new Map(value.entries()) : new Map(Object.entries(value));
 }
 

@@ -1,9 +1,10 @@
 /** Puts a verdict into words. */
 import { ensure } from "../types/errors";
 import type { Failure, Operation, ThrownError } from "../types/history";
+import { showDifference } from "./difference";
 import type { Objection } from "./effects";
 import type { Expectation } from "./rules";
-import { show, showDifference, showError } from "./show";
+import { show, showError } from "./show";
 
 const MAX_ALLOWED_SHOWN = 6;
 const MAX_REASONS_SHOWN = 2;
@@ -67,19 +68,20 @@ export function mismatch(
   const result = end?.result;
   ensure(result?.status === "returned" || result?.status === "threw", "only a result can contradict the model");
   const who = call.kind === "command" ? call.name : "observe";
-  const allowed = abridge(
-    objections.slice(0, 100 * MAX_ALLOWED_SHOWN).map(({ expected, reasons }) => ({
-      value: describe(expected),
-      ...(reasons.length > 0 && { when: `if ${reasons.slice(-MAX_REASONS_SHOWN).join(" and ")}` }),
-    })),
-  );
+  const options = objections.slice(0, 100 * MAX_ALLOWED_SHOWN).map(({ expected, reasons }) => ({
+    expected,
+    ...(reasons.length > 0 && { when: `if ${reasons.slice(-MAX_REASONS_SHOWN).join(" and ")}` }),
+  }));
+  const allowed = abridge(options.map(({ expected, ...rest }) => ({ value: describe(expected), ...rest })));
   const notes = facts.overlapped ? ["No order of the overlapping calls explains all of their results."] : [];
   if (result.status === "threw") {
     const remedy = 'If this throw means "I did nothing", list its code or name in refusals.';
     return { ...threw(who, result.error, [...notes, ...(result.error.code ? [remedy] : [])]), allowed };
   }
-  const expected = objections.at(-1)?.expected;
-  if (expected && "returns" in expected) notes.push(...showDifference(expected.returns, result.value));
+  const values = options.flatMap(({ expected, when }) =>
+    "returns" in expected ? { value: expected.returns, when } : [],
+  );
+  notes.push(...showDifference(values, result.value));
   const whole = call.kind === "observe";
   const lost = facts.wasOnceRight && !facts.overlapped;
   const wrong = whole ? "the state is one that the model does not allow" : `${who} returned a wrong result`;

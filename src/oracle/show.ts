@@ -1,10 +1,7 @@
 import { inspect } from "node:util";
 import type { ThrownError } from "../types/history";
-import { firstDifference } from "./compare";
 
 const MAX_SHOWN_CHARACTERS = 600;
-/** Two values longer than this are hard to tell apart by eye. */
-const GLANCE_CHARACTERS = 70;
 
 export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}...` : text);
 
@@ -24,16 +21,6 @@ export function show(value: unknown): string {
 export function showError({ name, message, code }: ThrownError): string {
   const label = code === undefined || message.includes(code) ? name : `${name} [${code}]`;
   return clip(`${label}: ${message.trim().replace(/\s*\n\s*/g, " ")}`, MAX_SHOWN_CHARACTERS);
-}
-
-/** Points at the difference between two long values. */
-export function showDifference(expected: unknown, actual: unknown): string[] {
-  if (Math.max(show(expected).length, show(actual).length) <= GLANCE_CHARACTERS) return [];
-  const difference = firstDifference(expected, actual);
-  if (difference.path === "") return [];
-  return [
-    `They first differ at ${difference.path}: ${show(difference.expected)} allowed, got ${show(difference.actual)}.`,
-  ];
 }
 
 /** Any thrown value as plain data. Errors are read by their fields, since they may come from another realm. */

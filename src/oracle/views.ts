@@ -2,8 +2,9 @@
 import type { Guarantee } from "../spec/api";
 import type { Failure } from "../types/history";
 import { same, sameWhereStable } from "./compare";
+import { showDifference } from "./difference";
 import { WRONG_VIEW, abridge } from "./failures";
-import { show, showDifference } from "./show";
+import { show } from "./show";
 
 const STRONGEST_FIRST: readonly Guarantee[] = ["durable", "prefix", "opens"];
 
@@ -53,12 +54,13 @@ export function judgeView(
   if (allowed.some(fits)) return undefined;
   const oldest = allowed[0] ?? 0;
   const lost = views.some((_, position) => position < oldest && fits(position));
+  const candidates = allowed.map((at) => ({ value: views[at], when: `as ${describeMoment(at, views.length)}` }));
   return {
     kind: lost ? "lost-write" : "wrong-state",
     signature: WRONG_VIEW,
     headline: lost ? "acknowledged data lost" : "recovered a state that the workload never acknowledged",
-    allowed: abridge(allowed.map((at) => ({ value: show(views[at]), when: `as ${describeMoment(at, views.length)}` }))),
+    allowed: abridge(candidates.map(({ value, when }) => ({ value: show(value), when }))),
     actual: show(view),
-    notes: showDifference(views[oldest], view),
+    notes: showDifference(candidates, view),
   };
 }

@@ -6,7 +6,7 @@ const FEW_CALLS = 24;
 /** Calls shown on either side of a fault or switch, and at the end. */
 const CALLS_BEFORE = 12;
 const CALLS_AFTER = 6;
-const ROUTINE_CALLS = new Set(["close", "fstat", "read"]);
+const ROUTINE_CALLS = new Set(["close", "fstat", "read", "release", "shutdown"]);
 
 export type ShownLine = StoryLine | { kind: "gap"; process: number | undefined; calls: number };
 

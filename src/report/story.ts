@@ -1,15 +1,21 @@
 /** A failure as text for people. Its story should let a stranger fix the bug in two minutes. */
 import chalk from "chalk";
 import type { Chalk } from "chalk";
+import type { Failure } from "../types/history";
 import { isCommand } from "../types/plan";
 import type { Reported } from "../types/result";
 import type { Story } from "../types/story";
 import { printable, shellWord, shortPath } from "./text";
 import { showPlace, timeline } from "./timeline";
+import { wrapValue } from "./wrap";
 
 const MAX_FILES_LISTED = 12;
 const MAX_FRAMES_LISTED = 4;
 const LABEL_COLUMNS = 9;
+const VALUE_COLUMNS = 100;
+/** An allowed value that is longer has its assumption on a line above it. */
+const MAX_INLINE_COLUMNS = 60;
+const SUFFIXES = { directory: "/", symlink: " (a link)", socket: " (a socket)" };
 
 export const PLAIN: Chalk = new chalk.Instance({ level: 0 });
 
@@ -32,18 +38,23 @@ export function circumstances({ promises, plan }: Reported): string {
 }
 
 function listDisk({ disk }: Story): string {
-  const files = disk.map(({ path, size, type }) =>
-    type === "file" ? `${path} ${size} B` : type === "directory" ? `${path}/` : `${path} (a link)`,
-  );
+  const files = disk.map(({ path, size, type }) => (type === "file" ? `${path} ${size} B` : path + SUFFIXES[type]));
   const rest = files.length - MAX_FILES_LISTED;
   return [...files.slice(0, MAX_FILES_LISTED), ...(rest > 0 ? [`${rest} more`] : [])].join(", ") || "empty";
+}
+
+function listAllowed({ allowed }: Failure): string[] {
+  const width = Math.max(0, ...allowed.map(({ value }) => value.length));
+  return allowed.flatMap(({ value, when }) => {
+    if (when && width <= MAX_INLINE_COLUMNS) return `${value.padEnd(width)}   ${when}`;
+    return [...(when ? [`${when}:`] : []), ...wrapValue(value, VALUE_COLUMNS)];
+  });
 }
 
 export function tellFailure(name: string, reported: Reported, { paint, patch }: Style): string {
   const { failure, story, saved } = reported;
   const field = (label: string, lines: readonly string[]): string[] =>
     lines.map((line, index) => `  ${paint.bold((index === 0 ? label : "").padEnd(LABEL_COLUMNS))}${printable(line)}`);
-  const width = Math.max(0, ...failure.allowed.map(({ value }) => (value.length < 60 ? value.length : 0)));
   const command =
     saved &&
     ["npx powercut replay", shellWord(shortPath(saved)), ...(patch ? ["--patch", shellWord(patch)] : [])].join(" ");
@@ -51,15 +62,13 @@ export function tellFailure(name: string, reported: Reported, { paint, patch }: 
     `${paint.red.bold("FAIL")} ${paint.bold(printable(`${name}: ${failure.headline}`))} ${circumstances(reported)}`,
     ...timeline(story, paint),
     "",
-    ...field(
-      "allowed",
-      failure.allowed.map(({ value, when }) => (when ? `${value.padEnd(width)}   ${when}` : value)),
-    ),
-    ...field("got", [failure.actual]),
+    ...field("allowed", listAllowed(failure)),
+    ...field("got", wrapValue(failure.actual, VALUE_COLUMNS)),
     ...field("at", [...new Set(story.thrownAt.map(showPlace))].slice(0, MAX_FRAMES_LISTED)),
-    ...field("disk", [listDisk(story)]),
+    ...field("disk", wrapValue(listDisk(story), VALUE_COLUMNS)),
     ...field("output", story.output),
     ...field("note", failure.notes),
+    ...field("hint", story.hints),
     ...(command ? ["", `  ${paint.cyan(printable(command))}`] : []),
   ].join("\n");
 }

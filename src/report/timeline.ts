@@ -4,6 +4,7 @@ import type { Heading, Place, Story } from "../types/story";
 import { selectLines } from "./selection";
 import type { ShownLine } from "./selection";
 import { counted, fit, printable, shortPath } from "./text";
+import { wrapWords } from "./wrap";
 
 const NAME_COLUMNS = 8;
 const MAX_ALIGNED_COLUMNS = 72;
@@ -11,7 +12,7 @@ const MAX_LANE_COLUMNS = 52;
 const MIN_LANE_COLUMNS = 30;
 const PAGE_COLUMNS = 108;
 const MAX_TITLE_COLUMNS = 240;
-const MAX_STATUS_COLUMNS = 110;
+const MAX_STATUS_COLUMNS = 80;
 
 interface Row {
   process: number | undefined;
@@ -22,6 +23,8 @@ interface Row {
 }
 
 export const showPlace = (place: Place | undefined): string => (place ? `${shortPath(place.file)}:${place.line}` : "");
+
+export const laneTitle = ({ children }: Story, lane: number): string => children?.[lane] ?? `process ${lane}`;
 
 const titleOf = ({ number, title }: Heading): string =>
   `${String(number ?? "").padStart(2)}  ${fit(title, MAX_TITLE_COLUMNS)}`;
@@ -63,19 +66,6 @@ function rowsOf(story: Story): Row[] {
   });
 }
 
-/** Breaks a row that is too wide for its column, at a space where there is one. */
-function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  const indent = " ".repeat(NAME_COLUMNS);
-  for (let rest = text; rest !== "";) {
-    const space = rest.lastIndexOf(" ", width);
-    const cut = rest.length <= width ? rest.length : space > 2 * NAME_COLUMNS ? space : width;
-    lines.push(rest.slice(0, cut));
-    rest = rest.slice(cut).trim() && indent + rest.slice(cut).trim();
-  }
-  return lines;
-}
-
 export function timeline(story: Story, paint: Chalk): string[] {
   const rows = rowsOf(story);
   const tones = {
@@ -87,14 +77,14 @@ export function timeline(story: Story, paint: Chalk): string[] {
   };
   const aside = (row: Row): string => (row.tone === "step" ? row.aside : paint.dim(row.aside));
   const widest = (some: Row[]): number => some.reduce((most, row) => Math.max(most, row.text.length), 0);
-  if (story.processes === 1) {
+  const lanes = [...new Set(rows.flatMap((row) => row.process ?? []))].sort((a, b) => a - b);
+  if (lanes.length <= 1) {
     const width = widest(rows.filter((row) => row.aside !== "" && row.text.length <= MAX_ALIGNED_COLUMNS));
     return rows.map(
       (row) => ` ${tones[row.tone](row.aside ? row.text.padEnd(width) : row.text)}${row.aside && `  ${aside(row)}`}`,
     );
   }
 
-  const lanes = [...new Set(rows.flatMap((row) => row.process ?? []))].sort((a, b) => a - b);
   const cells = rows.map((row) =>
     row.tone === "step" ? { ...row, text: `${row.text}  ${row.aside}`.trimEnd(), aside: "" } : row,
   );
@@ -105,11 +95,11 @@ export function timeline(story: Story, paint: Chalk): string[] {
   const body = cells.flatMap((row) =>
     row.process === undefined
       ? [` ${tones[row.tone](row.text)}`]
-      : wrap(row.text, width).map(
+      : wrapWords(row.text, width, " ".repeat(NAME_COLUMNS)).map(
           (text, index) =>
             across((lane) => (lane === row.process ? tones[row.tone](text.padEnd(width)) : " ".repeat(width))) +
             (index === 0 && row.aside ? ` ${aside(row)}` : ""),
         ),
   );
-  return [across((lane) => paint.bold(`    process ${lane}`.padEnd(width))), ...body];
+  return [across((lane) => paint.bold(fit(`    ${printable(laneTitle(story, lane))}`, width).padEnd(width))), ...body];
 }

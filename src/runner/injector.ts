@@ -110,10 +110,11 @@ export class Injector implements Hooks {
     const { choose, answers } = answering(step.choices);
     disk.syncAll();
     const files = disk.list().filter(({ type }) => type === "file").length;
+    const told = this.narrator?.damaging();
     const damage = disk.damage(step.file, step.damage, choose);
     if (!damage) return undefined;
     this.count("corruption");
-    this.narrator?.damaged(damage.path, damage.detail);
+    told?.(damage.path, damage.detail);
     return { step: { op: "corrupt", file: step.file % files, damage: step.damage, choices: answers() }, files };
   }
 
@@ -151,7 +152,7 @@ export class Injector implements Hooks {
   perform(process: Process, call: Syscall, ticket: AimedTicket, site: string | undefined): SyscallResult {
     if (ticket.quiet) return process.execute(call);
     const { strike, pieceBytes } = ticket;
-    const target = this.narrator?.targetOf(process, call) ?? "";
+    const target = this.narrator?.approaching(process, call) ?? "";
     if (strike?.fault.kind === "kill" || strike?.fault.kind === "powerLoss") {
       const torn = strike.fault.kind === "kill" ? tear(process, call, strike.fault.pages) : undefined;
       const when = torn === undefined ? "before" : `${torn} B into`;

@@ -5,21 +5,24 @@ import { captureStack } from "../machine/hooks";
 import type { Ticket } from "../machine/hooks";
 import type { Ending, Process } from "../machine/process";
 import { describeThrown, showError } from "../oracle/show";
-import { Errno } from "../types/syscall";
+import { Errno, isFileCall } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
-import type { DiskEntry, Heading, Story, StoryLine } from "../types/story";
+import type { DiskEntry, Heading, StoredEntry, Story, StoryLine } from "../types/story";
 import { DATA_DIR } from "../types/world";
 import type { Effect } from "./call-faults";
 import { changesWorld } from "./call-record";
 import { showDuration } from "./duration";
+import { Hints } from "./hints";
+import { lossesBetween } from "./losses";
 import type { Source } from "./source";
 
 /** Past this many calls in one step, as in an endless loop, only faults are noted. */
 const MAX_CALLS_NOTED = 2000;
 const MAX_OUTPUT_CHARACTERS = 4000;
 const MAX_OUTPUT_LINES = 8;
-const PREVIEW_BYTES = 28;
-const MAX_FILES_COMPARED = 500;
+const SEND_PREVIEW_BYTES = 72;
+const FILE_PREVIEW_BYTES = 240;
+const MAX_LOSSES_TOLD = 20;
 
 export class Narrator {
   private readonly lines: StoryLine[] = [];
@@ -27,15 +30,27 @@ export class Narrator {
   private readonly children = new Map<number, string>();
   private output = "";
   private callsNoted = 0;
-  private diskAtStep: DiskEntry[] = [];
-  private diskBeforeFault: DiskEntry[] | undefined;
-  private diskAfterFault: DiskEntry[] | undefined;
+  private readonly hints: Hints;
+  /** The process of each heading, by its position. */
+  private readonly actors = new Map<number, Process>();
+  /** The call that is being made, and where its line belongs: before those of a child that it starts. */
+  private next: { call: Syscall; position: number } | undefined;
+  private diskAtStep: StoredEntry[] = [];
+  /** The disk on either side of the latest crash or damage. */
+  private crash: { before: StoredEntry[]; after: StoredEntry[] } | undefined;
 
   constructor(
     private readonly source: Source,
     private readonly disk: Disk,
     private readonly processes: number,
-  ) {}
+  ) {
+    this.hints = new Hints((file) => this.shorten(file), this.paths());
+  }
+
+  /** The disk after the last crash or damage, or else as it is. */
+  get image(): StoredEntry[] {
+    return this.crash?.after ?? this.disk.image();
+  }
 
   readonly locate = (): string | undefined => {
     if (this.callsNoted > MAX_CALLS_NOTED) return undefined;
@@ -65,7 +80,8 @@ export class Narrator {
   /** Gives the line's position, for `ended`. */
   began(process: Process | undefined, title: string, number?: number): number {
     this.callsNoted = 0;
-    this.diskAtStep = this.files();
+    this.diskAtStep = this.disk.image();
+    if (process) this.actors.set(this.lines.length, process);
     return this.lines.push({ kind: "heading", process: this.laneOf(process), number, title, status: "in flight" }) - 1;
   }
 
@@ -73,24 +89,23 @@ export class Narrator {
     const heading = this.lines[position] as Heading;
     heading.status = status;
     this.lines.push({ kind: "ended", process: heading.process, heading: position });
+    const actor = this.actors.get(position);
+    if (actor) this.hints.stepEnded(actor.pid, status.startsWith("returned"));
   }
 
   remark(process: Process | undefined, text: string): void {
     this.lines.push({ kind: "remark", process: this.laneOf(process), text });
   }
 
-  targetOf(process: Process, call: Syscall): string {
-    if (call.name === "kill") return `${call.pid} ${call.signal}`;
-    if (call.name === "spawn")
-      return [...call.execArgv, ...call.argv.slice(1)].map((word) => this.shorten(word)).join(" ");
-    if (call.name === "send")
-      return JSON.stringify(Buffer.from(call.data.subarray(0, PREVIEW_BYTES)).toString().split(/\r?\n/, 1)[0]);
-    if ("channel" in call) return "";
-    if ("address" in call)
-      return "path" in call.address ? this.shorten(call.address.path) : `port ${call.address.port}`;
-    if ("fd" in call) return this.shorten(process.files.pathOf(call.fd) ?? `descriptor ${call.fd}`);
-    const second = "to" in call ? call.to : "target" in call ? call.target : undefined;
-    return this.shorten(call.path) + (second === undefined ? "" : ` -> ${this.shorten(second)}`);
+  acked(process: Process, count: number): void {
+    this.remark(process, `ack ${count}`);
+    this.hints.stepEnded(process.pid, true);
+  }
+
+  /** The call is about to be made, or to be the last of its process. Gives what it acts on. */
+  approaching(process: Process, call: Syscall): string {
+    this.next = { call, position: this.lines.length };
+    return this.targetOf(process, call);
   }
 
   called(
@@ -103,12 +118,15 @@ export class Narrator {
     pieceBytes: number | undefined,
   ): void {
     const outcome = describeResult(call, result);
+    const [place] = this.source.placesIn(site);
+    if (isFileCall(call)) this.hints.called({ pid: process.pid, cwd: process.files.cwd, place }, call, result);
     if (harm) this.mark("fault", process, harm.label, `${call.name} ${target}: ${harm.detail ?? outcome}`, site);
     else if (pieceBytes)
       this.mark("switch", process, "SPLIT", `${call.name} ${target}: in pieces of ${pieceBytes} B`, site);
     else if (++this.callsNoted <= MAX_CALLS_NOTED) {
-      const [place] = this.source.placesIn(site);
-      this.lines.push({ kind: "call", process: this.laneOf(process), name: call.name, target, result: outcome, place });
+      const line = { process: this.laneOf(process), name: call.name, target, result: outcome, place };
+      const position = call.name === "spawn" ? this.next?.position : undefined;
+      this.lines.splice(position ?? this.lines.length, 0, { kind: "call", ...line });
     } else if (this.callsNoted === MAX_CALLS_NOTED + 1) this.remark(process, "and so on");
   }
 
@@ -129,29 +147,33 @@ export class Narrator {
   }
 
   killed(process: Process, detail: string, site: string | undefined): void {
+    if (detail && this.next) this.hints.cutOff(process.pid, this.next.call);
     this.mark("fault", process, "KILLED", detail, site);
-    this.diskBeforeFault = this.diskAtStep;
-    this.diskAfterFault = this.files();
+    this.crash = { before: this.diskAtStep, after: this.disk.image() };
   }
 
   /** Call what it returns once the power is off. */
   losingPower(process: Process | undefined, detail: string, site: string | undefined): () => void {
+    if (process && detail && this.next) this.hints.cutOff(process.pid, this.next.call);
     this.mark("fault", process, "POWER LOST", detail, site);
-    const before = this.contents();
-    this.diskBeforeFault = this.files();
+    const before = this.disk.image();
     return () => {
-      const after = this.contents();
-      for (const file of new Set([...before.keys(), ...after.keys()])) {
-        const change = describeChange(before.get(file), after.get(file));
-        if (change) this.remark(process, `${this.shorten(file)} ${change}`);
-      }
-      this.diskAfterFault = this.files();
+      this.crash = { before, after: this.disk.image() };
+      const losses = lossesBetween(before, this.crash.after);
+      this.hints.powerLost(losses, this.paths());
+      for (const { path: file, text } of losses.slice(0, MAX_LOSSES_TOLD))
+        this.remark(process, `${this.shorten(file)} ${text}`);
+      if (losses.length > MAX_LOSSES_TOLD) this.remark(process, `and ${losses.length - MAX_LOSSES_TOLD} more`);
     };
   }
 
-  damaged(file: string, detail: string): void {
-    this.mark("fault", undefined, "DAMAGED", `${this.shorten(file)}: ${detail}`, undefined);
-    this.diskAfterFault = this.files();
+  /** Call what it returns once a file has been damaged. */
+  damaging(): (file: string, detail: string) => void {
+    const before = this.disk.image();
+    return (file, detail) => {
+      this.mark("fault", undefined, "DAMAGED", `${this.shorten(file)}: ${detail}`, undefined);
+      this.crash = { before, after: this.disk.image() };
+    };
   }
 
   jumped(ms: number): void {
@@ -169,9 +191,9 @@ export class Narrator {
       processes: this.processes + this.children.size,
       children: Object.fromEntries(this.children),
       lines: this.lines,
-      disk: this.diskAfterFault ?? this.files(),
-      diskBefore: this.diskBeforeFault,
-      hints: [],
+      disk: this.list(this.image),
+      diskBefore: this.crash && this.list(this.crash.before),
+      hints: this.hints.found,
       output: this.output.split("\n").filter(Boolean).slice(-MAX_OUTPUT_LINES),
       thrownAt: this.source.placesIn(stack),
     };
@@ -192,13 +214,30 @@ export class Narrator {
     return process && this.lanes.get(process);
   }
 
-  private files(): Story["disk"] {
-    return this.disk.list().map((file) => ({ ...file, path: this.shorten(file.path) }));
+  private targetOf(process: Process, call: Syscall): string {
+    if (call.name === "kill") return `${call.pid} ${call.signal}`;
+    if (call.name === "spawn")
+      return [...call.execArgv, ...call.argv.slice(1)].map((word) => this.shorten(word)).join(" ");
+    if (call.name === "send") return firstLineOf(call.data);
+    if ("channel" in call) return process.channels.get(call.channel)?.isSocket ? "a socket" : "";
+    if ("address" in call)
+      return "path" in call.address ? this.shorten(call.address.path) : `port ${call.address.port}`;
+    if ("fd" in call) return this.shorten(process.files.pathOf(call.fd) ?? `descriptor ${call.fd}`);
+    const second = "to" in call ? call.to : "target" in call ? call.target : undefined;
+    return this.shorten(call.path) + (second === undefined ? "" : ` -> ${this.shorten(second)}`);
   }
 
-  private contents(): Map<string, Buffer> {
-    const files = this.disk.list().slice(0, MAX_FILES_COMPARED);
-    return new Map(files.map((file) => [file.path, Buffer.from(this.disk.contents(file.path) ?? [])]));
+  private paths(): string[] {
+    return this.disk.list().map((entry) => entry.path);
+  }
+
+  private list(image: readonly StoredEntry[]): DiskEntry[] {
+    return image.map(({ path: file, type, bytes }) => ({
+      path: this.shorten(file),
+      type,
+      size: bytes.length,
+      ...(type === "file" && { preview: bytes.toString("utf8", 0, FILE_PREVIEW_BYTES) }),
+    }));
   }
 
   private shorten(file: string): string {
@@ -217,12 +256,8 @@ function describeResult(call: Syscall, result: SyscallResult): string {
   return call.name === "open" && changesWorld(call) ? "to write" : "";
 }
 
-function describeChange(before: Buffer | undefined, after: Buffer | undefined): string | undefined {
-  if (!after) return "is gone";
-  if (!before) return "is back";
-  if (before.equals(after)) return undefined;
-  if (after.length === 0) return `is empty, and had ${before.length} B`;
-  if (after.equals(before.subarray(0, after.length))) return `is cut to ${after.length} of its ${before.length} B`;
-  const zeroed = after.some((byte, index) => byte === 0 && before[index] !== 0);
-  return zeroed ? "has zeros in place of data" : "has older data";
+function firstLineOf(data: Uint8Array): string {
+  const text = Buffer.from(data.subarray(0, SEND_PREVIEW_BYTES)).toString();
+  const [line = ""] = text.split(/\r?\n/, 1);
+  return line === text && data.length > SEND_PREVIEW_BYTES ? `${line}...` : line;
 }

@@ -144,7 +144,7 @@ export class ScenarioRun {
     const acknowledge = (): void => {
       this.acked += 1;
       this.snapshots?.push(stage.snapshot());
-      stage.narrator?.remark(process, `ack ${this.acked}`);
+      stage.narrator?.acked(process, this.acked);
     };
     stage.call(
       activity,

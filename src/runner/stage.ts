@@ -145,6 +145,7 @@ export class Stage {
       tasks: this.machine.scheduler.tasksRun,
       compared,
       story,
+      image: this.narrator?.image,
     };
   }
 

@@ -1,7 +1,7 @@
 /** What came of one run. */
 import type { Failure } from "./history";
 import type { Aim, Family, Step } from "./plan";
-import type { Story } from "./story";
+import type { StoredEntry, Story } from "./story";
 
 /** A call that a step really made, so that later plans can aim at it. */
 export interface CallRecord extends Aim {
@@ -56,4 +56,6 @@ export interface RunOutcome {
   /** For a scenario without `check`: whether any two of its learned views differ. */
   viewsDiffer?: boolean;
   story?: Story;
+  /** With a story: its `disk` in full. */
+  image?: StoredEntry[] | undefined;
 }

@@ -36,6 +36,20 @@ export interface DiskEntry {
   preview?: string;
 }
 
+/** The same in full, from which a real copy can be made. */
+export interface StoredEntry {
+  /** Absolute, on the simulated disk. */
+  path: string;
+  type: DiskEntry["type"];
+  /** Names of one file share it. */
+  ino: number;
+  mode: number;
+  /** How long ago it was modified. */
+  ageMs: number;
+  /** A file's contents, or a link's text. */
+  bytes: Buffer;
+}
+
 export interface Story {
   /** The number of lanes: one for each of the spec's processes, then one for each program that they started. */
   processes: number;

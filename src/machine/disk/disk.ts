@@ -4,6 +4,7 @@
  * It may fill up, may lose at a power loss what its profile lets it lose, and may be damaged when it is told to. It
  * never loses what was synced, never reads a real clock or a random number, and never writes to the real disk.
  */
+import type { StoredEntry } from "../../types/story";
 import { Errno } from "../../types/syscall";
 import { type Choose, type DamageKind, type FsProfile, USER } from "../../types/world";
 import { crashContents } from "./crash-contents";
@@ -23,6 +24,9 @@ export interface DiskOptions {
   /** The wall clock, in milliseconds since the Unix epoch. */
   now: () => number;
 }
+
+const typeOf = (node: Inode): StoredEntry["type"] =>
+  node.isDirectory() ? "directory" : node.isSymlink() ? "symlink" : node.isFile() ? "file" : "socket";
 
 export class Disk {
   private readonly volume: Volume;
@@ -102,9 +106,25 @@ export class Disk {
   list(): { path: string; type: "file" | "directory" | "symlink" | "socket"; size: number }[] {
     return this.stored().map(({ path, entry: { node } }) => ({
       path,
-      type: node.isDirectory() ? "directory" : node.isSymlink() ? "symlink" : node.isFile() ? "file" : "socket",
+      type: typeOf(node),
       size: this.volume.sizeOf(node),
     }));
+  }
+
+  /** The same in full. Later changes to the disk leave it alone. */
+  image(): StoredEntry[] {
+    return this.stored().map(({ path, entry: { node } }) => {
+      this.volume.load(node);
+      const bytes = node.isSymlink() ? Buffer.from(node.symlink) : node.share();
+      return {
+        path,
+        type: typeOf(node),
+        ino: node.ino,
+        mode: node.mode,
+        ageMs: this.volume.now() - node.mtimeMs,
+        bytes,
+      };
+    });
   }
 
   /** A copy of the bytes of the regular file at an absolute path. */

@@ -1,0 +1,118 @@
+/** Watches a retold run for well-known mistakes. It follows files through their descriptors and renames. */
+import path from "node:path";
+import { O_CREAT } from "../../machine/disk/linux";
+import type { Place } from "../../types/story";
+import { Errno } from "../../types/syscall";
+import type { FileSyscall, Syscall, SyscallResult } from "../../types/syscall";
+import type { Loss } from "../losses";
+import { checkThenCreate } from "./check-then-create";
+import { ignoredShortWrite } from "./ignored-short-write";
+import type { Event, Pattern, TrackedFile } from "./pattern";
+import { unsyncedFolder } from "./unsynced-folder";
+import { unsyncedRename } from "./unsynced-rename";
+import { writeInPlace } from "./write-in-place";
+
+const PATTERNS: readonly Pattern[] = [checkThenCreate, ignoredShortWrite, unsyncedRename, unsyncedFolder, writeInPlace];
+const LOOKS = new Set(["access", "stat", "lstat", "open"]);
+const ON_HANDLE = { read: "read", close: "closed", ftruncate: "truncated" } as const;
+
+export interface Caller {
+  pid: number;
+  cwd: string;
+  place: Place | undefined;
+}
+
+export class Hints {
+  private readonly watchers: { hear: ReturnType<Pattern>; hint?: string | undefined }[];
+  private readonly names = new Map<string, TrackedFile>();
+  private readonly handles = new Map<string, { file: TrackedFile }>();
+
+  /** `existing` holds the paths that are there before the first call. */
+  constructor(show: (path: string) => string, existing: readonly string[]) {
+    this.watchers = PATTERNS.map((pattern) => ({ hear: pattern(show) }));
+    for (const name of existing) this.fileAt(name);
+  }
+
+  /** The latest hint of each pattern. */
+  get found(): string[] {
+    return this.watchers.flatMap(({ hint }) => hint ?? []);
+  }
+
+  called({ pid, cwd, place }: Caller, call: FileSyscall, result: SyscallResult): void {
+    const origin = { pid, at: place ? ` at ${path.basename(place.file)}:${place.line}` : "" };
+    if ("fd" in call) return this.onHandle(origin, call, result);
+    const name = path.posix.resolve(cwd, call.path);
+    if (result instanceof Errno) {
+      if (result.code === "ENOENT" && LOOKS.has(call.name)) this.tell({ ...origin, kind: "missed", path: name });
+    } else if (call.name === "open") {
+      const created = (call.flags & O_CREAT) !== 0 && !this.names.has(name);
+      const handle = { file: this.fileAt(name) };
+      this.handles.set(`${pid} ${String(result)}`, handle);
+      this.tell({ ...origin, ...handle, kind: "opened", handle, flags: call.flags, created });
+    } else if (call.name === "rename") {
+      const file = this.move(name, path.posix.resolve(cwd, call.to));
+      this.tell({ ...origin, kind: "renamed", file, from: name });
+    } else if (call.name === "link" || call.name === "symlink" || call.name === "mkdir") {
+      const made = call.name === "link" ? path.posix.resolve(cwd, call.to) : name;
+      this.tell({ ...origin, kind: "linked", file: this.fileAt(made) });
+    } else if (call.name === "unlink" || call.name === "rmdir") {
+      this.tell({ ...origin, kind: "removed", file: this.fileAt(name) });
+      this.names.delete(name);
+    } else if (LOOKS.has(call.name)) this.tell({ ...origin, kind: "found", path: name });
+  }
+
+  /** The process died at this call, which did not finish. */
+  cutOff(pid: number, call: Syscall): void {
+    const handle = call.name === "write" && this.handles.get(`${pid} ${call.fd}`);
+    if (handle) this.tell({ kind: "writeStopped", pid, at: "", handle, ...handle });
+  }
+
+  stepEnded(pid: number, acknowledged: boolean): void {
+    this.tell({ kind: "stepEnded", pid, acknowledged });
+  }
+
+  /** `existing` holds the paths that are left. */
+  powerLost(losses: readonly Loss[], existing: readonly string[]): void {
+    this.tell({ kind: "powerLost", losses: losses.map((loss) => ({ ...loss, file: this.names.get(loss.path) })) });
+    for (const loss of losses) if (loss.of === "name") this.names.delete(loss.path);
+    for (const name of existing) this.fileAt(name);
+  }
+
+  private onHandle(
+    origin: { pid: number; at: string },
+    call: FileSyscall & { fd: number },
+    result: SyscallResult,
+  ): void {
+    const handle = this.handles.get(`${origin.pid} ${call.fd}`);
+    if (!handle) return;
+    const common = { ...origin, ...handle, handle };
+    if (call.name === "write")
+      this.tell({ ...common, kind: "wrote", data: call.data, count: typeof result === "number" ? result : 0 });
+    else if (call.name === "fsync" || call.name === "fdatasync") this.tell({ ...common, kind: "synced" });
+    else if (call.name in ON_HANDLE && !(result instanceof Errno))
+      this.tell({ ...common, kind: ON_HANDLE[call.name as keyof typeof ON_HANDLE] });
+    if (call.name === "close") this.handles.delete(`${origin.pid} ${call.fd}`);
+  }
+
+  private fileAt(name: string): TrackedFile {
+    const file = this.names.get(name) ?? { path: name };
+    this.names.set(name, file);
+    return file;
+  }
+
+  /** What lies below a folder moves with it. */
+  private move(from: string, to: string): TrackedFile {
+    const moved = this.fileAt(from);
+    for (const [name, file] of [...this.names]) {
+      if (name !== from && !name.startsWith(`${from}/`)) continue;
+      file.path = to + name.slice(from.length);
+      this.names.delete(name);
+      this.names.set(file.path, file);
+    }
+    return moved;
+  }
+
+  private tell(event: Event): void {
+    for (const watcher of this.watchers) watcher.hint = watcher.hear(event) ?? watcher.hint;
+  }
+}

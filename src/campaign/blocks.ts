@@ -66,7 +66,10 @@ export function* shrinkLastRun(
 
 /** Runs a failing plan once more, with a narrator. Nothing, if it does not fail again. */
 export function* retell(subject: Subject, plan: Plan): Routine<Finding | undefined> {
-  const { failure, story } = yield* subject.run(plan, { narrate: true });
+  return findingOf(subject, plan, yield* subject.run(plan, { narrate: true }));
+}
+
+export function findingOf(subject: Subject, plan: Plan, { failure, story }: RunOutcome): Finding | undefined {
   if (!failure || !story) return undefined;
   const { corruption, clock, ...guarantees } = subject.settings.survives;
   const promised = {

@@ -7,7 +7,7 @@ import { variantsOf } from "../search/variants";
 import type { Doubt, RunOutcome } from "../types/outcome";
 import { familiesOf, keepFamilies } from "../types/plan";
 import type { Plan, Step } from "../types/plan";
-import { retell } from "./blocks";
+import { findingOf, retell } from "./blocks";
 import type { ReplayResult } from "./jobs";
 import { addRun, emptyTally } from "./tally";
 
@@ -31,7 +31,13 @@ function misfit(step: Step, { definition, settings }: Subject): string | undefin
   return missing && `"${step.name}" now takes an argument "${missing}", for which no value is saved`;
 }
 
-export function* replayPlan(subject: Subject, saved: Plan, stopped: () => boolean): Routine<ReplayResult> {
+/** With `once`, a plan that fails is not run again for its story, so that a breakpoint is not met twice. */
+export function* replayPlan(
+  subject: Subject,
+  saved: Plan,
+  stopped: () => boolean,
+  once = false,
+): Routine<ReplayResult> {
   const tally = emptyTally();
   const why = saved.steps.map((step) => misfit(step, subject)).find(Boolean);
   if (why) return { tally, doubt: stale(why), notes: [] };
@@ -40,8 +46,8 @@ export function* replayPlan(subject: Subject, saved: Plan, stopped: () => boolea
     .filter((family) => !subject.settings.families.includes(family))
     .map((family) => `The spec no longer promises to survive ${family}, so those faults were left out.`);
 
-  function* run(each: Plan): Routine<RunOutcome> {
-    const outcome = yield* subject.run(each);
+  function* run(each: Plan, narrate = false): Routine<RunOutcome> {
+    const outcome = yield* subject.run(each, { narrate });
     addRun(tally, outcome);
     return outcome;
   }
@@ -50,7 +56,8 @@ export function* replayPlan(subject: Subject, saved: Plan, stopped: () => boolea
     return { tally, finding, doubt: finding ? undefined : UNREPEATABLE, notes: [...notes, ...more] };
   }
 
-  const exact = yield* run(plan);
+  const exact = yield* run(plan, once);
+  if (exact.failure && once) return { tally, finding: findingOf(subject, plan, exact), notes };
   if (exact.failure) return yield* report(plan, []);
   const skipped = exact.steps.find(({ status }) => status === "skipped");
   const doubt =

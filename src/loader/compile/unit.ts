@@ -9,7 +9,10 @@ import { RESERVED } from "../instrument/names";
 import type { Gauge } from "../../machine/kernel";
 import { LoadFailure, messageOf, syntaxFailure } from "../problems";
 import { offsetAt, positionAt, type Position } from "../text";
+import { onOriginalLines, sourceMapComment } from "./debugging";
+import { isDebuggerListening } from "./inspector";
 import { lower } from "./lower";
+import { sourceMaps } from "./source-maps";
 
 /** Takes the values of the reserved names. */
 export type Factory<Result> = (global: object, gauge: Gauge, runtime: object, module: object) => Result;
@@ -24,11 +27,6 @@ export interface Surroundings {
 
 const SYNTAXES: Record<string, Syntax> = { ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx", ".jsx": "jsx" };
 const LOOKS_LIKE_MODULE = /^(?:import[\s{*"']|export[\s{*])/m;
-
-function sourceMaps(): typeof import("@jridgewell/trace-mapping") {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- only the story of a failure needs it
-  return require("@jridgewell/trace-mapping") as typeof import("@jridgewell/trace-mapping");
-}
 
 export function isTranspiled(path: string): boolean {
   return /\.(?:[cm]?ts|[jt]sx)$/.test(path);
@@ -105,14 +103,16 @@ export class Unit {
   }
 
   private compileLowered(syntax: Syntax, type: unknown, compilerOptions: Record<string, unknown>): void {
-    const { code, map } = lower(this.path, this.source, syntax, compilerOptions);
+    const lowered = lower(this.path, this.source, syntax, compilerOptions);
+    const { code, map } = isDebuggerListening() ? onOriginalLines(lowered) : lowered;
     this.lowered = { instrumented: this.compile(code, type, map), map };
   }
 
   private compile(code: string, type: unknown, map?: string): Instrumented {
     const instrumented = this.instrument(code, type, map);
+    const comment = isDebuggerListening() ? sourceMapComment(this.path, this.source, map) : "";
     try {
-      this.factory = compileFactory(instrumented.code, this.path);
+      this.factory = compileFactory(instrumented.code + comment, this.path);
     } catch (error) {
       const line = /^.*:(\d+)\n/.exec((error as Error).stack ?? "")?.[1];
       throw syntaxFailure(this.path, line && map === undefined ? Number(line) : undefined, messageOf(error));

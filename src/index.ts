@@ -1,6 +1,7 @@
 /** Only fast-check's data arbitraries fall under the compatibility promise, not its runners. */
 export * as fc from "fast-check";
 export { check, replay } from "./cli/embedded";
+export type { CheckOptions, ReplayOptions, Report } from "./cli/embedded";
 export type {
   Command,
   CommandSpec,

@@ -3,55 +3,126 @@ import { execFile } from "node:child_process";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { printable } from "../report/text";
+import { suggest } from "../spec/suggest";
+import type { Family } from "../types/plan";
+import type { FsProfile } from "../types/world";
 
 const BIN = path.join(__dirname, "../../bin/powercut.js");
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;
+/** Jest and Vitest give a test five seconds, unless it asks for more. */
+const DEFAULT_BUDGET = { runs: 1000, time: "3s" };
 
-interface Report {
-  seed: number;
-  suite: string;
-  tests: { test: string; failures: { story: string }[]; inconclusive: { problem: string; remedy: string }[] }[];
+export interface ReplayOptions {
+  /** A unified diff, applied to the code as it is loaded. */
+  patch?: string | URL | undefined;
+  /** A folder for the reports. `check` uses `reports` by default, and `replay` writes none. */
+  reports?: string | URL | undefined;
+  /** Threads (default: one for each core, at most 8). */
+  workers?: number | undefined;
+  /** Aborting it ends the work and rejects. */
+  signal?: AbortSignal | undefined;
 }
 
-const pathOf = (file: string | URL): string =>
-  path.resolve(String(file).startsWith("file:") ? fileURLToPath(String(file)) : String(file));
+export interface CheckOptions extends ReplayOptions {
+  /** With neither `runs` nor `time`, it stops after 1,000 runs or 3 seconds, whichever comes first. */
+  runs?: number | undefined;
+  /** Such as "30s". */
+  time?: string | undefined;
+  /** The same seed and `runs` give the same verdict (default: a fresh one, which a failure shows). */
+  seed?: number | undefined;
+  /** Keeps only these families of `survives` (default: all). */
+  faults?: readonly Family[] | undefined;
+  /** What a power loss may do (default: "posix"). */
+  fs?: FsProfile | undefined;
+  /** Where counterexamples are saved and found (default: `corpus`). */
+  corpus?: string | URL | undefined;
+  /** Goes on after a failure, and reports each different one. */
+  keepGoing?: boolean | undefined;
+}
+
+/** The main fields of the JSON report. docs/cli.md lists them all. */
+export interface Report {
+  suite: "fuzz" | "replay";
+  seed: number;
+  passed: number;
+  failed: number;
+  tests: {
+    test: string;
+    status: "pass" | "fail" | "inconclusive";
+    runs: number;
+    commands: number;
+    faults_fired: Partial<Record<Family, number>>;
+    failures: { kind: string; story: string; replay: string | null }[];
+    inconclusive: { problem: string; remedy: string }[];
+    notes: string[];
+  }[];
+}
+
+const REPLAY_OPTIONS = ["patch", "reports", "workers", "signal"];
+const CHECK_OPTIONS = [...REPLAY_OPTIONS, "runs", "time", "seed", "faults", "fs", "corpus", "keepGoing"];
+
+const wordOf = (value: unknown): string =>
+  String(value).startsWith("file:") ? fileURLToPath(String(value)) : String(value);
+
+function flagsOf(options: object, known: readonly string[]): string[] {
+  return Object.entries(options).flatMap(([name, value]: [string, unknown]) => {
+    if (!known.includes(name)) throw new TypeError(`powercut: there is no option "${name}". ${suggest(name, known)}`);
+    if (value === undefined || name === "signal") return [];
+    const word = Array.isArray(value) ? value.join() || "none" : wordOf(value);
+    return `--${name === "keepGoing" ? "keep-going" : name}=${word}`;
+  });
+}
 
 function explain({ tests, seed, suite }: Report): string {
-  const parts = tests.flatMap(({ test, failures, inconclusive }) => [
+  const parts = tests.flatMap(({ test, failures, inconclusive, notes }) => [
     ...failures.map(({ story }) => story),
     ...inconclusive.map(({ problem, remedy }) =>
       [`INCONCLUSIVE ${test}: ${problem}`, `  ${remedy}`].map(printable).join("\n"),
     ),
+    ...notes.map(printable),
   ]);
   return [...parts, ...(suite === "fuzz" ? [`seed: ${seed}`] : [])].join("\n\n");
 }
 
-function invoke(args: readonly string[]): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    execFile(process.execPath, [BIN, ...args, "--json"], { maxBuffer: MAX_REPORT_BYTES }, (error, stdout, stderr) => {
-      const report = stdout.startsWith("{") && stdout.endsWith("}\n") ? (JSON.parse(stdout) as Report) : undefined;
-      if (report && !error) resolve(report);
-      else reject(new Error(report ? explain(report) : stderr.trim() || error?.message));
+function start(args: readonly string[], signal: AbortSignal | undefined) {
+  return new Promise<{ error: Error | null; stdout: string; stderr: string }>((resolve) => {
+    const options = { maxBuffer: MAX_REPORT_BYTES, signal };
+    const child = execFile(process.execPath, [BIN, ...args, "--json"], options, (error, stdout, stderr) => {
+      process.off("exit", stop);
+      resolve({ error, stdout, stderr });
     });
+    // A runner that has given up on the test must not leave the campaign behind.
+    const stop = (): void => void child.kill();
+    process.on("exit", stop);
   });
 }
 
-/**
- * Fuzzes one spec from Jest, Vitest or node:test, and resolves to the JSON report. Rejects, with the failure's story,
- * unless the verdict is a pass. By default it makes 1,000 runs with a fresh seed.
- *
- * @example test("kv survives crashes", () => check("models/kv.model.ts", { runs: 500, seed: 1 }), 60_000);
- */
-export async function check(file: string | URL, options: { runs?: number; seed?: number } = {}): Promise<unknown> {
-  const flags = Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}=${value}`]));
-  return invoke(["fuzz", pathOf(file), ...flags]);
+async function invoke(command: string, file: unknown, flags: string[], signal?: AbortSignal): Promise<Report> {
+  if (typeof file !== "string" && !String(file).startsWith("file:"))
+    throw new TypeError("powercut: give the path or the URL of a file. Each simulated process loads it for itself.");
+  const { error, stdout, stderr } = await start([command, path.resolve(wordOf(file)), ...flags], signal);
+  if (signal?.aborted) throw signal.reason;
+  const report = stdout.startsWith("{") && stdout.endsWith("}\n") ? (JSON.parse(stdout) as Report) : undefined;
+  if (report && !error) return report;
+  throw new Error((report && explain(report)) || stderr.trim() || error?.message);
 }
 
 /**
- * Rejects if the saved counterexample still fails, or can no longer be replayed.
+ * Fuzzes a spec, or a folder of them, from Jest, Vitest or node:test, and resolves to the JSON report. Rejects, with the
+ * failure's story, unless the verdict is a pass.
+ *
+ * @example test("kv survives crashes", () => check("models/kv.model.ts", { runs: 5000, seed: 1 }), 60_000);
+ */
+export async function check(file: string | URL, options: CheckOptions = {}): Promise<Report> {
+  const budget = options.runs === undefined && options.time === undefined ? DEFAULT_BUDGET : {};
+  return invoke("fuzz", file, flagsOf({ ...options, ...budget }, CHECK_OPTIONS), options.signal);
+}
+
+/**
+ * Rejects if a saved counterexample, or any in a folder, still fails or can no longer be replayed.
  *
  * @example test("the lost write stays fixed", () => replay("corpus/kv/lost-write-3fa1c2.json"));
  */
-export async function replay(file: string | URL): Promise<unknown> {
-  return invoke(["replay", pathOf(file)]);
+export async function replay(file: string | URL, options: ReplayOptions = {}): Promise<Report> {
+  return invoke("replay", file, flagsOf(options, REPLAY_OPTIONS), options.signal);
 }

@@ -77,6 +77,24 @@ describe("format version 1", () => {
   });
 });
 
+test("a file is read the same however an editor has laid it out", () => {
+  const layout = fc.record({
+    bom: fc.constantFrom("", "\uFEFF"),
+    indent: fc.constantFrom<string | number>(0, 1, 4, "\t"),
+    newline: fc.constantFrom("\n", "\r\n", "\r", " \n\n"),
+    end: fc.constantFrom("", "\n\n"),
+    reversed: fc.boolean(),
+  });
+  fc.assert(
+    fc.property(layout, ({ bom, indent, newline, end, reversed }) => {
+      const fields = Object.entries(JSON.parse(MODEL));
+      const text = JSON.stringify(Object.fromEntries(reversed ? fields.toReversed() : fields), null, indent) + end;
+      expect(exactly(parse(bom + text.replaceAll("\n", newline)))).toBe(exactly(parse(MODEL)));
+    }),
+    { seed: 1, numRuns: 60 },
+  );
+});
+
 describe("a damaged file is read or refused with a remedy, and never crashes the reader", () => {
   function readOrRefuse(text: string) {
     try {
@@ -117,6 +135,27 @@ describe("a damaged file is read or refused with a remedy, and never crashes the
       }
     }
     expect(values).toBeGreaterThan(100);
+  });
+
+  test("with several values replaced by any JSON, or by other parts of the file", () => {
+    const parts: unknown[] = [];
+    JSON.parse(MODEL, (_, value) => (parts.push(value), value));
+    const tagged = fc.record({
+      $: fc.constantFrom(...[...MODEL.matchAll(/"\$":"(\w+)"/g)].map(([, tag]) => tag)),
+      value: fc.jsonValue({ maxDepth: 2 }),
+    });
+    const change = fc.tuple(fc.nat(parts.length - 1), fc.oneof(fc.jsonValue(), tagged, fc.constantFrom(...parts)));
+    const results = new Set<string>();
+    fc.assert(
+      fc.property(fc.array(change, { minLength: 1, maxLength: 3 }), (list) => {
+        const changes = new Map(list);
+        let position = -1;
+        const changed = JSON.parse(MODEL, (_, value) => (changes.has(++position) ? changes.get(position) : value));
+        results.add(readOrRefuse(JSON.stringify(changed)));
+      }),
+      { seed: 1, numRuns: 1000 },
+    );
+    expect(results).toEqual(new Set(["read", "refused"]));
   });
 
   test("nested beyond any stack", () => {

@@ -1,11 +1,14 @@
 /** `powercut replay`: saved counterexamples, each against its own spec. */
 import path from "node:path";
+import { isDebuggerListening } from "../loader/compile/inspector";
 import { UsageError } from "../types/errors";
 import { familiesOf } from "../types/plan";
 import type { SuiteResult, TestResult } from "../types/result";
 import { readSaved, savedIn } from "./corpus";
 import type { Saved } from "./corpus";
+import { checkExportFolder, exportDisk } from "./disk-export";
 import { statOf } from "./files";
+import type { ReplayResult } from "./jobs";
 import { orDoubt } from "./pool";
 import type { Pool } from "./pool";
 import { runSuite, testResult } from "./suite";
@@ -15,6 +18,8 @@ import { emptyTally } from "./tally";
 export interface ReplayOptions extends SuiteOptions {
   /** Files and folders. */
   targets: readonly string[];
+  /** A new folder for the disk that the one counterexample leaves. */
+  exportTo?: string | undefined;
 }
 
 function collect(target: string): Saved[] {
@@ -34,7 +39,7 @@ export async function* replayEach(pool: Pool, entries: readonly Saved[]): AsyncG
   const underway: Promise<TestResult>[] = [];
   try {
     for (const saved of entries) {
-      const job = replayOne(pool, saved);
+      const job = judge(saved, pool.run("replay", saved.specFile, { plan: saved.plan }));
       job.catch(() => undefined);
       underway.push(job);
       if (underway.length >= pool.size) yield await (underway.shift() as Promise<TestResult>);
@@ -45,9 +50,34 @@ export async function* replayEach(pool: Pool, entries: readonly Saved[]): AsyncG
   }
 }
 
-async function replayOne(pool: Pool, { name, file, specFile, plan }: Saved): Promise<TestResult> {
+/** The engine is large, and the main thread seldom needs it. */
+const inThread = () => import("./in-thread.js");
+
+async function* debugEach(entries: readonly Saved[], options: SuiteOptions): AsyncGenerator<TestResult> {
+  const { replayInThread } = await inThread();
+  for (const saved of entries) yield await judge(saved, replayInThread(saved.specFile, saved.plan, options));
+}
+
+/** The finding is worth more than its export, so a folder that cannot be written gives only a note. */
+async function exportFailure(
+  { failures: [found] }: TestResult,
+  saved: Saved,
+  folder: string,
+  options: SuiteOptions,
+): Promise<string[]> {
+  if (!found) return ["Nothing is exported, since the counterexample did not fail."];
+  const image = await (await inThread()).diskAfter(saved.specFile, found.plan, options);
+  try {
+    return exportDisk(image, folder);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return [`${folder}: ${error.problem}. ${error.remedy}`];
+  }
+}
+
+async function judge({ name, file, plan }: Saved, job: Promise<ReplayResult>): Promise<TestResult> {
   const began = performance.now();
-  const result = await orDoubt(pool.run("replay", specFile, { plan }));
+  const result = await orDoubt(job);
   const { tally, finding, notes } = "tally" in result ? result : { tally: emptyTally(), finding: undefined, notes: [] };
   const failures = finding ? [{ ...finding, foundAtRun: 0, saved: file }] : [];
   return testResult(
@@ -72,8 +102,13 @@ export function replay(options: ReplayOptions): Promise<SuiteResult> {
         file,
       );
   }
+  const { exportTo } = options;
+  if (exportTo !== undefined && entries.length > 1)
+    throw new UsageError(`--export takes one counterexample, and there are ${entries.length}`, "Name its file.");
+  if (exportTo !== undefined) checkExportFolder(exportTo);
   return runSuite("replay", options, async (pool, finished) => {
-    for await (const test of replayEach(pool, entries)) {
+    for await (const test of isDebuggerListening() ? debugEach(entries, options) : replayEach(pool, entries)) {
+      if (exportTo !== undefined) test.notes.push(...(await exportFailure(test, first, exportTo, options)));
       finished(test);
       if (pool.interrupted) break;
     }

@@ -9,12 +9,16 @@ export const command = defineCommand({
   flags: {
     corpus: text("What to replay when nothing is named [default: corpus]"),
     reports: text("Also write reports to this folder"),
+    export: text("Write the disk that the crash left to this new folder"),
     ...SUITE_FLAGS,
   },
-  examples: [["corpus/kv", "Every counterexample of one spec"]],
+  examples: [
+    ["corpus/kv", "Every counterexample of one spec"],
+    ["corpus/kv/lost-write-3fa1c2.json --export crashed", "Then start the real program on crashed/"],
+  ],
   run(named, flags) {
     const { json, patch, reports, corpus = "corpus" } = flags;
-    const options = { ...suiteOptions(flags), targets: named.length > 0 ? named : [corpus] };
+    const options = { ...suiteOptions(flags), targets: named.length > 0 ? named : [corpus], exportTo: flags.export };
     return present({ suite: "replay", json, patch, reports }, (live) => replay({ ...options, ...live }));
   },
 });

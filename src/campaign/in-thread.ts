@@ -1,0 +1,24 @@
+/** Replays on the calling thread: a debugger attaches to that one, and no watchdog takes its pauses for a stall. */
+import { readPatch } from "../loader/patch";
+import { pump } from "../machine/pump";
+import { Subject } from "../runner/subject";
+import { ensure } from "../types/errors";
+import type { Plan } from "../types/plan";
+import type { StoredEntry } from "../types/story";
+import type { ReplayResult } from "./jobs";
+import { replayPlan } from "./replaying";
+import type { SuiteOptions } from "./suite";
+
+const load = (specFile: string, { patch }: SuiteOptions): Promise<Subject> =>
+  Subject.load(specFile, { patch: patch === undefined ? undefined : readPatch(patch, process.cwd()) });
+
+export async function replayInThread(specFile: string, plan: Plan, options: SuiteOptions): Promise<ReplayResult> {
+  return pump(replayPlan(await load(specFile, options), plan, () => options.signal?.aborted === true, true));
+}
+
+/** The disk that the story of this plan shows, in full. */
+export async function diskAfter(specFile: string, plan: Plan, options: SuiteOptions): Promise<StoredEntry[]> {
+  const { image } = await pump((await load(specFile, options)).run(plan, { narrate: true }));
+  ensure(image !== undefined, "a narrated run keeps its disk");
+  return image;
+}

@@ -57,10 +57,12 @@ export function* shrinkLastRun(
   const { subject, args } = explorer;
   const planner = yield* explorer.planner(from);
   for (let run = from; run < to - 1; run++) planner.learn(yield* subject.run(planner.plan(run)));
+  args.shrinkable = true;
   const plan = planner.plan(to - 1);
   const { failure, ...outcome } = yield* subject.run(plan);
   const finding =
     failure && (yield* retell(subject, yield* shrink(subject, plan, { ...outcome, failure }, { args, hurried })));
+  args.shrinkable = false;
   return finding ? { finding } : { doubt: UNREPEATABLE };
 }
 

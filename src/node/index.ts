@@ -1,18 +1,15 @@
 /** What code under test sees of Node: one global object and one set of builtin modules for each simulated process. */
 import type { Loader, ModuleSystem } from "../loader";
 import type { Kernel, Program } from "../machine/kernel";
-import { streamBlob } from "./background";
 import { findBuiltin } from "./builtins";
-import { createDate } from "./date";
 import { createGlobal } from "./global";
+import { Intrinsics } from "./intrinsics";
 import { PolyfillWatch } from "./polyfills";
 import { Lifecycle } from "./process/lifecycle";
 import { isFatal } from "./process/signals";
 import { runMain } from "./process/main";
-import { relayHostWarning } from "./process/warnings";
 import { Realm } from "./realm";
 import type { Factory, Members, Scope } from "./scope";
-import { createFunction, guardFunctionKinds } from "./vm";
 
 export interface Runtime extends Program {
   readonly modules: ModuleSystem;
@@ -59,15 +56,7 @@ class NodeRuntime implements Runtime, Scope {
     });
 
     watchFor(loader).guard(this.realm);
-    this.realm.localize(Date.prototype, "constructor", this.get(createDate));
-    this.realm.localize(Function.prototype, "constructor", this.get(createFunction));
-    guardFunctionKinds(this);
-    this.realm.localize(Error, "prepareStackTrace");
-    this.realm.localize(Error, "stackTraceLimit");
-    this.realm.localize(Blob.prototype, "stream", function stream(this: Blob) {
-      return streamBlob(kernel, this);
-    });
-    this.realm.localize(process, "emitWarning", (warning: unknown) => relayHostWarning(this, warning));
+    this.realm.add(new Intrinsics(this));
   }
 
   get<T>(factory: Factory<T>): T {

@@ -14,12 +14,12 @@ function anchored(scope: Scope, host: PlatformPath): Members {
   // What is not a string is left where it is, for the host to name in its error.
   const needsCwd = (path: unknown): boolean => typeof path === "string" && !host.isAbsolute(path);
   const anchor = (path: string): string => (needsCwd(path) ? host.resolve(cwd(scope), path) : path);
-  return {
-    ...host,
+  const path: Members = { ...host };
+  return Object.assign(path, {
     resolve: (...paths: string[]) =>
       paths.every(needsCwd) ? host.resolve(cwd(scope), ...paths) : host.resolve(...paths),
     relative: (from: string, to: string) => host.relative(anchor(from), anchor(to)),
-  };
+  });
 }
 
 export function createPath(scope: Scope): Members {

@@ -12,6 +12,7 @@ import http from "node:http";
 import net from "node:net";
 import stream from "node:stream";
 import { inspect } from "node:util";
+import { NONE } from "../types/lists";
 import { INTRINSICS } from "./global";
 import type { Realm } from "./realm";
 import type { Members } from "./scope";
@@ -55,7 +56,7 @@ function removable(object: object, key: PropertyKey, descriptor: PropertyDescrip
   return Object.hasOwn(object, key) ? descriptor : { ...descriptor, configurable: true };
 }
 
-const DEFINERS = {
+export const DEFINERS = {
   defineProperty: (object: object, key: PropertyKey, descriptor: PropertyDescriptor): object =>
     defineProperty(object, key, SHARED.has(object) ? removable(object, key, descriptor) : descriptor),
   defineProperties(object: object, descriptors: PropertyDescriptorMap): object {
@@ -85,7 +86,7 @@ export class PolyfillWatch {
 
   /** Must come before all else in `realm`, so that it sees the shared objects with nothing swapped in. */
   guard(realm: Realm): void {
-    let patches: [Slot, Descriptor][] = [];
+    let patches: readonly [Slot, Descriptor][] = NONE;
     realm.add({
       enter: () => {
         this.originals ??= new Map([...SHARED].map((object) => [object, describe(object)]));
@@ -93,13 +94,12 @@ export class PolyfillWatch {
       },
       leave: () => (patches = this.takePatches()),
     });
-    realm.localize(Object, "defineProperty", DEFINERS.defineProperty);
-    realm.localize(Object, "defineProperties", DEFINERS.defineProperties);
   }
 
-  private takePatches(): [Slot, Descriptor][] {
+  private takePatches(): readonly [Slot, Descriptor][] {
     const turn = ++this.turns;
     if (turn <= FULLY_CHECKED_TURNS || (turn & (turn - 1)) === 0) this.findChanges();
+    if (this.watched.length === 0) return NONE;
     const patches: [Slot, Descriptor][] = [];
     for (const slot of this.watched) {
       const current = Reflect.getOwnPropertyDescriptor(slot.object, slot.key);

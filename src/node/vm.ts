@@ -4,7 +4,6 @@
  */
 import { awaitingHost } from "./background";
 import { partlySimulated, refusingAll } from "./fence";
-import { memoize } from "./lazy";
 import type { Callback, Members, Scope } from "./scope";
 
 /** Cheap enough to make for every process, which the loader's is not; it is needed as `Function.prototype.constructor`. */
@@ -21,9 +20,8 @@ export function createFunction(scope: Scope): unknown {
 
 const FUNCTION_KINDS = [async function () {}, function* () {}, async function* () {}];
 
-/** `scope` is the process that is entered, if any. */
-const evaluator = memoize(() => {
-  const current: { scope: Scope | undefined } = { scope: undefined };
+/** `AsyncFunction` and its kin have no global name, so they are replaced. `current` holds the process that is entered. */
+export function guardFunctionKinds(current: { scope: Scope | undefined }): void {
   for (const sample of FUNCTION_KINDS) {
     const make = (Host: Callback, args: unknown[]): object => {
       // The host's constructor checks the syntax, and joins the parts as the language says.
@@ -36,12 +34,6 @@ const evaluator = memoize(() => {
     });
     Object.defineProperty(Object.getPrototypeOf(sample), "constructor", { value });
   }
-  return current;
-});
-
-/** `AsyncFunction` and its kin have no global name, so they are replaced once, by ones that ask whose turn it is. */
-export function guardFunctionKinds(scope: Scope): void {
-  scope.realm.localize(evaluator(), "scope", scope);
 }
 
 export function createEval(scope: Scope): Callback {

@@ -4,6 +4,7 @@ import { types } from "node:util";
 const bytesOf = (view: ArrayBufferView): Buffer => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 const kindOf = (value: object): string => Object.prototype.toString.call(value);
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
+const isPlain = (value: object): boolean => Object.getPrototypeOf(value) === Object.prototype || kindOf(value) === "[object Object]";
 
 /** Cycles are looked for only once a comparison has passed this depth, which ordinary data never reaches. */
 const CYCLE_CHECK_LEVELS = 32;
@@ -17,16 +18,18 @@ class Comparison {
     if (!isObject(a) || !isObject(b)) return false;
     if ((this.assumed || depth > CYCLE_CHECK_LEVELS) && this.isAssumed(a, b)) return true;
     if (Array.isArray(a)) return Array.isArray(b) && this.sameItems(a, b, depth + 1);
+    if (isPlain(a)) return isPlain(b) && this.sameFields(a, b, depth + 1);
     if (kindOf(a) !== kindOf(b)) return false;
     if (a instanceof Map || a instanceof Set) return this.sameEntries(a, b as unknown as typeof a, depth + 1);
     if (ArrayBuffer.isView(a)) return bytesOf(a).equals(bytesOf(b as unknown as ArrayBufferView));
-    if (Object.getPrototypeOf(a) !== Object.prototype && kindOf(a) !== "[object Object]")
-      return leafKey(a) === leafKey(b);
+    return leafKey(a) === leafKey(b);
+  }
+
+  private sameFields(a: Record<string, unknown>, b: Record<string, unknown>, depth: number): boolean {
     const keys = Object.keys(a);
-    return (
-      keys.length === Object.keys(b).length &&
-      keys.every((key) => Object.hasOwn(b, key) && this.same(a[key], b[key], depth + 1))
-    );
+    if (keys.length !== Object.keys(b).length) return false;
+    for (const key of keys) if (!Object.hasOwn(b, key) || !this.same(a[key], b[key], depth)) return false;
+    return true;
   }
 
   private sameItems(a: unknown[], b: unknown[], depth: number): boolean {
@@ -77,18 +80,23 @@ function leafKey(value: object): string {
 
 /** Equal only for values that no model can tell apart: the order of keys and shared references count. */
 export function keyOf(value: unknown, seen = new Map<object, number>()): string {
-  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "string") return `${value.length}"${value}`;
   if (typeof value === "bigint") return `${value}n`;
   if (!isObject(value)) return Object.is(value, -0) ? "-0" : String(value);
   if (seen.has(value)) return `#${seen.get(value)}`;
   seen.set(value, seen.size);
-  const list = (items: Iterable<unknown>): string => Array.from(items, (item) => keyOf(item, seen)).join();
-  if (Array.isArray(value)) return `[${list(value)}]`;
-  if (value instanceof Map) return `Map(${list(value.keys())};${list(value.values())})`;
-  if (value instanceof Set) return `Set(${list(value)})`;
-  const kind = kindOf(value);
-  if (kind !== "[object Object]") return `${kind}${leafKey(value)}`;
-  return `{${JSON.stringify(Object.keys(value))}${list(Object.values(value))}}`;
+  let parts = "";
+  if (Array.isArray(value) || value instanceof Set) {
+    for (const item of value) parts += `${keyOf(item, seen)},`;
+    return `${value instanceof Set ? "Set" : ""}[${parts}]`;
+  }
+  if (value instanceof Map) {
+    for (const [key, item] of value) parts += `${keyOf(key, seen)}=${keyOf(item, seen)},`;
+    return `Map(${parts})`;
+  }
+  if (!isPlain(value)) return `${kindOf(value)}${leafKey(value)}`;
+  for (const key of Object.keys(value)) parts += `${key.length}"${key}${keyOf(value[key], seen)},`;
+  return `{${parts}}`;
 }
 
 /**

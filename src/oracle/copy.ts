@@ -25,11 +25,15 @@ function copyView(view: ArrayBufferView): unknown {
 }
 
 class Copier {
-  private readonly seen = new Map<object, unknown>();
+  /** Most values are one flat object, which needs no table. */
+  private root: object | undefined;
+  private rootCopy: unknown;
+  private seen: Map<object, unknown> | undefined;
 
   constructor(private readonly strict: boolean) {}
 
   copy(value: unknown, depth: number): unknown {
+    if (typeof value === "string" || typeof value === "number") return value;
     if (this.strict && (typeof value === "function" || typeof value === "symbol")) {
       throw new NotPlainData(`a ${typeof value}`);
     }
@@ -38,7 +42,7 @@ class Copier {
     if (depth > MAX_DEPTH_LEVELS) {
       throw new BeyondLimits(`a value is nested more than ${MAX_DEPTH_LEVELS} levels deep`, "Use flatter data.");
     }
-    return this.seen.get(value) ?? this.copyObject(value, depth + 1);
+    return (value === this.root ? this.rootCopy : this.seen?.get(value)) ?? this.copyObject(value, depth + 1);
   }
 
   private copyObject(value: object, depth: number): unknown {
@@ -91,7 +95,8 @@ class Copier {
   }
 
   private remember<T>(original: object, copy: T): T {
-    this.seen.set(original, copy);
+    if (this.root) (this.seen ??= new Map()).set(original, copy);
+    else [this.root, this.rootCopy] = [original, copy];
     return copy;
   }
 }

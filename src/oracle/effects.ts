@@ -42,6 +42,7 @@ export class Effects {
     const result = operation.end?.result;
     if (operation.call.kind === "exit") {
       const exit = result?.status === "exited" ? result : undefined;
+      if (!this.rules.definition.onExit) return [world];
       return [...this.exit(operation, world, exit?.cause ?? "close"), ...(exit?.partial ? [world] : [])];
     }
     if (result?.status !== "returned" && result?.status !== "threw") {
@@ -61,6 +62,7 @@ export class Effects {
 
   /** A restart or a power loss may settle doubtful commands the other way. A power loss settles them for good. */
   surface(world: World, event: Shadow["surfacesAt"]): World[] {
+    if (world.shadows.length === 0) return [world];
     const former: Shadow = { state: world.state, surfacesAt: "restart", reason: "a failed command went the other way" };
     const surfaced = world.shadows
       .filter((shadow) => event === "powerLoss" || shadow.surfacesAt === "restart")

@@ -53,9 +53,13 @@ export function complete(
   operation: Operation,
   objections: Objection[],
 ): readonly World[] {
-  const [only] = worlds;
-  if (only && worlds.length === 1 && pending.length === 1 && only.ahead.length === 0) {
-    return merge(effects.apply(operation, only, objections));
+  if (pending.length === 1 && worlds.every((world) => world.ahead.length === 0)) {
+    const reached: World[] = [];
+    for (const world of worlds) {
+      for (const next of effects.apply(operation, world, objections)) reached.push(next);
+      if (reached.length > MAX_APPLICATIONS || objections.length > MAX_OBJECTIONS) throw tooManyWorlds();
+    }
+    return merge(reached);
   }
   const finished = extend(effects, worlds, pending, { operation, objections })
     .filter((world) => world.ahead.includes(operation))

@@ -5,6 +5,7 @@
 import type { Guarantee } from "../spec/api";
 import type { Settings } from "../spec/settings";
 import type { Failure, Operation, Result } from "../types/history";
+import { minus, plus } from "../types/lists";
 import { Effects, UNKNOWN, outcomeOf } from "./effects";
 import type { Objection } from "./effects";
 import { mismatch } from "./failures";
@@ -98,7 +99,7 @@ export class ModelOracle {
   }
 
   private judge(event: Event): void {
-    if (event.kind === "begin") this.pending = [...this.pending, event.operation];
+    if (event.kind === "begin") this.pending = plus(this.pending, event.operation);
     else if (event.kind === "end") this.judgeEnd(event.operation);
     else if (event.kind === "error") {
       this.blind ||= event.guarantee === "opens";
@@ -115,7 +116,7 @@ export class ModelOracle {
 
   private judgeEnd(operation: Operation): void {
     const { pending } = this;
-    this.pending = pending.filter((other) => other !== operation);
+    this.pending = minus(pending, operation);
     if (!operation.end) return;
     const { at, result } = operation.end;
     if (this.blind) return this.judgeBlindly(operation, result);
@@ -150,7 +151,9 @@ export class ModelOracle {
   }
 
   private widen(alternatives: (world: World) => World[]): void {
-    if (!this.blind) this.worlds = merge(this.worlds.flatMap(alternatives), this.pending);
+    if (this.blind) return;
+    const { worlds, pending } = this;
+    this.worlds = merge(worlds.length === 1 ? alternatives(worlds[0] as World) : worlds.flatMap(alternatives), pending);
   }
 
   /** The state is anyone's guess, so a throw is a bug only if the model has it in no state that it has been in. */

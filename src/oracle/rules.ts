@@ -38,6 +38,8 @@ const sameError = (expected: ThrownError, actual: ThrownError): boolean =>
   expected.code === undefined ? expected.name === actual.name : expected.code === actual.code;
 
 export class Rules {
+  private readonly judgeNames = new Map<string, string>();
+
   constructor(
     readonly definition: ModelDefinition,
     private readonly consult: Consult,
@@ -69,35 +71,36 @@ export class Rules {
     const { call } = operation;
     if (call.kind === "command") {
       const { model, accept } = this.command(call.name);
-      const what = `commands.${call.name}`;
-      return this.explore(operation, state, (value, context) => {
-        const [args, full] = [copyPlain(call.args), { ...context, picked: snapshot(call.picked) }];
-        if (model) return this.predict(what, outcome, () => model(value, args, full));
-        return this.judge(what, outcome, (copy) => accept?.(value, args, copy, full));
+      const what = this.nameOfJudge(call.name);
+      return this.explore(operation, state, (next, { dir, process, time, choose }) => {
+        const args = copyPlain(call.args);
+        const context = { dir, process, time, choose, picked: snapshot(call.picked) };
+        if (model) return this.predict(what, next, outcome, () => model(next.value, args, context));
+        return this.judge(what, next, outcome, (copy) => accept?.(next.value, args, copy, context));
       });
     }
     const { observe } = this.definition;
     ensure(observe, "only a model with observe is observed");
-    const view = (copy: Outcome<unknown>): unknown => (copy.status === "returned" ? copy.value : undefined);
-    return this.explore(operation, state, (value, context) =>
+    return this.explore(operation, state, (next, context) =>
       observe.model
-        ? this.predict("observe", outcome, () => observe.model(value, context))
+        ? this.predict("observe.model", state, outcome, () => observe.model(next.value, context))
         : this.judge(
-            "observe",
+            "observe.accept",
+            next,
             outcome,
-            (copy) => copy.status === "returned" && observe.accept(value, view(copy), context),
+            (copy) => copy.status === "returned" && observe.accept(next.value, copy.value, context),
           ),
-    ).map((branch) => (observe.model ? { ...branch, state } : branch));
+    );
   }
 
   /** The states that `onExit` may leave. */
   afterExit(operation: Pick<Operation, "process" | "beganAt" | "end">, state: State, cause: ExitCause): State[] {
     const { onExit } = this.definition;
     if (!onExit) return [state];
-    return this.explore(operation, state, (value, context) => {
-      this.insist("onExit", () => onExit(value, { ...context, cause }));
-      return {};
-    }).map((branch) => branch.state);
+    return this.explore(operation, state, (next, { dir, process, time, choose }) => {
+      this.insist("onExit", () => onExit(next.value, { dir, process, time, choose, cause }));
+      return next;
+    });
   }
 
   command(name: string): CommandDefinition {
@@ -106,18 +109,26 @@ export class Rules {
     return command;
   }
 
+  private nameOfJudge(command: string): string {
+    let name = this.judgeNames.get(command);
+    if (name === undefined)
+      this.judgeNames.set(command, (name = `commands.${command}.${this.command(command).model ? "model" : "accept"}`));
+    return name;
+  }
+
+  /** `apply` may change the copy of `state` that it gets. */
   private explore<T>(
     { process, beganAt, end }: Pick<Operation, "process" | "beganAt" | "end">,
     state: State,
-    apply: (value: unknown, context: ModelContext) => T,
-  ): (T & { state: State })[] {
-    const odometer = new Odometer();
+    apply: (next: State, context: ModelContext) => T,
+  ): T[] {
+    let odometer: Odometer | undefined;
     let impossible = false;
     const choose = <Option>(options: readonly Option[]): Option => {
       impossible ||= options.length === 0;
-      return options[odometer.choose(options.length)] as Option;
+      return options[(odometer ??= new Odometer()).choose(options.length)] as Option;
     };
-    const branches: (T & { state: State })[] = [];
+    const branches: T[] = [];
     do {
       if (branches.length === MAX_CHOICE_BRANCHES) {
         throw new BeyondLimits(
@@ -125,23 +136,23 @@ export class Rules {
           "Give choose() fewer options, or judge the result with accept.",
         );
       }
-      const value = this.copyState(state.value);
       const time = { earliest: beganAt, latest: end?.at ?? beganAt };
-      branches.push({ ...apply(value, { dir: DATA_DIR, process, time, choose }), state: new State(value) });
+      branches.push(apply(new State(this.copyState(state.value)), { dir: DATA_DIR, process, time, choose }));
       if (impossible) throw new UsageError("the model called choose() with no options", "Give it at least one.");
-    } while (odometer.advance());
+    } while (odometer?.advance());
     return branches;
   }
 
-  private predict(what: string, outcome: Outcome<unknown>, model: () => unknown): Omit<Branch, "state"> {
-    const answer = this.consult(`${what}.model`, () => snapshot(this.synchronous(`${what}.model`, model())));
+  private predict(what: string, state: State, outcome: Outcome<unknown>, model: () => unknown): Branch {
+    const answer = this.consult(what, () => snapshot(this.synchronous(what, model())));
     const unknown = outcome.status === "unknown";
     if ("value" in answer) {
       const agrees = unknown || (outcome.status === "returned" && same(answer.value, outcome.value));
-      return { agrees, expected: { returns: answer.value } };
+      return { state, agrees, expected: { returns: answer.value } };
     }
     const throws = describeThrown(answer.thrown);
     return {
+      state,
       agrees: unknown || (outcome.status === "threw" && sameError(throws, outcome.error)),
       expected: { throws },
     };
@@ -149,18 +160,19 @@ export class Rules {
 
   private judge(
     what: string,
+    state: State,
     outcome: Outcome<unknown>,
     accept: (copy: Outcome<unknown>) => unknown,
-  ): Omit<Branch, "state"> {
-    const answer = this.consult(`${what}.accept`, () => accept(snapshot(outcome) as Outcome<unknown>));
+  ): Branch {
+    const answer = this.consult(what, () => accept(snapshot(outcome) as Outcome<unknown>));
     if ("value" in answer) {
-      if (typeof answer.value === "boolean") return { agrees: answer.value, expected: { rejects: undefined } };
-      throw new UsageError(`${what}.accept returned ${show(answer.value)}`, "Return true or false, without a promise.");
+      if (typeof answer.value === "boolean") return { state, agrees: answer.value, expected: { rejects: undefined } };
+      throw new UsageError(`${what} returned ${show(answer.value)}`, "Return true or false, without a promise.");
     }
     const error = describeThrown(answer.thrown);
-    if (outcome.status !== "unknown") return { agrees: false, expected: { rejects: error } };
+    if (outcome.status !== "unknown") return { state, agrees: false, expected: { rejects: error } };
     throw new UsageError(
-      `${what}.accept threw ${showError(error)}, given a call whose result a fault had hidden`,
+      `${what} threw ${showError(error)}, given a call whose result a fault had hidden`,
       'Handle outcome.status === "unknown": change the state as the call would have, and return true.',
     );
   }

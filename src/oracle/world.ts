@@ -64,7 +64,8 @@ export function merge(worlds: readonly World[], pending: readonly Operation[] = 
   if (worlds.length < 2) return worlds;
   const byKey = new Map<string, World>();
   for (const world of worlds) {
-    const key = pending.map((operation) => (world.ahead.includes(operation) ? "+" : "-")).join("") + world.state.key;
+    let key = world.state.key;
+    for (const operation of pending) key = (world.ahead.includes(operation) ? "+" : "-") + key;
     const twin = byKey.get(key);
     byKey.set(key, twin ? unite(twin, world) : world);
     if (byKey.size > MAX_WORLDS) throw tooManyWorlds();

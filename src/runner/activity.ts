@@ -1,4 +1,5 @@
 import type { Process } from "../machine/process";
+import { NONE } from "../types/lists";
 import type { StepRecord } from "../types/outcome";
 import type { Aim, Fault, Moment, Step, Switch } from "../types/plan";
 import type { SyscallName } from "../types/syscall";
@@ -18,7 +19,8 @@ export class Activity {
   firstLeap = 0;
   /** Its line in the story. */
   heading = -1;
-  private readonly counts: Partial<Record<SyscallName, number>> = {};
+  /** The latest call of each name. There are few names, so a list beats a table. */
+  private readonly latest: Aim[] = [];
 
   /** `shielded`: no error may be injected into it. `record` is there if it is a step of the plan. */
   constructor(
@@ -28,12 +30,15 @@ export class Activity {
     step?: Step,
     readonly record?: StepRecord,
   ) {
-    this.armed = step?.faults ?? [];
-    this.switches = step?.switches ?? [];
+    this.armed = step?.faults ?? NONE;
+    this.switches = step?.switches ?? NONE;
   }
 
   count(syscall: SyscallName): Aim {
-    return { syscall, nth: (this.counts[syscall] = (this.counts[syscall] ?? 0) + 1) };
+    const { latest } = this;
+    let index = 0;
+    while (index < latest.length && latest[index]?.syscall !== syscall) index++;
+    return (latest[index] = { syscall, nth: index < latest.length ? (latest[index] as Aim).nth + 1 : 1 });
   }
 
   disarm(fault: Fault): void {

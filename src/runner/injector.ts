@@ -3,6 +3,7 @@ import { NO_TICKET } from "../machine/hooks";
 import type { Hooks, Ticket } from "../machine/hooks";
 import type { Machine } from "../machine/machine";
 import type { Ending, Process } from "../machine/process";
+import { minus, plus } from "../types/lists";
 import type { RunOutcome } from "../types/outcome";
 import { familyOfFault } from "../types/plan";
 import type { Family, Fault, Moment, Step, Switch } from "../types/plan";
@@ -64,7 +65,7 @@ export class Injector implements Hooks {
   }
 
   begin(activity: Activity): void {
-    this.open = [...this.open, activity];
+    this.open = plus(this.open, activity);
     if (this.callFaults.diskIsFull && this.listener.saturated()) this.freeDisk();
   }
 
@@ -85,10 +86,11 @@ export class Injector implements Hooks {
    * never came strikes now. True if there were any.
    */
   closeFinished(process?: Process): boolean {
+    if (this.open.length === 0) return false;
     const busy = (activity: Activity): boolean => this.open.some((o) => o.process === activity.process && !o.finished);
     const closing = this.open.filter((one) => one.finished && (process ? one.process === process : !busy(one)));
     if (closing.length === 0) return false;
-    this.open = this.open.filter((activity) => !closing.includes(activity));
+    for (const activity of closing) this.open = minus(this.open, activity);
     for (const activity of closing) this.strikeBetweenCalls(activity, "end");
     return true;
   }

@@ -9,8 +9,6 @@ import type { ModelOracle } from "../oracle/model-oracle";
 import type { Call, Operation, Result } from "../types/history";
 import type { Stage } from "./stage";
 
-type Exit = Omit<Result & { status: "exited" }, "status">;
-
 export class Ledger {
   private unanswered: { operation: Operation; holders: readonly Process[] }[] = [];
 
@@ -38,9 +36,9 @@ export class Ledger {
     this.heed();
   }
 
-  exit(operation: Operation, exit: Exit): void {
+  exit(operation: Operation, exit: Result & { status: "exited" }): void {
     this.close(({ holders }) => holders.every((holder) => !holder.alive));
-    this.end(operation, this.stage.now, { status: "exited", ...exit });
+    this.end(operation, this.stage.now, exit);
   }
 
   closeAll(): void {
@@ -48,6 +46,7 @@ export class Ledger {
   }
 
   private close(due: (entry: { holders: readonly Process[] }) => boolean): void {
+    if (this.unanswered.length === 0) return this.heed();
     const closing = this.unanswered.filter(due);
     this.unanswered = this.unanswered.filter((entry) => !closing.includes(entry));
     for (const { operation } of closing) this.oracle.hear({ kind: "end", operation });

@@ -72,7 +72,9 @@ export class Member {
     const reuse = reusePid ? { own: this.process?.pid } : undefined;
     this.process = stage.spawn(this.index, `${seed}/${this.index}/${this.lives++}`, (end) => this.ended(end), reuse);
     const { pid } = this.process;
-    Object.assign(this, { phase: "opening", refusal: undefined, wantsRestart: false, observed: false });
+    this.phase = "opening";
+    this.refusal = undefined;
+    this.wantsRestart = this.observed = false;
     const title = (): string => (freed.includes(pid) ? `open, with the pid ${pid} of a dead process` : "open");
     const activity = stage.begin(title, this.process, { position });
     if (activity.record) activity.record.recovering = this.troupe.recovering;
@@ -95,7 +97,7 @@ export class Member {
     const activity = this.troupe.stage.begin(title, this.process, { position, number });
     this.observed = false;
     this.perform(step.client, activity, { kind: "command", name, args, picked }, `step ${number}`, (spec, system) =>
-      spec.commands[name]?.run(system, copyPlain(args), { ...this.context(), picked: snapshot(picked) }),
+      spec.commands[name]?.run(system, copyPlain(args), { dir: DATA_DIR, process: this.index, picked: snapshot(picked) }),
     );
   }
 
@@ -240,7 +242,7 @@ export class Member {
 
   private ended(ending: Ending): void {
     const { stage, ledger } = this.troupe;
-    const death = this.classify(ending);
+    const { cause, guarantee } = this.classify(ending);
     for (const { activity, operation } of this.underway.values()) {
       stage.end(activity, "cut", () => "");
       if (operation) ledger.end(operation, stage.now, { status: "cut", fault: activity.struck ? "during" : undefined });
@@ -248,10 +250,10 @@ export class Member {
     this.underway.clear();
     if (this.closing) this.closing.finished = true;
     const partial = stage.machine.processes.some((process) => process.ancestor === this.process);
-    ledger.exit(this.exit ?? ledger.beginExit(this.index), { ...death, partial });
+    ledger.exit(this.exit ?? ledger.beginExit(this.index), { status: "exited", cause, guarantee, partial });
     this.exit = this.closing = undefined;
     this.phase = "down";
-    this.troupe.recovering ||= death.cause !== "close";
+    this.troupe.recovering ||= cause !== "close";
     this.troupe.tableChanged();
   }
 

@@ -49,8 +49,7 @@ export class ModelRun implements Troupe {
     this.oracle = new ModelOracle(rules, this.settings);
     this.members = Array.from({ length: this.settings.processes }, (_, index) => new Member(index, this));
     const { ioError = "durable", powerLoss = "durable" } = this.settings.survives;
-    this.stage = new Stage({
-      ...options,
+    this.stage = new Stage(options, {
       steps: plan.steps,
       listener: {
         harmed: (_process, family) => {
@@ -105,6 +104,7 @@ export class ModelRun implements Troupe {
       for (const member of this.members) member.observed &&= cause !== "kill";
       const exit = this.ledger.beginExit(this.owners.get(child.ancestor) ?? 0);
       this.ledger.exit(exit, {
+        status: "exited",
         cause: cause === "drained" ? "close" : cause === "powerLoss" ? cause : "kill",
         guarantee,
         partial: true,

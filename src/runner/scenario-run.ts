@@ -39,7 +39,7 @@ export class ScenarioRun {
     private readonly plan: Plan,
     options: StageOptions,
   ) {
-    this.stage = new Stage({ ...options, steps: plan.steps });
+    this.stage = new Stage(options, { steps: plan.steps });
   }
 
   *play(): Routine {

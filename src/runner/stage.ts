@@ -4,6 +4,7 @@
  */
 import { Clock, toMicroseconds } from "../machine/clock";
 import type { Disk } from "../machine/disk";
+import { DEAD } from "../machine/kernel";
 import { Machine } from "../machine/machine";
 import type { Ending, Process } from "../machine/process";
 import type { Routine } from "../machine/pump";
@@ -12,6 +13,7 @@ import { PROCESS_API } from "../spec/inside";
 import type { Settings } from "../spec/settings";
 import { BeyondLimits } from "../types/errors";
 import type { Failure } from "../types/history";
+import { minus, plus } from "../types/lists";
 import type { Doubt, RunOutcome, StepRecord } from "../types/outcome";
 import type { Step } from "../types/plan";
 import { Activity } from "./activity";
@@ -37,9 +39,13 @@ export interface StageOptions {
   settings: Settings;
   from: Snapshot;
   firstPid: number;
-  steps?: readonly Step[];
   narrate?: boolean;
   api?: object;
+}
+
+/** What is played on a stage. */
+export interface Script {
+  steps?: readonly Step[];
   listener?: Partial<Omit<FaultListener, "delayed">>;
   /** May unstick the run, before time leaps on or a hang is declared. True if it did something. */
   rescue?: (activity: Activity) => boolean;
@@ -54,6 +60,14 @@ const MAX_TASKS_IN_WAIT = 20_000;
 const MAX_LINGERING_TASKS = 100_000;
 /** Ends the run's routines, from however deep. */
 const CURTAIN = Symbol("the run is over");
+
+const losesPower = (step: Step): boolean => step.faults?.some((fault) => fault.kind === "powerLoss") ?? false;
+
+function undisturbed(step: Step): Step {
+  if (!step.faults && !step.switches) return step;
+  const { faults, switches, ...rest } = step;
+  return rest;
+}
 
 export class Stage {
   readonly machine: Machine;
@@ -72,20 +86,16 @@ export class Stage {
   private owedUs = 0;
   private leaps = 0;
 
-  constructor(readonly options: StageOptions) {
-    const { source, settings, from, firstPid, steps = [], listener } = options;
+  constructor(readonly options: StageOptions, private readonly script: Script = {}) {
+    const { source, settings, from, firstPid } = options;
+    const { steps = [], listener } = script;
     const clock = new Clock(from.nowUs);
-    const disk = from.disk.clone(() => clock.wallMs);
+    const disk = from.disk.fork(() => clock.wallMs, steps.some(losesPower));
     this.machine = new Machine({ disk, clock, limits: settings.limits, concurrent: settings.processes > 1, firstPid });
     this.trace = new Trace(source.root);
     this.narrator = options.narrate ? new Narrator(source, disk, settings.processes) : undefined;
     this.calmSinceUs = clock.nowUs;
-    this.records = steps.map(({ faults, switches, ...step }) => ({
-      status: "unreached",
-      calls: [],
-      recovering: false,
-      step,
-    }));
+    this.records = steps.map((step) => ({ status: "unreached", calls: [], recovering: false, step: undisturbed(step) }));
     const hearing: FaultListener = {
       harmed: (process, family) => {
         this.excuses.harm(process);
@@ -204,11 +214,11 @@ export class Stage {
     kind: { position?: number | undefined; shielded?: boolean; number?: number },
   ): Activity {
     const { position = -1, shielded = false, number } = kind;
-    const activity = new Activity(title, process, shielded, this.options.steps?.[position], this.records[position]);
+    const activity = new Activity(title, process, shielded, this.script.steps?.[position], this.records[position]);
     if (activity.record) activity.record.status = "cut";
     activity.heading = this.narrator?.began(process, title(), number) ?? -1;
     activity.firstLeap = this.leaps;
-    this.running = [...this.running, activity];
+    this.running = plus(this.running, activity);
     this.calmSinceUs = Math.max(this.calmSinceUs, this.machine.clock.nowUs);
     this.machine.beginStep();
     this.injector.begin(activity);
@@ -223,27 +233,28 @@ export class Stage {
     done: (settled: Settled, at: number) => void,
   ): void {
     activity.process?.post<Guest>((guest, report) => {
-      const finish = (settled: Settled): void =>
-        report(() => {
-          const at = this.now;
-          activity.finished = true;
-          this.later(() => done(settled, at));
-        });
-      const kept = (value: unknown): void =>
-        settle(
-          () => [keep(value, guest)],
-          (box) => finish("value" in box ? { value: (box.value as unknown[])[0] } : box),
-        );
       settle(
         () => action(guest, report),
-        (settled) => ("value" in settled ? kept(settled.value) : finish(settled)),
+        (settled) => {
+          try {
+            if ("value" in settled) settled = { value: keep(settled.value, guest) };
+          } catch (thrown) {
+            if (thrown === DEAD) return;
+            settled = { thrown };
+          }
+          report(() => {
+            const at = this.now;
+            activity.finished = true;
+            this.later(() => done(settled, at));
+          });
+        },
       );
     });
   }
 
   /** Records how an activity ended, and fires what was aimed at that moment. */
   end(activity: Activity, status: StepRecord["status"], told: () => string): void {
-    this.running = this.running.filter((other) => other !== activity);
+    this.running = minus(this.running, activity);
     if (activity.record) activity.record.status = status;
     this.trace.addText(status);
     if (status === "cut") return this.injector.abandon(activity);
@@ -324,7 +335,7 @@ export class Stage {
     const late = targetUs > this.calmSinceUs + this.owedUs + toMicroseconds(recoverWithinMs);
     if (this.dismiss(({ lastTimer }, process) => late || process.timersFired >= lastTimer)) return;
     const overdue = (activity: Activity): boolean => late || this.leaps - activity.firstLeap > MAX_LEAPS_IN_WAIT;
-    if (this.running.some((activity) => overdue(activity) && this.options.rescue?.(activity))) return;
+    if (this.running.some((activity) => overdue(activity) && this.script.rescue?.(activity))) return;
     if (!late) {
       this.leaps += 1;
       return scheduler.leapTo(targetUs);

@@ -4,9 +4,30 @@ import type { TraceHash } from "../types/outcome";
 import { Errno } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
 
+/** Below this, a loop is faster than the call into zlib. */
+const MIN_CHECKSUMMED_BYTES = 128;
+const MAX_REMEMBERED_TEXTS = 10_000;
+const FNV_PRIME = 0x01000193;
+
+function digestOfText(text: string): number {
+  let digest = text.length;
+  for (let index = 0; index < text.length; index++) digest = Math.imul(digest ^ text.charCodeAt(index), FNV_PRIME);
+  return digest;
+}
+
+function digestOfBytes(bytes: Uint8Array): number {
+  if (bytes.length >= MIN_CHECKSUMMED_BYTES) return crc32(bytes);
+  let digest = bytes.length;
+  for (let index = 0; index < bytes.length; index++) digest = Math.imul(digest ^ (bytes[index] as number), FNV_PRIME);
+  return digest;
+}
+
+/** The digests of names and paths, which come again and again. */
+let known = { root: "", digests: new Map<string, number>() };
+
 export class Trace {
-  private high = 0x811c9dc5;
-  private low = 0x01000193;
+  private high = 0x811c9dc5 | 0;
+  private low = FNV_PRIME;
 
   /** Paths under `root` count from there, so that the place of a checkout makes no difference. */
   constructor(private readonly root: string) {}
@@ -16,29 +37,36 @@ export class Trace {
   }
 
   addCall(pid: number, call: Syscall, result: SyscallResult): void {
+    const { name, fd, data, path, to } = call as { name: string } & Partial<Omit<Syscall<"write">, "name"> & Omit<Syscall<"rename">, "name">>;
     this.addNumber(pid);
-    this.addText(call.name);
-    if ("path" in call) this.addPath(call.path);
-    if ("to" in call) this.addPath(call.to);
-    if ("fd" in call) this.addNumber(call.fd);
-    if ("data" in call) this.addNumber(crc32(call.data));
-    if (result instanceof Errno) this.addText(result.code);
-    else if (typeof result === "number") this.addNumber(result);
-    else if (typeof result === "string") this.addPath(result);
-    else if (result instanceof Uint8Array) this.addNumber(crc32(result));
-    else if (result) this.addNumber("size" in result ? result.size : "length" in result ? result.length : 0);
+    this.addName(name);
+    if (fd !== undefined) this.addNumber(fd);
+    if (path !== undefined) this.addName(path);
+    if (to !== undefined) this.addName(to);
+    if (data !== undefined) this.addNumber(digestOfBytes(data));
+    if (result === undefined) return;
+    if (typeof result === "number") this.addNumber(result);
+    else if (typeof result === "string") this.addName(result);
+    else if (result instanceof Errno) this.addName(result.code);
+    else if (result instanceof Uint8Array) this.addNumber(digestOfBytes(result));
+    else this.addNumber("size" in result ? result.size : "length" in result ? result.length : 0);
   }
 
-  addText(text: string, from = 0): void {
-    for (let index = from; index < text.length; index++) this.addNumber(text.charCodeAt(index));
+  addText(text: string): void {
+    this.addNumber(digestOfText(text));
   }
 
-  addNumber(value: number): void {
-    this.high = Math.imul(this.high ^ value, 0x01000193);
+  private addNumber(value: number): void {
+    this.high = Math.imul(this.high ^ value, FNV_PRIME);
     this.low = Math.imul((this.low << 5) | (this.low >>> 27), 0x9e3779b1) ^ this.high;
   }
 
-  private addPath(path: string): void {
-    this.addText(path, path.startsWith(this.root) ? this.root.length : 0);
+  private addName(name: string): void {
+    const { root } = this;
+    if (known.root !== root || known.digests.size >= MAX_REMEMBERED_TEXTS) known = { root, digests: new Map() };
+    let digest = known.digests.get(name);
+    if (digest === undefined)
+      known.digests.set(name, (digest = digestOfText(name.startsWith(root) ? name.slice(root.length) : name)));
+    this.addNumber(digest);
   }
 }

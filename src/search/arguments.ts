@@ -1,41 +1,48 @@
 /** Generates and shrinks the arguments of commands. Every use of fast-check's internals is here. */
 import { Random } from "fast-check";
 import type { Arbitrary, Value } from "fast-check";
-import { NotPlainData, copyPlain } from "../oracle/copy";
+import { NotPlainData, copyPlain, put } from "../oracle/copy";
 import { describeThrown, showError } from "../oracle/show";
 import type { Subject } from "../runner/subject";
 import type { Args, CommandDefinition } from "../spec/definition";
 import { UsageError } from "../types/errors";
 import type { Dice } from "../types/random";
 
-/** What fast-check needs to shrink one argument: `.map` and `.chain` keep their source in the context. */
-export interface Drawn {
+interface Slot {
+  key: string;
   arbitrary: Arbitrary<unknown>;
-  value: Value<unknown>;
+  /** Its name in messages. */
   what: string;
+}
+
+/** What fast-check needs to shrink one argument: `.map` and `.chain` keep their source in the context. */
+export interface Drawn extends Slot {
+  value: Value<unknown>;
 }
 
 const MAX_SHRINKS_TRIED = 60;
 
 export class Arguments {
-  private readonly origins = new WeakMap<Args, Readonly<Record<string, Drawn>>>();
+  /** Whether what is drawn from now on can be shrunk. Remembering how costs more than drawing it. */
+  shrinkable = false;
+  private readonly origins = new WeakMap<Args, readonly Drawn[]>();
+  private readonly slots = new Map<string, readonly Slot[]>();
 
   constructor(private readonly subject: Subject) {}
 
   /** With a `bias` of n, one value in n is a small or an extreme one. */
   drawing(dice: Dice, bias: number | undefined): (name: string, command: CommandDefinition) => Args {
     const random = new Random(dice);
-    return (name, { args = {} }) =>
+    return (name, command) =>
       this.assemble(
-        Object.entries(args).map(([key, arbitrary]) => {
-          const what = `commands.${name}.args.${key}`;
-          return [key, { arbitrary, what, value: this.ask(what, () => arbitrary.generate(random, bias)) }];
+        this.slotsOf(name, command).map(({ key, arbitrary, what }) => {
+          return { key, arbitrary, what, value: this.ask(what, () => arbitrary.generate(random, bias)) };
         }),
       );
   }
 
   originOf(args: Args, key: string): Drawn | undefined {
-    return this.origins.get(args)?.[key];
+    return this.origins.get(args)?.find((drawn) => drawn.key === key);
   }
 
   *simpler({ arbitrary, value, what }: Drawn): Generator<Value<unknown>> {
@@ -48,13 +55,22 @@ export class Arguments {
   }
 
   replace(args: Args, key: string, value: Value<unknown>): Args {
-    const origins = Object.entries(this.origins.get(args) ?? {});
-    return this.assemble(origins.map(([name, drawn]) => [name, name === key ? { ...drawn, value } : drawn]));
+    return this.assemble((this.origins.get(args) ?? []).map((drawn) => (drawn.key === key ? { ...drawn, value } : drawn)));
   }
 
-  private assemble(origins: [string, Drawn][]): Args {
-    const args = Object.fromEntries(origins.map(([key, drawn]) => [key, this.plain(drawn)]));
-    this.origins.set(args, Object.fromEntries(origins));
+  private slotsOf(name: string, { args = {} }: CommandDefinition): readonly Slot[] {
+    let slots = this.slots.get(name);
+    if (!slots) {
+      slots = Object.entries(args).map(([key, arbitrary]) => ({ key, arbitrary, what: `commands.${name}.args.${key}` }));
+      this.slots.set(name, slots);
+    }
+    return slots;
+  }
+
+  private assemble(origins: readonly Drawn[]): Args {
+    const args = {};
+    for (const drawn of origins) put(args, drawn.key, this.plain(drawn));
+    if (this.shrinkable) this.origins.set(args, origins);
     return args;
   }
 

@@ -13,9 +13,14 @@ interface Route {
   seen: number;
 }
 
+/** Keys that no command's name is, made once. */
+const keysOfOps = (state: string): Record<Step["op"], string> =>
+  Object.fromEntries(["open", "close", "wait", "recover", "corrupt", "jump"].map((op) => [op, `\0${op} ${state}`])) as Record<Step["op"], string>;
+const [CALM, RECOVERING] = [keysOfOps("calm"), keysOfOps("recovering")];
+
 function keyOf(step: Step, recovering: boolean): string {
-  if (step.op === "command") return `command ${step.name}`;
-  return step.op === "workload" ? `workload ${step.process}` : `${step.op} ${recovering}`;
+  if (step.op === "command") return step.name;
+  return step.op === "workload" ? `\0${step.process}` : (recovering ? RECOVERING : CALM)[step.op];
 }
 
 function signatureOf(calls: readonly CallRecord[]): number {

@@ -18,8 +18,8 @@ export const drawSeed = (dice: Dice): number => dice.next() >>> 0;
 
 /** Only a call that changes the disk leaves a new state behind, so the moments on either side of one matter most. */
 function drawCall(dice: Dice, calls: readonly CallRecord[]): CallRecord {
-  const positions = calls.map((_, index) => index);
-  return calls[dice.weighted(positions, (at) => (calls[at]?.writes || calls[at - 1]?.writes ? 4 : 1))] as CallRecord;
+  const weights = calls.map((call, at) => (call.writes || (at > 0 && calls[at - 1]?.writes) ? 4 : 1));
+  return calls[dice.weightedIndex(weights)] as CallRecord;
 }
 
 function drawMoment(dice: Dice, calls: readonly CallRecord[], afterwards: number): CallRecord | "return" | "end" {

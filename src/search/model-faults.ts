@@ -33,8 +33,7 @@ export function addFault(family: Family, steps: Step[], tools: Tools): void {
   if (family === "clock" && (settings.pauseMs === 0 || (settings.jumpMs > 0 && dice.chance(0.4)))) {
     return void steps.splice(dice.between(1, steps.length), 0, drawJump(dice, settings));
   }
-  const positions = steps.flatMap((step, position) => ("process" in step ? [position] : []));
-  const position = dice.weighted(positions, (at) => atlas.appeal(steps[at] as Step));
+  const position = dice.weightedIndex(steps.map((step) => (step.op === "corrupt" || step.op === "jump" ? 0 : atlas.appeal(step))));
   strike(family, steps, position, tools, 0, false);
 }
 

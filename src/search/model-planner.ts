@@ -59,7 +59,7 @@ export class ModelPlanner implements Planner {
     const { processes, clients, scalesMs } = this.settings;
     const commands = Object.entries(this.definition.commands);
     const even = dice.chance(0.5);
-    const weights = new Map(commands.map(([name]) => [name, even ? 1 : dice.pick(COMMAND_WEIGHTS) + 0.01]));
+    const weights = commands.map(() => (even ? 1 : dice.pick(COMMAND_WEIGHTS) + 0.01));
     const drawArgs = this.args.drawing(Dice.seeded(this.brief.seed, run, 1), dice.pick([undefined, 2, 3, 6]));
     const waits = dice.pick(scalesMs.length > 0 ? [0.1, 0.25, 0.5] : [0, 0.05, 0.2]);
     const restarts = dice.pick([0, 0, 0.03, 0.15]);
@@ -74,7 +74,7 @@ export class ModelPlanner implements Planner {
         { op: "open", process, reusePid: dice.chance(0.3), unobserved: dice.chance(0.5) },
       );
     for (let left = dice.between(least, most); left > 0; left--) {
-      const [name, command] = dice.weighted(commands, ([each]) => weights.get(each) ?? 0);
+      const [name, command] = commands[dice.weightedIndex(weights)] as (typeof commands)[number];
       const [process, client] = [dice.below(processes), dice.below(clients)];
       steps.push({
         op: "command",

@@ -5,11 +5,10 @@ import { validateCommands, validateModel, validateScenario } from "./validate";
 
 const seal = (definition: Definition): Spec => ({ name: definition.name, [DEFINITION]: definition }) as unknown as Spec;
 
-const expand = (spec: ModelSpec<unknown, unknown, unknown>): ModelDefinition => ({
-  ...spec,
-  kind: "model",
-  commands: spec.commands((command) => command as never) as unknown as ModelDefinition["commands"],
-});
+const expand = (spec: ModelSpec<unknown, unknown, unknown>): ModelDefinition =>
+  Object.assign({ kind: "model" } as const, spec, {
+    commands: spec.commands((command) => command as never) as unknown as ModelDefinition["commands"],
+  });
 
 /** For simulated processes, which load a file that has already been validated. */
 export const unchecked = {

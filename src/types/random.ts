@@ -1,14 +1,16 @@
 /** A small, fast generator for the engine's own decisions (sfc32). The code under test gets seedrandom. */
 
+function stir(hash: number, value: number): number {
+  hash = Math.imul(hash ^ value, 0x85ebca6b);
+  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+  return hash ^ (hash >>> 16);
+}
+
 /** Mixes whole numbers into one unsigned 32-bit seed. */
 export function mix(...parts: readonly number[]): number {
   let hash = 0x9e3779b9;
   for (const part of parts) {
-    for (const half of [part | 0, Math.floor(part / 2 ** 32)]) {
-      hash = Math.imul(hash ^ half, 0x85ebca6b);
-      hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
-      hash ^= hash >>> 16;
-    }
+    hash = stir(stir(hash, part | 0), Math.floor(part / 2 ** 32));
   }
   return hash >>> 0;
 }
@@ -69,8 +71,16 @@ export class Dice {
 
   /** `options` must not be empty. */
   weighted<T>(options: readonly T[], weightOf: (option: T) => number): T {
-    let rest = this.fraction() * options.reduce((sum, option) => sum + weightOf(option), 0);
-    return options.find((option) => (rest -= weightOf(option)) < 0) ?? (options.at(-1) as T);
+    return options[this.weightedIndex(options.map(weightOf))] as T;
+  }
+
+  weightedIndex(weights: readonly number[]): number {
+    let total = 0;
+    for (const weight of weights) total += weight;
+    let rest = this.fraction() * total;
+    let index = 0;
+    while (index < weights.length - 1 && (rest -= weights[index] as number) >= 0) index++;
+    return index;
   }
 
   shuffled<T>(items: readonly T[]): T[] {

@@ -1,6 +1,8 @@
 import { BeyondLimits } from "../../types/errors";
 import { MemfsNode } from "./memfs";
 
+/** From the pool, which is several times faster than an array buffer for each read. Processes replace the property. */
+const { allocUnsafe } = Buffer;
 const MIB = 1024 * 1024;
 export const MAX_FILE_BYTES = 256 * MIB;
 export const NO_BYTES: Buffer = Buffer.alloc(0);
@@ -41,7 +43,10 @@ export class Contents extends MemfsNode {
   /** A copy of a range, cut off at the end of the file. */
   slice(start: number, end: number): Uint8Array {
     const stop = Math.min(end, this.getSize());
-    return start < stop ? new Uint8Array(this.buf.subarray(start, stop)) : NO_BYTES;
+    if (start >= stop) return NO_BYTES;
+    const copy = allocUnsafe(stop - start);
+    copy.set(this.buf.subarray(start, stop));
+    return copy;
   }
 
   put(data: Uint8Array, offset: number): void {

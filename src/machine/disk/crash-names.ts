@@ -17,11 +17,8 @@ export function crashNames(volume: Volume, choose: Choose): void {
   } else {
     for (const operation of choosePosixSurvivors(volume, operations, choose)) journal.commit(operation);
   }
-  for (const { slots } of journal.folders.values()) {
-    for (const { folder, name, durable } of slots.values()) volume.place(folder, name, durable);
-  }
+  volume.revert([...journal.folders.values()].flatMap(({ slots }) => [...slots.values()]));
   volume.journal = new NameJournal(volume.profile);
-  volume.recountLinks();
 }
 
 function choosePosixSurvivors(volume: Volume, operations: Operation[], choose: Choose): Iterable<Operation> {

@@ -36,7 +36,7 @@ export class DataJournal {
     return this.forgotten + this.changes.length;
   }
 
-  write(data: Uint8Array, offset: number): void {
+  put(data: Uint8Array, offset: number): void {
     const sizeBefore = this.file.getSize();
     const destroyed = this.file.slice(offset, offset + data.length);
     this.file.put(data, offset);

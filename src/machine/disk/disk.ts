@@ -4,6 +4,7 @@
  * It may fill up, may lose at a power loss what its profile lets it lose, and may be damaged when it is told to. It
  * never loses what was synced, never reads a real clock or a random number, and never writes to the real disk.
  */
+import { ensure } from "../../types/errors";
 import type { StoredEntry } from "../../types/story";
 import { Errno } from "../../types/syscall";
 import { type Choose, type DamageKind, type FsProfile, USER } from "../../types/world";
@@ -15,6 +16,7 @@ import type { HostFiles } from "./host-files";
 import type { Entry, Inode } from "./inode";
 import { ROOT, type User } from "./linux";
 import { NameJournal } from "./name-journal";
+import { namesIn } from "./path-names";
 import { PathWalker } from "./path-walker";
 import { Volume } from "./volume";
 
@@ -31,9 +33,9 @@ const typeOf = (node: Inode): StoredEntry["type"] =>
 export class Disk {
   private readonly volume: Volume;
 
-  /** `original` is for `clone`. */
-  constructor({ profile, host, now }: DiskOptions, original?: Disk) {
-    this.volume = new Volume(profile, host, now, original?.volume);
+  /** `original` and `frozen` are for `clone` and `fork`. */
+  constructor({ profile, host, now }: DiskOptions, original?: Disk, frozen = false) {
+    this.volume = new Volume(profile, host, now, original?.volume, frozen);
   }
 
   /** Bytes that may still be allocated. Freed bytes do not come back: someone else is filling the disk. */
@@ -63,9 +65,19 @@ export class Disk {
     return new Disk({ profile: this.volume.profile, host: this.volume.host, now }, this);
   }
 
+  /**
+   * Like `clone`, for a new or cloned disk that is never used again itself. It costs nothing for files that stay untouched.
+   * A disk that is not to `losePower` keeps no journal.
+   */
+  fork(now: () => number, losePower: boolean): Disk {
+    const disk = new Disk({ profile: this.volume.profile, host: this.volume.host, now }, this, true);
+    disk.volume.journaled = losePower;
+    return disk;
+  }
+
   syncAll(): void {
     this.volume.journal = new NameJournal(this.volume.profile);
-    for (const { node } of this.volume.entries()) node.journal?.forget();
+    for (const { node } of this.volume.entries("touched")) node.journal?.forget();
   }
 
   /**
@@ -73,8 +85,9 @@ export class Disk {
    * Always choosing 0 keeps all that is visible; always choosing the last keeps only what was synced.
    */
   powerLoss(choose: Choose): void {
+    ensure(this.volume.journaled, "a disk that loses power has kept a journal");
     crashNames(this.volume, choose);
-    for (const { node } of this.volume.entries()) {
+    for (const { node } of this.volume.entries("touched")) {
       if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile, choose);
       node.journal = undefined;
     }
@@ -138,10 +151,10 @@ export class Disk {
   isStored(path: string): boolean {
     // Nearly every path asked about is that of a real module, which this settles without looking anything up.
     let inode: Inode | undefined = this.volume.root;
-    for (const name of path.split("/")) {
-      if (name === "" || name === ".") continue;
+    for (const name of namesIn(path)) {
+      if (name === ".") continue;
       if (name === ".." || inode.origin === "stored" || !inode.isDirectory()) return this.leadsToStored(path);
-      inode = inode.entry.children.get(name)?.node;
+      inode = this.volume.held(inode, name);
       if (!inode) return false;
     }
     return inode.isSymlink() ? this.leadsToStored(path) : inode.isFile() && inode.origin === "stored";

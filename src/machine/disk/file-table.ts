@@ -20,9 +20,9 @@ const MAX_DESCRIPTORS = 65_536;
 export class FileTable {
   umask = 0o022;
   private readonly paths: PathWalker;
-  private files: (OpenFile | undefined)[] = [];
+  private readonly files: (OpenFile | undefined)[] = [];
   /** The gaps in `files`, highest first. */
-  private gaps: number[] = [];
+  private readonly gaps: number[] = [];
 
   constructor(volume: Volume, cwd: string, user: User) {
     this.paths = new PathWalker(volume, user, cwd);
@@ -176,8 +176,7 @@ export class FileTable {
   }
 
   closeAll(): void {
-    this.files = [];
-    this.gaps = [];
+    this.files.length = this.gaps.length = 0;
   }
 
   private announce(call: FileSyscall): undefined {

@@ -43,6 +43,8 @@ export class Inode extends Contents {
   birthtimeMs: number;
   /** The real folder whose entries show through this one, or the real file whose bytes have yet to be read. */
   hostPath: string | undefined;
+  /** The folder in a snapshot whose entries this one has too, while some have yet to be copied. */
+  template: Inode | undefined;
   journal: DataJournal | undefined;
   private ownEntry: Entry | undefined;
 
@@ -93,11 +95,11 @@ export class Inode extends Contents {
     this.changed(now);
   }
 
-  /** The journal through which `user` changes its bytes. */
-  edit(user: User, now: number): DataJournal {
+  /** What `user` changes its bytes through. */
+  edit(user: User, now: number, journaled: boolean): DataJournal | Contents {
     this.modified(now);
     if (user.uid !== 0) this.dropPrivileges();
-    return (this.journal ??= new DataJournal(this));
+    return journaled ? (this.journal ??= new DataJournal(this)) : this;
   }
 
   dropPrivileges(): void {
@@ -113,7 +115,7 @@ export class Inode extends Contents {
     copy.ctimeMs = this.ctimeMs;
     copy.hostPath = this.hostPath;
     copy.symlink = this.symlink;
-    copy.adopt(this.share());
+    if (this.getSize() > 0) copy.adopt(this.share());
     return copy;
   }
 }

@@ -1,10 +1,11 @@
 /** An open file: how it comes to be opened, and the system calls that move its bytes. */
 import { Errno } from "../../types/syscall";
-import { checkFileSize } from "./contents";
+import { checkFileSize, MAX_FILE_BYTES } from "./contents";
+import { joinPath } from "./host-files";
 import type { Inode } from "./inode";
 import * as linux from "./linux";
 import { create } from "./name-calls";
-import { absolutePath, type PathWalker, type Place } from "./path-walker";
+import type { PathWalker, Place } from "./path-walker";
 
 export function placeToOpen(paths: PathWalker, path: string, flags: number): Place | Errno {
   const creating = (flags & linux.O_CREAT) !== 0;
@@ -25,7 +26,7 @@ function reopen({ volume, user }: PathWalker, inode: Inode, flags: number): Inod
   if ((inode.mode & linux.S_IFMT) === linux.S_IFSOCK) return new Errno("ENXIO");
   if (!volume.load(inode)) return new Errno("EACCES");
   if (flags & linux.O_TRUNC && inode.isFile()) {
-    inode.edit(user, volume.now()).resize(0);
+    volume.edit(inode, user).resize(0);
     volume.watches?.changed(inode);
   }
   return inode;
@@ -37,9 +38,15 @@ export class OpenFile {
   private constructor(
     private readonly paths: PathWalker,
     readonly inode: Inode,
-    readonly path: string,
+    /** The path of its folder when it was opened, and its name there, which a folder has not. */
+    private readonly folderPath: string,
+    private readonly name: string | undefined,
     private readonly flags: number,
   ) {}
+
+  get path(): string {
+    return this.name === undefined ? this.folderPath : joinPath(this.folderPath, this.name);
+  }
 
   static open(paths: PathWalker, path: string, flags: number, mode: number): OpenFile | Errno {
     const place = placeToOpen(paths, path, flags);
@@ -48,7 +55,9 @@ export class OpenFile {
     const inode = place.inode
       ? reopen(paths, place.inode, flags)
       : create(paths, place, linux.S_IFREG | (mode & 0o7777));
-    return inode instanceof Errno ? inode : new OpenFile(paths, inode, absolutePath(place), flags);
+    if (inode instanceof Errno) return inode;
+    if (inode.isDirectory()) return new OpenFile(paths, inode, inode.entry.getPath(), undefined, flags);
+    return new OpenFile(paths, inode, place.folder.entry.getPath(), place.name, flags);
   }
 
   read(length: number, position: number | null): Uint8Array | Errno {
@@ -83,10 +92,10 @@ export class OpenFile {
     const count = data.length - (wanted - granted);
     if (granted < wanted) volume.shortages++;
     if (count === 0) return new Errno("ENOSPC");
-    checkFileSize(offset + count, this.path);
+    if (offset + count > MAX_FILE_BYTES) checkFileSize(offset + count, this.path);
 
     volume.room -= granted;
-    this.inode.edit(user, volume.now()).write(count < data.length ? data.subarray(0, count) : data, offset);
+    volume.edit(this.inode, user).put(count < data.length ? data.subarray(0, count) : data, offset);
     volume.watches?.changed(this.inode);
     if (isOwnPosition(position)) this.offset = offset + count;
     if (this.flags & linux.O_SYNC) volume.sync(this.inode);
@@ -96,7 +105,7 @@ export class OpenFile {
   truncate(length: number): Errno | undefined {
     if (length < 0 || !this.isOpenFor(linux.O_WRONLY) || !this.inode.isFile()) return new Errno("EINVAL");
     checkFileSize(length, this.path);
-    this.inode.edit(this.paths.user, this.paths.volume.now()).resize(length);
+    this.paths.volume.edit(this.inode, this.paths.user).resize(length);
     this.paths.volume.watches?.changed(this.inode);
     return undefined;
   }

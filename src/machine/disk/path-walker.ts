@@ -3,6 +3,7 @@ import { Errno } from "../../types/syscall";
 import { joinPath } from "./host-files";
 import type { Inode } from "./inode";
 import { MAX_NAME_BYTES, MAX_PATH_BYTES, MAX_SYMLINK_HOPS, type User, X_OK } from "./linux";
+import { namesIn } from "./path-names";
 import type { Volume } from "./volume";
 
 /** The last name of a path, and the folder that it is in. The name of `/` is empty. */
@@ -70,7 +71,6 @@ export class PathWalker {
 
   /** Stops short of the last name, for the calls that work on the name itself. */
   site(given: string): Site | Errno {
-    this.hops = 0;
     const path = receivePath(given);
     if (path instanceof Errno) return path;
     const start = path.startsWith("/") ? this.volume.root : this.workingFolder();
@@ -115,9 +115,10 @@ export class PathWalker {
   private walk(start: Inode, path: string): Site | Errno {
     let folder = path.startsWith("/") ? this.volume.root : start;
     let last = "";
-    for (const name of path.split("/")) {
-      if (name === "") continue;
-      if (last !== "") {
+    for (const name of namesIn(path)) {
+      const known = last === "" ? folder : folder.entry.children.get(last)?.node;
+      if (known?.isDirectory()) folder = known;
+      else {
         const next = this.arrive({ folder, name: last, trailingSlash: true }, true, false);
         if (next instanceof Errno) return next;
         if (!next.inode) return new Errno("ENOENT");

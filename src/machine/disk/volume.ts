@@ -3,7 +3,7 @@ import { DATA_DIR, EPOCH_MS, type FsProfile, HOME_DIR, TEMP_DIR, USER } from "..
 import { type HostFiles, joinPath } from "./host-files";
 import { Entry, Inode } from "./inode";
 import { ROOT, S_IFCHR, S_IFDIR, type User } from "./linux";
-import { type NameChange, NameJournal, type Operation } from "./name-journal";
+import { type NameChange, NameJournal, type Operation, type Slot } from "./name-journal";
 import type { Watches } from "./watches";
 
 const DAY_MS = 86_400_000;
@@ -30,20 +30,31 @@ export class Volume {
   room = Infinity;
   shortages = 0;
   watches: Watches | undefined;
-  private nextIno = ROOT_INO + 1;
-  private nextHostIno = FIRST_HOST_INO;
+  private nextIno: number;
+  private nextHostIno: number;
 
-  /** Starts as a copy of what is visible in `original`, or with the base folders. */
+  /** False where no power loss can come, so that nothing unsynced need be remembered. */
+  journaled = true;
+  private hasHardLinks = false;
+
+  /**
+   * Starts as a copy of what is visible in `original`, or with the base folders. An original that is `frozen` never
+   * changes again, so each of its files is copied only when it is first looked up.
+   */
   constructor(
     readonly profile: FsProfile,
     readonly host: HostFiles | undefined,
     readonly now: () => number,
     original?: Volume,
+    frozen = false,
   ) {
     this.journal = new NameJournal(profile);
     this.root = original?.root.copy() ?? new Inode(ROOT_INO, S_IFDIR | 0o755, ROOT, "frame", INSTALLED_MS);
-    if (original) this.copyTree(original);
-    else this.plantBaseTree();
+    this.nextIno = original?.nextIno ?? ROOT_INO + 1;
+    this.nextHostIno = original?.nextHostIno ?? FIRST_HOST_INO;
+    if (!original) this.plantBaseTree();
+    else if (frozen && !original.hasHardLinks) this.root.template = original.root;
+    else this.copyTree(original);
   }
 
   newInode(mode: number, owner: User): Inode {
@@ -55,10 +66,23 @@ export class Volume {
     return (inode.ino ||= this.nextHostIno++);
   }
 
-  lookup(folder: Inode, name: string): Inode | undefined {
+  /** Like `lookup`, but it finds a real file only if that has been looked up before. */
+  held(folder: Inode, name: string): Inode | undefined {
     const { children } = folder.entry;
     const entry = children.get(name);
-    if (entry || folder.hostPath === undefined || children.has(name)) return entry?.node;
+    if (entry) return entry.node;
+    const offered = folder.template?.entry.children;
+    if (!offered?.has(name) || children.has(name)) return undefined;
+    const original = offered.get(name)?.node;
+    const copy = original?.copy();
+    if (copy?.isDirectory()) copy.template = original;
+    this.place(folder, name, copy);
+    return copy;
+  }
+
+  lookup(folder: Inode, name: string): Inode | undefined {
+    const held = this.held(folder, name);
+    if (held || folder.hostPath === undefined || folder.entry.children.has(name)) return held;
     const status = this.host?.status(folder.hostPath, name);
     if (!status) return undefined;
     const inode = new Inode(0, status.mode, USER, "host", INSTALLED_MS);
@@ -71,6 +95,7 @@ export class Volume {
 
   /** In no particular order. */
   listing(folder: Inode): Entry[] {
+    this.fill(folder);
     const real = folder.hostPath === undefined ? undefined : this.host?.names(folder.hostPath);
     for (const name of real ?? []) this.lookup(folder, name);
     return [...folder.entry.children.values()].filter(
@@ -79,6 +104,7 @@ export class Volume {
   }
 
   isEmpty(folder: Inode): boolean {
+    this.fill(folder);
     if (folder.hostPath === undefined) return folder.entry.length === 0;
     // A folder that only leads to exposed ones does not list them, but it holds them.
     return this.host?.exposes(folder.hostPath) === true && this.listing(folder).length === 0;
@@ -100,8 +126,13 @@ export class Volume {
     return true;
   }
 
+  /** What `user` changes a file's bytes through. */
+  edit(file: Inode, user: User): ReturnType<Inode["edit"]> {
+    return file.edit(user, this.now(), this.journaled);
+  }
+
   /** One atomic directory operation: visible at once, durable later. */
-  change(...changes: NameChange[]): Operation {
+  change(...changes: NameChange[]): Operation | undefined {
     const now = this.now();
     for (const { folder, name, before, after } of changes) {
       this.place(folder, name, after);
@@ -117,7 +148,7 @@ export class Volume {
         after.origin = "stored";
       }
     }
-    return this.journal.record(changes);
+    return this.journaled ? this.journal.record(changes) : undefined;
   }
 
   /** Sets a name and nothing else: no times, no link counts, no journal. */
@@ -134,16 +165,18 @@ export class Volume {
   }
 
   sync(inode: Inode): void {
+    if (!this.journaled) return;
     if (inode.isDirectory()) return this.journal.syncFolder(inode);
     inode.journal?.sync();
     this.journal.syncFile(inode);
   }
 
-  /** Every entry that the tree holds, parents first, in an order that depends on the names alone. */
-  entries(): Entry[] {
+  /** The entries of the tree, parents first, in an order that depends on the names alone. */
+  entries(which: "all" | "touched" = "all"): Entry[] {
     const found = [this.root.entry];
     for (const { node, children } of found) {
       if (!node.isDirectory()) continue;
+      if (which === "all") this.fill(node);
       for (const name of [...children.keys()].sort()) {
         const child = children.get(name);
         if (child) found.push(child);
@@ -152,19 +185,39 @@ export class Volume {
     return found.slice(1);
   }
 
-  /** Counts every link afresh, after names were set with `place`. */
-  recountLinks(): void {
+  /** Sets names back to what is durable. */
+  revert(slots: readonly Slot[]): void {
+    let movesFolders = false;
+    for (const { folder, name, durable } of slots) {
+      const visible = this.held(folder, name);
+      if (visible === durable) continue;
+      this.place(folder, name, durable);
+      if (visible) countLink(folder, visible, -1);
+      if (durable) countLink(folder, durable, 1);
+      movesFolders ||= visible?.isDirectory() === true || durable?.isDirectory() === true;
+    }
+    // A folder takes the links of all that is in it along.
+    if (movesFolders) this.recountLinks();
+  }
+
+  private recountLinks(): void {
     const entries = this.entries();
     this.root.links = 2;
     for (const { node } of entries) node.links = 0;
     for (const { node, parent } of entries) if (parent) countLink(parent.node, node, 1);
   }
 
+  private fill(folder: Inode): void {
+    for (const name of folder.template?.entry.children.keys() ?? []) this.held(folder, name);
+    folder.template = undefined;
+  }
+
   /** Removed names go in batches: deleting and setting one key again and again makes a large Map slow. */
-  private sweep({ entry, hostPath }: Inode): void {
+  private sweep({ entry, hostPath, template }: Inode): void {
     entry.removals = 0;
     for (const [name, child] of entry.children) {
-      if (!child && !(hostPath !== undefined && this.host?.status(hostPath, name))) entry.children.delete(name);
+      if (child || template?.entry.children.has(name)) continue;
+      if (hostPath === undefined || !this.host?.status(hostPath, name)) entry.children.delete(name);
     }
   }
 
@@ -182,12 +235,12 @@ export class Volume {
   }
 
   private copyTree(original: Volume): void {
-    this.nextIno = original.nextIno;
-    this.nextHostIno = original.nextHostIno;
     const copies = new Map([[original.root, this.root]]);
     for (const [folder, folderCopy] of copies) {
       if (!folder.isDirectory()) continue;
+      original.fill(folder);
       for (const [name, entry] of folder.entry.children) {
+        this.hasHardLinks ||= entry !== undefined && copies.has(entry.node);
         const copy = entry && (copies.get(entry.node) ?? entry.node.copy());
         if (entry && copy) copies.set(entry.node, copy);
         this.place(folderCopy, name, copy);

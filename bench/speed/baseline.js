@@ -57,7 +57,9 @@ const commands = [
   fc
     .tuple(key, fc.nat(), crash)
     .map(([key, value, at]) =>
-      command((model, world) => change(model, world, at, (store) => store.set(key, value), { ...model.data, [key]: value })),
+      command((model, world) =>
+        change(model, world, at, (store) => store.set(key, value), { ...model.data, [key]: value }),
+      ),
     ),
   fc.tuple(key, crash).map(([key, at]) =>
     command((model, world) => {

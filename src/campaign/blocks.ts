@@ -9,6 +9,7 @@ import type { Doubt, RunOutcome } from "../types/outcome";
 import { FAMILIES, familiesOf } from "../types/plan";
 import type { Plan } from "../types/plan";
 import type { Finding } from "../types/result";
+import { marksOf } from "./coverage";
 import type { Block, BlockResult, Sighting } from "./jobs";
 import { addRun, emptyTally } from "./tally";
 
@@ -46,6 +47,7 @@ export function* explore(
     if (!sightings.some((sighting) => sighting.key === key)) sightings.push({ run, key });
     if (!keepGoing) break;
   }
+  tally.files = marksOf(subject, tally);
   return { tally, sightings, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt };
 }
 
@@ -56,8 +58,8 @@ export function* shrinkLastRun(
 ): Routine<{ finding: Finding } | { doubt: Doubt }> {
   const { subject, args } = explorer;
   const planner = yield* explorer.planner(from);
-  for (let run = from; run < to - 1; run++) planner.learn(yield* subject.run(planner.plan(run)));
   args.shrinkable = true;
+  for (let run = from; run < to - 1; run++) planner.learn(yield* subject.run(planner.plan(run)));
   const plan = planner.plan(to - 1);
   const { failure, ...outcome } = yield* subject.run(plan);
   const finding =

@@ -38,6 +38,14 @@ export function doubtsAbout(facts: SpecFacts, families: readonly Family[], tally
     ...families.flatMap((family) => neverFired(family, tally)),
     ...facts.commands.flatMap((name) => neverCompleted(name, tally)),
   ];
+  for (const [name, times] of tally.situations) {
+    if (times > 0) continue;
+    doubts.push({
+      problem: `the situation "${name}" never occurred`,
+      remedy:
+        "Raise --runs, or add commands and arguments that lead there; check that --faults leaves in what it needs.",
+    });
+  }
   if (facts.learns && !tally.viewsDiffer) {
     doubts.push({
       problem: "recover gave the same view before, during and after the workload, so it cannot show a lost change",

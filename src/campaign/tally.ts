@@ -1,7 +1,17 @@
 /** Counters over runs. They add up in any order, so neither blocks nor workers change the sum. */
-import type { Doubt, RunOutcome, TraceHash } from "../types/outcome";
+import type { BlockLayout, FaultSite } from "../types/coverage";
+import type { Doubt, RunOutcome, StepRecord, TraceHash } from "../types/outcome";
 import { FAMILIES, isCommand } from "../types/plan";
 import type { Family } from "../types/plan";
+
+export interface FileMarks {
+  /** One byte for each block. */
+  ran: Uint8Array;
+  /** Only for the code under test. */
+  layout: readonly BlockLayout[] | undefined;
+}
+
+type Endings = Partial<Record<StepRecord["status"], number>>;
 
 export interface Tally {
   runs: number;
@@ -10,12 +20,17 @@ export interface Tally {
   compared: number;
   fired: Partial<Record<Family, number>>;
   hash: TraceHash;
-  /** How often each command of a model ended in each way, by "status name". */
-  endings: Map<string, number>;
+  /** How often each command of a model ended in each way. */
+  endings: Map<string, Endings>;
   viewsDiffer: boolean;
   /** Runs that could not be judged, and why the first of them could not. */
   doubtful: number;
   doubt: Doubt | undefined;
+  faultSites: Map<string, FaultSite>;
+  files: Map<string, FileMarks>;
+  /** In how many runs each of the spec's `sometimes` occurred. */
+  situations: Map<string, number>;
+  recoveries: { count: number; totalUs: number; maxUs: number };
 }
 
 export const emptyTally = (): Tally => ({
@@ -29,15 +44,35 @@ export const emptyTally = (): Tally => ({
   viewsDiffer: false,
   doubtful: 0,
   doubt: undefined,
+  faultSites: new Map(),
+  files: new Map(),
+  situations: new Map(),
+  recoveries: { count: 0, totalUs: 0, maxUs: 0 },
 });
 
 export const endingsOf = (tally: Tally, command: string, status: string): number =>
-  tally.endings.get(`${status} ${command}`) ?? 0;
+  tally.endings.get(command)?.[status as StepRecord["status"]] ?? 0;
 
-function addShared(
-  tally: Tally,
-  more: Pick<RunOutcome, "calls" | "compared" | "fired" | "hash" | "viewsDiffer" | "doubt">,
-): void {
+function addEndings(tally: Tally, command: string, status: StepRecord["status"], count: number): void {
+  let endings = tally.endings.get(command);
+  if (!endings) tally.endings.set(command, (endings = {}));
+  endings[status] = (endings[status] ?? 0) + count;
+}
+
+function addFaults(tally: Tally, { family, call, place, count }: FaultSite): void {
+  const key = `${place?.file ?? ""} ${place?.line} ${family} ${call}`;
+  const known = tally.faultSites.get(key);
+  if (known) known.count += count;
+  else tally.faultSites.set(key, { family, call, place, count });
+}
+
+function addRecoveries({ recoveries }: Tally, count: number, totalUs: number, maxUs: number): void {
+  recoveries.count += count;
+  recoveries.totalUs += totalUs;
+  recoveries.maxUs = Math.max(recoveries.maxUs, maxUs);
+}
+
+function addShared(tally: Tally, more: RunOutcome | Tally): void {
   tally.calls += more.calls;
   tally.compared += more.compared;
   tally.viewsDiffer ||= more.viewsDiffer ?? false;
@@ -46,6 +81,9 @@ function addShared(
     const count = more.fired[family];
     if (count) tally.fired[family] = (tally.fired[family] ?? 0) + count;
   }
+  for (const site of more.faultSites.values()) addFaults(tally, site);
+  for (const [name, runs] of more.situations ?? [])
+    tally.situations.set(name, (tally.situations.get(name) ?? 0) + Number(runs));
   const low = tally.hash[1] + more.hash[1];
   tally.hash = [(tally.hash[0] + more.hash[0] + Math.floor(low / 2 ** 32)) >>> 0, low >>> 0];
 }
@@ -54,9 +92,10 @@ export function addRun(tally: Tally, outcome: RunOutcome): void {
   addShared(tally, outcome);
   tally.runs += 1;
   if (outcome.doubt) tally.doubtful += 1;
+  for (const us of outcome.recoveriesUs) addRecoveries(tally, 1, us, us);
   for (const { step, status } of outcome.steps) {
     if (isCommand(step) && status !== "unreached" && status !== "skipped") tally.commands += 1;
-    if (step.op === "command") tally.endings.set(`${status} ${step.name}`, endingsOf(tally, step.name, status) + 1);
+    if (step.op === "command") addEndings(tally, step.name, status, 1);
   }
 }
 
@@ -65,7 +104,17 @@ export function addTally(tally: Tally, more: Tally): void {
   tally.runs += more.runs;
   tally.commands += more.commands;
   tally.doubtful += more.doubtful;
-  for (const [key, count] of more.endings) tally.endings.set(key, (tally.endings.get(key) ?? 0) + count);
+  addRecoveries(tally, more.recoveries.count, more.recoveries.totalUs, more.recoveries.maxUs);
+  for (const [command, endings] of more.endings) {
+    for (const [status, count] of Object.entries(endings)) addEndings(tally, command, status as keyof Endings, count);
+  }
+  for (const [file, { ran, layout }] of more.files) {
+    const known = tally.files.get(file);
+    tally.files.set(file, {
+      ran: ran.map((mark, id) => mark | (known?.ran[id] ?? 0)),
+      layout: known?.layout ?? layout,
+    });
+  }
 }
 
 export const showHash = (hash: TraceHash): string => hash.map((half) => half.toString(16).padStart(8, "0")).join("");

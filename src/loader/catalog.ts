@@ -1,5 +1,6 @@
 /** All that the processes of one worker share: what each specifier resolves to, and each file's compiled code. */
 import { dirname } from "node:path";
+import { Census } from "./census";
 import { TextCache } from "./compile/text-cache";
 import { Tsconfigs } from "./compile/tsconfig";
 import { isTranspiled, Unit } from "./compile/unit";
@@ -23,6 +24,7 @@ type Resolutions = Map<string, Map<string, Resolution | LoadFailure>>;
 
 export class Catalog {
   readonly files: RealFiles;
+  readonly census = new Census();
   readonly loadedFiles = new Set<string>();
   private readonly tsconfigs: Tsconfigs;
   private readonly units = new Map<string, Unit | LoadFailure>();
@@ -89,9 +91,15 @@ export class Catalog {
 
   /** The code that goes by this name in a stack trace. */
   compiled(path: string): Unit | undefined {
-    const real = this.units.get(path);
-    if (real instanceof Unit) return real;
+    const real = this.real(path);
+    if (real) return real;
     return [...this.storedUnits.values()].findLast((unit): unit is Unit => unit instanceof Unit && unit.path === path);
+  }
+
+  /** The code of a real file, if it has been loaded. */
+  real(path: string): Unit | undefined {
+    const unit = this.units.get(path);
+    return unit instanceof Unit ? unit : undefined;
   }
 
   private compile(path: string): Unit {

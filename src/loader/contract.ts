@@ -3,6 +3,8 @@ import type { Gauge } from "../machine/kernel";
 /** One simulated process, as the loader sees it. */
 export interface ModuleHost {
   gauge: Gauge;
+  /** Whether the blocks that it runs go into the census. */
+  counted?: boolean;
   /** Its `globalThis`. Every free identifier of loaded code is a property of this. */
   global: object;
   /** A builtin by its name without "node:" (never "module"), or "powercut". */

@@ -1,4 +1,5 @@
 import { Catalog } from "./catalog";
+import type { Census } from "./census";
 import type { ModuleHost, ModuleSystem, Patch } from "./contract";
 import { framesOf, type Frame } from "./frames";
 import { ProcessModules } from "./runtime/process-modules";
@@ -6,6 +7,7 @@ import { ProcessModules } from "./runtime/process-modules";
 /** Resolves and compiles each file once, and instantiates modules afresh for each simulated process. */
 export class Loader {
   private readonly catalog: Catalog;
+  private readonly frames = new Map<string, Frame>();
 
   /** `onFile` is called once for each real file, when it is first loaded. */
   constructor(options: { patch?: Patch; onFile?: (realPath: string) => void } = {}) {
@@ -19,6 +21,23 @@ export class Loader {
   /** The frames of a V8 stack text that lie in loaded code, innermost first, at their true source lines. */
   framesOf(stack: string): Frame[] {
     return framesOf(stack, this.catalog);
+  }
+
+  /** The innermost of `sites` that lies in a real file, at its true source line. */
+  frameAmong(sites: readonly NodeJS.CallSite[]): Frame | undefined {
+    for (const site of sites) {
+      const unit = this.catalog.real(site.getFileName() ?? "");
+      if (unit === undefined) continue;
+      const position = { line: site.getLineNumber() ?? 1, column: (site.getColumnNumber() ?? 1) - 1 };
+      const key = `${position.line} ${position.column} ${unit.path}`;
+      if (!this.frames.has(key)) this.frames.set(key, { file: unit.path, line: unit.lineOfFrame(position) });
+      return this.frames.get(key);
+    }
+    return undefined;
+  }
+
+  get census(): Census {
+    return this.catalog.census;
   }
 
   get loadedFiles(): ReadonlySet<string> {

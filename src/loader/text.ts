@@ -11,17 +11,27 @@ export function withoutBom(text: string): string {
   return text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
 }
 
+/** One text is asked about many times in a row. */
+let indexed = { text: "", starts: [0] };
+
+function lineStartsOf(text: string): readonly number[] {
+  if (indexed.text !== text)
+    indexed = { text, starts: [0, ...Array.from(text.matchAll(LINE_BREAKS), (end) => end.index + end[0].length)] };
+  return indexed.starts;
+}
+
 export function positionAt(text: string, offset: number): Position {
-  const lines = text.slice(0, offset).split(LINE_BREAKS);
-  return { line: lines.length, column: lines[lines.length - 1]!.length };
+  const starts = lineStartsOf(text);
+  let line = 1;
+  for (let high = starts.length; line < high;) {
+    const middle = (line + high) >> 1;
+    if (starts[middle]! <= offset) line = middle + 1;
+    else high = middle;
+  }
+  return { line, column: offset - starts[line - 1]! };
 }
 
 export function offsetAt(text: string, { line, column }: Position): number {
-  let start = 0;
-  let current = 1;
-  for (const lineBreak of text.matchAll(LINE_BREAKS)) {
-    if (current++ === line) break;
-    start = lineBreak.index + lineBreak[0].length;
-  }
-  return start + column;
+  const starts = lineStartsOf(text);
+  return (starts[line - 1] ?? starts.at(-1)!) + column;
 }

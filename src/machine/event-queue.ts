@@ -6,6 +6,7 @@ import type { Syscall, SyscallResult } from "../types/syscall";
 import type { ChannelTable } from "./channels/channel-table";
 import type { Ticket } from "./hooks";
 import type { Subscription, Timer } from "./kernel";
+import type { Origin } from "./origin";
 
 export class Alarm implements Timer {
   readonly kind = "alarm";
@@ -30,6 +31,7 @@ export interface PoolCall {
   readonly id: number;
   readonly call: Syscall;
   readonly site: string | undefined;
+  readonly origin: Origin | undefined;
   /** Set once the hooks have seen it. */
   ticket?: Ticket;
   /** Set once it has taken effect. */

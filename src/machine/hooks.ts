@@ -21,6 +21,8 @@ export interface Hooks {
   perform(process: Process, call: Syscall, ticket: Ticket, site: string | undefined): SyscallResult;
   /** A ticket, or the end of a time slice, held back a process or one of its calls. */
   held?(process: Process, call: Syscall | undefined, ticket: Ticket, site: string | undefined): void;
+  /** Whether a fault may yet strike at a call, so that it is worth noting where calls on the thread pool come from. */
+  readonly expectsFault?: boolean;
   childStarted?(child: Process): void;
   childEnded?(child: Process, ending: Ending): void;
   printed?(process: Process, text: string): void;

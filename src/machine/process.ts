@@ -20,6 +20,7 @@ import type { Job } from "./instance";
 import { DEAD } from "./kernel";
 import type { Inherited, Program } from "./kernel";
 import type { Machine } from "./machine";
+import { Origin } from "./origin";
 import { spawnChild } from "./spawning";
 import type { Stream } from "./spawning";
 
@@ -74,6 +75,8 @@ export class Process {
   timersFired = 0;
   /** Whether the call now being aimed is on the thread pool while other events wait. */
   overlapping = false;
+  /** Of the call on the thread pool that is being made or delivered, if it was noted. */
+  origin: Origin | undefined;
   private instance: Instance | undefined;
   private readonly jobs: Job[] = [];
   /** Where it was unwound, with the ticket of the call that it is yet to make and the instance that it was. */
@@ -141,7 +144,8 @@ export class Process {
 
   signal(name: NodeJS.Signals): void {
     const handlers = this.stopped?.instance ?? this.instance;
-    if (name === "SIGKILL" || handlers?.diesOf(name)) this.end({ cause: "exit", status: name, stack: this.machine.hooks.locate?.() });
+    if (name === "SIGKILL" || handlers?.diesOf(name))
+      this.end({ cause: "exit", status: name, stack: this.machine.hooks.locate?.() });
     else this.post((program) => program.signal(name));
   }
 
@@ -179,7 +183,7 @@ export class Process {
     if (instance.replaying) return instance.runLogged();
     this.machine.budget.spendTask();
     if (!this.alive) return;
-    this.site = undefined;
+    this.site = this.origin = undefined;
     const job = this.jobs.shift();
     if (job) return instance.run(new Task(job));
     const event = this.events.peek(this.machine.clock.nowUs, this.machine.scheduler.tasksRun);
@@ -247,7 +251,8 @@ export class Process {
   }
 
   submit(id: number, call: Syscall): void {
-    this.events.addCall({ kind: "call", id, call, site: this.locate(), notBeforeTask: 0 });
+    const origin = this.machine.hooks.expectsFault ? new Origin(this.origin) : undefined;
+    this.events.addCall({ kind: "call", id, call, site: this.locate(), origin, notBeforeTask: 0 });
   }
 
   setTimer(id: number, delayUs: number): Alarm {
@@ -348,6 +353,7 @@ export class Process {
   private advance(pending: PoolCall, instance: Instance): void {
     const { hooks, scheduler } = this.machine;
     const { call, site } = pending;
+    this.origin = pending.origin;
     const delay = (tasks: number, ticket: Ticket): void => {
       hooks.held?.(this, call, ticket, site);
       this.events.delay(pending, scheduler.tasksRun + tasks);

@@ -17,7 +17,6 @@ function carryContext(kernel: Kernel): void {
   const { submit, setTimer, setImmediate, subscribe } = kernel;
   kernel.submit = (call, done) => void Reflect.apply(submit, kernel, [call, inCurrentContext(done)]);
   kernel.setTimer = (delayMs, fire) => setTimer.call(kernel, delayMs, inCurrentContext(fire));
-  kernel.subscribe = (channel, handle) => subscribe.call(kernel, channel, inCurrentContext(handle));
   kernel.setImmediate = (fire) => setImmediate.call(kernel, inCurrentContext(fire));
   kernel.subscribe = (channel, handle) => subscribe.call(kernel, channel, inCurrentContext(handle));
 }

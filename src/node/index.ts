@@ -22,6 +22,8 @@ export interface RuntimeOptions {
   /** The text of a file on the simulated disk, for `require`. */
   readStored(path: string): string | undefined;
   programs?: Scope["programs"];
+  /** Whether the blocks that it runs count as covered. */
+  counted?: boolean;
 }
 
 const watches = new WeakMap<Loader, PolyfillWatch>();
@@ -42,13 +44,14 @@ class NodeRuntime implements Runtime, Scope {
 
   constructor(
     readonly kernel: Kernel,
-    { loader, api, readStored, programs = {} }: RuntimeOptions,
+    { loader, api, readStored, counted, programs = {} }: RuntimeOptions,
   ) {
     this.programs = programs;
     this.lifecycle = new Lifecycle(kernel, loader);
     this.global = createGlobal(this);
     this.modules = loader.instantiate({
       gauge: kernel.gauge,
+      counted,
       global: this.global,
       builtin: (name: string) => (name === "powercut" ? api : this.builtin(name)),
       readStored,

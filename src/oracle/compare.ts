@@ -4,7 +4,8 @@ import { types } from "node:util";
 const bytesOf = (view: ArrayBufferView): Buffer => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 const kindOf = (value: object): string => Object.prototype.toString.call(value);
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
-const isPlain = (value: object): boolean => Object.getPrototypeOf(value) === Object.prototype || kindOf(value) === "[object Object]";
+const isPlain = (value: object): boolean =>
+  Object.getPrototypeOf(value) === Object.prototype || kindOf(value) === "[object Object]";
 
 /** Cycles are looked for only once a comparison has passed this depth, which ordinary data never reaches. */
 const CYCLE_CHECK_LEVELS = 32;

@@ -138,12 +138,16 @@ export class Effects {
   }
 
   private advance(operation: Operation, world: World, state: State, outcome: Outcome<unknown>): World {
-    if (world.shadows.length === 0 && !this.keepsEarlier && this.rollback === 0) return { ...world, state };
+    const { shadows, earlier, recent, ahead, reasons } = world;
+    const next: World = { state, shadows, earlier, recent, ahead, reasons };
+    if (shadows.length === 0 && !this.keepsEarlier && this.rollback === 0) return next;
     const changed = !same(state.value, world.state.value);
-    const followed = world.shadows.flatMap((shadow) =>
-      this.follow(operation, shadow.state, outcome, changed).map((next) => ({ ...shadow, state: next })),
-    );
-    const next = { ...world, state, shadows: distinctShadows(followed, state) };
+    const followed: Shadow[] = [];
+    for (const { state: shadow, surfacesAt, reason } of shadows) {
+      for (const after of this.follow(operation, shadow, outcome, changed))
+        followed.push({ state: after, surfacesAt, reason });
+    }
+    next.shadows = distinctShadows(followed, state);
     if (operation.call.kind !== "command") return next;
     const before = [world.state, ...world.shadows.map((shadow) => shadow.state)];
     if (this.keepsEarlier && (changed || before.length > 1)) next.earlier = [...world.earlier, ...before];

@@ -17,6 +17,8 @@ export class Activity {
   struck = false;
   /** How often time had leapt when it began. */
   firstLeap = 0;
+  /** The census's count of visits when it began. */
+  visitsBefore = 0;
   /** Its line in the story. */
   heading = -1;
   /** The latest call of each name. There are few names, so a list beats a table. */
@@ -32,6 +34,11 @@ export class Activity {
   ) {
     this.armed = step?.faults ?? NONE;
     this.switches = step?.switches ?? NONE;
+  }
+
+  get name(): string {
+    const step = this.record?.step;
+    return step?.op === "command" ? step.name : (step?.op ?? "");
   }
 
   count(syscall: SyscallName): Aim {

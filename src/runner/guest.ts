@@ -6,6 +6,7 @@ import { createRuntime } from "../node";
 import type { Runtime } from "../node";
 import { definitionIn } from "../spec/definition";
 import type { Definition } from "../spec/definition";
+import { JUDGE_API } from "../spec/inside";
 import { UsageError } from "../types/errors";
 import type { Source } from "./source";
 
@@ -47,6 +48,7 @@ export class Guest implements Program {
       loader: source.loader,
       api,
       programs,
+      counted: api !== JUDGE_API,
       readStored: (path) => kernel.input(() => readStored(path)),
     });
   }

@@ -2,7 +2,9 @@
 import { NO_TICKET } from "../machine/hooks";
 import type { Hooks, Ticket } from "../machine/hooks";
 import type { Machine } from "../machine/machine";
+import { Origin } from "../machine/origin";
 import type { Ending, Process } from "../machine/process";
+import type { FaultSite } from "../types/coverage";
 import { minus, plus } from "../types/lists";
 import type { RunOutcome } from "../types/outcome";
 import { familyOfFault } from "../types/plan";
@@ -16,6 +18,7 @@ import type { Strike } from "./call-faults";
 import { describeCall } from "./call-record";
 import { answering } from "./choices";
 import type { Narrator } from "./narrator";
+import type { Source } from "./source";
 import type { Trace } from "./trace";
 
 /** What the rest of the run must hear of, at the moment at which it happens. */
@@ -47,6 +50,7 @@ function withSwitch(ticket: AimedTicket, made: Switch): AimedTicket {
 
 export class Injector implements Hooks {
   readonly fired: RunOutcome["fired"] = {};
+  readonly sites: FaultSite[] = [];
   calls = 0;
   held?: Hooks["held"];
   printed?: Hooks["printed"];
@@ -57,11 +61,16 @@ export class Injector implements Hooks {
 
   constructor(
     private readonly machine: Machine,
+    private readonly source: Source,
     private readonly trace: Trace,
     private readonly listener: FaultListener,
     private readonly narrator: Narrator | undefined,
   ) {
     if (narrator) ({ held: this.held, printed: this.printed, locate: this.locate } = narrator);
+  }
+
+  get expectsFault(): boolean {
+    return this.callFaults.diskIsFull || this.open.some(({ armed }) => armed.some(({ at }) => typeof at === "object"));
   }
 
   begin(activity: Activity): void {
@@ -101,7 +110,7 @@ export class Injector implements Hooks {
 
   jump(ms: number): void {
     this.machine.clock.jump(ms);
-    this.count("clock");
+    this.count("clock", "jump");
     this.listener.delayed(Math.max(0, -ms));
     this.narrator?.jumped(ms);
   }
@@ -115,7 +124,7 @@ export class Injector implements Hooks {
     const told = this.narrator?.damaging();
     const damage = disk.damage(step.file, step.damage, choose);
     if (!damage) return undefined;
-    this.count("corruption");
+    this.count("corruption", damage.kind);
     told?.(damage.path, damage.detail);
     return { step: { op: "corrupt", file: step.file % files, damage: step.damage, choices: answers() }, files };
   }
@@ -140,7 +149,7 @@ export class Injector implements Hooks {
       const aim = activity.count(call.name);
       activity.record?.calls.push(describeCall(process, call, aim));
       for (const fault of activity.armed) {
-        if (hits(fault.at, aim)) ticket = this.withFault(ticket, activity, fault);
+        if (hits(fault.at, aim)) ticket = this.withFault(ticket, process, activity, fault);
       }
       for (const made of activity.switches) {
         if (!hits(made.at, aim)) continue;
@@ -167,7 +176,7 @@ export class Injector implements Hooks {
     this.trace.addCall(process.pid, call, result);
     this.narrator?.called(process, call, target, result, site, harm, pieceBytes);
     if (!harm) return result;
-    if (harm.first) this.note(harm.first);
+    if (harm.first) this.note(harm.first, process, call.name);
     for (const activity of this.open) activity.struck ||= !activity.finished && counts(activity, process);
     this.listener.harmed(process, harm.family);
     return result;
@@ -178,12 +187,12 @@ export class Injector implements Hooks {
     return this.open.find((activity) => activity.shielded && !activity.finished && counts(activity, process));
   }
 
-  private withFault(ticket: AimedTicket, activity: Activity, fault: Fault): AimedTicket {
+  private withFault(ticket: AimedTicket, process: Process, activity: Activity, fault: Fault): AimedTicket {
     if (fault.kind !== "pause" && ticket.strike) return ticket;
     if (fault.kind !== "pause" && fault.kind !== "powerLoss" && this.listener.saturated()) return ticket;
     activity.disarm(fault);
     if (fault.kind !== "pause") return { ...ticket, strike: { activity, fault } };
-    this.note({ activity, fault });
+    this.note({ activity, fault }, process);
     return { ...ticket, pauseMs: fault.ms };
   }
 
@@ -199,7 +208,7 @@ export class Injector implements Hooks {
       activity.disarm(fault);
       if (fault.kind !== "pause") this.crash({ activity, fault }, moment, victim, "", undefined);
       else if (victim) {
-        this.note({ activity, fault: { ...fault, at: moment } });
+        this.note({ activity, fault: { ...fault, at: moment } }, victim);
         this.held?.(victim, undefined, { pauseMs: fault.ms }, undefined);
         victim.pause(fault.ms);
       }
@@ -219,7 +228,7 @@ export class Injector implements Hooks {
         typeof at === "object"
           ? fault.pages && { pages: fault.pages }
           : victim.parent && { child: children.indexOf(victim) + 1 };
-      this.note({ activity, fault: { kind: "kill", at, ...how } });
+      this.note({ activity, fault: { kind: "kill", at, ...how } }, victim);
       if (victim === activity.process) this.abandon(activity);
       this.narrator?.killed(victim, detail, site);
       victim.end({ cause: "kill" });
@@ -229,18 +238,22 @@ export class Injector implements Hooks {
       const told = this.narrator?.losingPower(victim, detail, site);
       this.machine.cutPower(choose);
       told?.();
-      this.note({ activity, fault: { kind: "powerLoss", at, image: answers() } });
+      this.note({ activity, fault: { kind: "powerLoss", at, image: answers() } }, victim);
       this.listener.powerLoss();
     }
   }
 
-  private note({ activity, fault }: Strike): void {
+  /** `call` is given where the fault may have lain in wait since the one that it was aimed at, as a full disk does. */
+  private note({ activity, fault }: Strike, process: Process | undefined, call?: string): void {
     activity.noteFault(fault);
-    this.count(familyOfFault(fault));
+    const { at } = fault;
+    if (typeof at === "string") this.count(familyOfFault(fault), `after ${activity.name}`);
+    else this.count(familyOfFault(fault), call ?? at.syscall, this.source.placeOf(new Origin(process?.origin)));
     if (fault.kind === "pause" || fault.kind === "delay") this.listener.delayed(fault.ms);
   }
 
-  private count(family: Family): void {
+  private count(family: Family, call: string, place?: FaultSite["place"]): void {
+    this.sites.push({ family, call, place, count: 1 });
     this.fired[family] = (this.fired[family] ?? 0) + 1;
     this.trace.addText(family);
   }

@@ -30,7 +30,10 @@ export interface Troupe {
   /** Whether the disk is as a crash or damage left it, and nobody has observed it since. */
   recovering: boolean;
   tableChanged(): void;
+  ended(call: Call, result: Answer): void;
 }
+
+export type Answer = Result & { status: "returned" | "threw" };
 
 interface Underway {
   activity: Activity;
@@ -50,6 +53,8 @@ export class Member {
   observed = false;
   lives = 0;
   private readonly underway = new Map<number | "own", Underway>();
+  /** Refused tries to open are part of a recovery. */
+  private recoveryBeganUs: number | undefined;
   private exit: Operation | undefined;
   private closing: Activity | undefined;
 
@@ -78,6 +83,7 @@ export class Member {
     const title = (): string => (freed.includes(pid) ? `open, with the pid ${pid} of a dead process` : "open");
     const activity = stage.begin(title, this.process, { position });
     if (activity.record) activity.record.recovering = this.troupe.recovering;
+    if (this.troupe.recovering) this.recoveryBeganUs ??= stage.machine.clock.nowUs;
     this.underway.set("own", { activity });
     this.troupe.tableChanged();
     stage.call(
@@ -97,7 +103,11 @@ export class Member {
     const activity = this.troupe.stage.begin(title, this.process, { position, number });
     this.observed = false;
     this.perform(step.client, activity, { kind: "command", name, args, picked }, `step ${number}`, (spec, system) =>
-      spec.commands[name]?.run(system, copyPlain(args), { dir: DATA_DIR, process: this.index, picked: snapshot(picked) }),
+      spec.commands[name]?.run(system, copyPlain(args), {
+        dir: DATA_DIR,
+        process: this.index,
+        picked: snapshot(picked),
+      }),
     );
   }
 
@@ -176,12 +186,13 @@ export class Member {
         this.troupe.recovering &&= !this.observed;
       }
       ledger.end(operation, at, result);
+      this.troupe.ended(call, result);
       stage.injector.returned(activity);
     });
   }
 
   /** Ends the activity in the story, and the whole run if it threw what corruption may. */
-  private conclude(activity: Activity, settled: Settled): Result & { status: "returned" | "threw" } {
+  private conclude(activity: Activity, settled: Settled): Answer {
     const { stage, settings } = this.troupe;
     if ("value" in settled) {
       stage.end(activity, "returned", () =>
@@ -215,7 +226,11 @@ export class Member {
       else if (!this.clearOrphans() && !result.fault) stage.stop(threw("open", result.error));
       this.phase = "closing";
       this.process?.finish();
-    } else this.phase = "up";
+    } else {
+      this.phase = "up";
+      if (this.recoveryBeganUs !== undefined) stage.recoveriesUs.push(stage.machine.clock.nowUs - this.recoveryBeganUs);
+    }
+    if (!this.refusal) this.recoveryBeganUs = undefined;
     stage.injector.returned(activity);
     if (this.phase === "up" && observe && this.process?.alive) this.observe();
   }
@@ -248,6 +263,7 @@ export class Member {
       if (operation) ledger.end(operation, stage.now, { status: "cut", fault: activity.struck ? "during" : undefined });
     }
     this.underway.clear();
+    if (!this.refusal) this.recoveryBeganUs = undefined;
     if (this.closing) this.closing.finished = true;
     const partial = stage.machine.processes.some((process) => process.ancestor === this.process);
     ledger.exit(this.exit ?? ledger.beginExit(this.index), { status: "exited", cause, guarantee, partial });

@@ -1,6 +1,7 @@
 /** Takes a model through the steps of one plan, then through a calm ending in which all must open and agree. */
 import type { Ending, Process } from "../machine/process";
 import type { Routine } from "../machine/pump";
+import { outcomeOf } from "../oracle/effects";
 import { hang, objected } from "../oracle/failures";
 import { ModelOracle } from "../oracle/model-oracle";
 import type { Rules } from "../oracle/rules";
@@ -8,6 +9,7 @@ import { describeThrown, show, showError } from "../oracle/show";
 import type { ModelDefinition } from "../spec/definition";
 import type { Settings } from "../spec/settings";
 import { ensure } from "../types/errors";
+import type { Call } from "../types/history";
 import type { RunOutcome } from "../types/outcome";
 import type { CommandStep, Plan, Step } from "../types/plan";
 import { mix } from "../types/random";
@@ -15,7 +17,8 @@ import { showDuration } from "./duration";
 import type { Judge } from "./judge";
 import { Ledger } from "./ledger";
 import { Member } from "./member";
-import type { Troupe } from "./member";
+import type { Answer, Troupe } from "./member";
+import { Situations } from "./situations";
 import { Stage } from "./stage";
 import type { StageOptions } from "./stage";
 
@@ -73,6 +76,8 @@ export class ModelRun implements Troupe {
       },
       rescue: (activity) => this.members.some((member) => member.rescue(activity)),
     });
+    const { sometimes } = this.definition;
+    this.stage.situations = sometimes && new Situations(sometimes, judge.consult);
     this.ledger = new Ledger(this.stage, this.oracle);
   }
 
@@ -92,6 +97,16 @@ export class ModelRun implements Troupe {
         objected("invariant", "the invariant does not hold", describeThrown(answer.thrown), show(processes)),
       );
     });
+  }
+
+  ended(call: Call, result: Answer): void {
+    const { situations, injector } = this.stage;
+    if (!situations || situations.allOccurred) return;
+    const [command, args] = call.kind === "command" ? [call.name, call.args] : ["observe", {}];
+    situations.look(
+      this.oracle.possibleStates().map((state) => state.value),
+      { command, args, outcome: outcomeOf(result), faults: injector.fired },
+    );
   }
 
   /** A child may have held any part of the state, or none. So its end may count as its member's, or not. */

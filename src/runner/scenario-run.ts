@@ -77,7 +77,9 @@ export class ScenarioRun {
     );
     this.lastPid = process.pid;
     const activity = stage.begin(() => title, process, { position, shielded: true });
-    if (activity.record) activity.record.recovering = Object.keys(stage.injector.fired).length > 0;
+    const recovering = Object.keys(stage.injector.fired).length > 0;
+    const beganUs = stage.machine.clock.nowUs;
+    if (activity.record) activity.record.recovering = recovering;
     stage.call(
       activity,
       (guest) => guest.withSpec<ScenarioDefinition>((spec) => spec.recover({ dir: DATA_DIR, process: 0 })),
@@ -91,6 +93,7 @@ export class ScenarioRun {
       },
     );
     yield* stage.until(() => returned !== undefined || !process.alive, true);
+    if (returned && recovering) stage.recoveriesUs.push(stage.machine.clock.nowUs - beganUs);
     stage.injector.closeFinished(process);
     // A crash straight after it returned leaves a disk that must be recovered once more.
     if (process.alive) this.recovered = returned;

@@ -13,6 +13,7 @@ import type { RunOutcome } from "../types/outcome";
 import type { Plan } from "../types/plan";
 import type { Judge } from "./judge";
 import { ScenarioRun } from "./scenario-run";
+import { Situations } from "./situations";
 import type { Snapshot, StageOptions } from "./stage";
 
 type Learned = { views: unknown[]; snapshots: Snapshot[] };
@@ -40,8 +41,11 @@ export class ScenarioTrial {
     const lesson = this.definition.check ? undefined : yield* this.recall(calm(plan), options);
     if (lesson && "broken" in lesson) return lesson.broken;
     const run = new ScenarioRun(plan, options);
+    const { sometimes } = this.definition;
+    run.stage.situations = sometimes && new Situations(sometimes, this.judge.consult);
     yield* run.stage.play(run.play());
     const { recovered } = run;
+    if (recovered) run.stage.situations?.look([recovered.view], { acked: run.acked, faults: run.stage.injector.fired });
     if (recovered && !run.stage.failure) {
       run.stage.trace.addText(show(recovered.view));
       run.stage.failure = lesson
@@ -50,6 +54,10 @@ export class ScenarioTrial {
     }
     const viewsDiffer = lesson?.views.some((view) => !same(view, lesson.views[0]));
     return { ...run.stage.outcome(recovered ? 1 : 0), viewsDiffer };
+  }
+
+  forgetLesson(): void {
+    this.remembered = undefined;
   }
 
   private check(view: unknown, acked: number): Failure | undefined {

@@ -4,9 +4,11 @@ import path from "node:path";
 import { Loader, loadProblemOf } from "../loader";
 import type { Patch } from "../loader";
 import { HostFiles } from "../machine/disk";
+import type { Origin } from "../machine/origin";
 import { SpecError } from "../spec/rules";
 import { UsageError } from "../types/errors";
 import type { Place } from "../types/story";
+import { isSpecPart } from "./spec-parts";
 
 /** The nearest folder with a package.json, or else the file's own. */
 function packageFolderOf(file: string): string {
@@ -22,6 +24,7 @@ export class Source {
   readonly loader: Loader;
   /** The working folder of every simulated process, wherever powercut was started. */
   readonly root: string;
+  private readonly specParts = new Map<string, boolean>();
   private resolved: { programs: object; paths: Readonly<Record<string, string>> } | undefined;
 
   /** `file` is a real, absolute path. */
@@ -51,6 +54,20 @@ export class Source {
     });
     this.resolved = { programs, paths: Object.fromEntries(entries) };
     return this.resolved.paths;
+  }
+
+  isSpecPart({ path: file, source }: { path: string; source: string }): boolean {
+    if (!this.specParts.has(file)) this.specParts.set(file, file === this.file || isSpecPart(file, source));
+    return this.specParts.get(file) as boolean;
+  }
+
+  /** The innermost line of loaded code behind a call. */
+  placeOf(origin: Origin | undefined): Place | undefined {
+    for (let at = origin; at; at = at.earlier) {
+      const place = this.loader.frameAmong(at.sites);
+      if (place) return place;
+    }
+    return undefined;
   }
 
   placesIn(stack: string | undefined): Place[] {

@@ -25,6 +25,7 @@ import { explainHalt } from "./halts";
 import { Injector } from "./injector";
 import type { FaultListener } from "./injector";
 import { Narrator } from "./narrator";
+import type { Situations } from "./situations";
 import type { Source } from "./source";
 import { Trace } from "./trace";
 
@@ -76,6 +77,8 @@ export class Stage {
   readonly trace: Trace;
   readonly records: StepRecord[];
   readonly excuses = new Excuses();
+  readonly recoveriesUs: number[] = [];
+  situations: Situations | undefined;
   failure: Failure | undefined;
   private doubt: Doubt | undefined;
   private readonly inbox: (() => void)[] = [];
@@ -86,7 +89,10 @@ export class Stage {
   private owedUs = 0;
   private leaps = 0;
 
-  constructor(readonly options: StageOptions, private readonly script: Script = {}) {
+  constructor(
+    readonly options: StageOptions,
+    private readonly script: Script = {},
+  ) {
     const { source, settings, from, firstPid } = options;
     const { steps = [], listener } = script;
     const clock = new Clock(from.nowUs);
@@ -95,7 +101,13 @@ export class Stage {
     this.trace = new Trace(source.root);
     this.narrator = options.narrate ? new Narrator(source, disk, settings.processes) : undefined;
     this.calmSinceUs = clock.nowUs;
-    this.records = steps.map((step) => ({ status: "unreached", calls: [], recovering: false, step: undisturbed(step) }));
+    this.records = steps.map((step) => ({
+      status: "unreached",
+      calls: [],
+      recovering: false,
+      novel: false,
+      step: undisturbed(step),
+    }));
     const hearing: FaultListener = {
       harmed: (process, family) => {
         this.excuses.harm(process);
@@ -111,7 +123,7 @@ export class Stage {
       },
       delayed: (ms) => void (this.owedUs += toMicroseconds(ms)),
     };
-    this.machine.hooks = this.injector = new Injector(this.machine, this.trace, hearing, this.narrator);
+    this.machine.hooks = this.injector = new Injector(this.machine, source, this.trace, hearing, this.narrator);
   }
 
   get now(): number {
@@ -151,6 +163,9 @@ export class Stage {
       steps,
       hash: this.trace.hash,
       fired: injector.fired,
+      faultSites: injector.sites,
+      recoveriesUs: this.recoveriesUs,
+      situations: this.situations?.occurred,
       calls: injector.calls,
       tasks: this.machine.scheduler.tasksRun,
       compared,
@@ -218,6 +233,7 @@ export class Stage {
     if (activity.record) activity.record.status = "cut";
     activity.heading = this.narrator?.began(process, title(), number) ?? -1;
     activity.firstLeap = this.leaps;
+    activity.visitsBefore = this.options.source.loader.census.visits;
     this.running = plus(this.running, activity);
     this.calmSinceUs = Math.max(this.calmSinceUs, this.machine.clock.nowUs);
     this.machine.beginStep();
@@ -255,7 +271,10 @@ export class Stage {
   /** Records how an activity ended, and fires what was aimed at that moment. */
   end(activity: Activity, status: StepRecord["status"], told: () => string): void {
     this.running = minus(this.running, activity);
-    if (activity.record) activity.record.status = status;
+    if (activity.record) {
+      activity.record.status = status;
+      activity.record.novel = this.options.source.loader.census.visits > activity.visitsBefore;
+    }
     this.trace.addText(status);
     if (status === "cut") return this.injector.abandon(activity);
     this.narrator?.ended(activity.heading, told());

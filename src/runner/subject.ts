@@ -37,6 +37,7 @@ export class Subject {
   readonly definition: Definition;
   readonly settings: Settings;
   private readonly prepared = new Map<FsProfile, Snapshot>();
+  private readonly trial: ScenarioTrial | undefined;
   private readonly play: (plan: Plan, options: StageOptions) => Routine<RunOutcome>;
 
   private constructor(
@@ -51,7 +52,7 @@ export class Subject {
       const rules = new Rules(definition, consult);
       this.play = (plan, options) => new ModelRun(plan, rules, judge, options).run();
     } else {
-      const trial = new ScenarioTrial(definition, judge);
+      const trial = (this.trial = new ScenarioTrial(definition, judge));
       this.play = (plan, options) => trial.run(plan, options);
     }
   }
@@ -80,10 +81,25 @@ export class Subject {
         narrate,
       });
     } catch (error) {
-      throw error instanceof UsageError && error.place === undefined
-        ? new UsageError(error.problem, error.remedy, source.file)
-        : error;
+      throw this.placed(error);
     }
+  }
+
+  /** Makes what later runs cover the same, whichever runs this worker has made before. */
+  *resetCoverage(fs: FsProfile): Routine {
+    try {
+      if (!this.prepared.has(fs)) yield* this.prepare(fs);
+    } catch (error) {
+      throw this.placed(error);
+    }
+    this.trial?.forgetLesson();
+    this.source.loader.census.reset();
+  }
+
+  private placed(error: unknown): unknown {
+    return error instanceof UsageError && error.place === undefined
+      ? new UsageError(error.problem, error.remedy, this.source.file)
+      : error;
   }
 
   /** `setup` runs once, and every run starts from a copy of the disk that it left. */
@@ -91,6 +107,7 @@ export class Subject {
     const { source, settings } = this;
     let from = blank(source, fs);
     if (this.definition.setup) {
+      source.loader.census.reset();
       const stage = new Stage({ source, settings: { ...settings, processes: 1 }, from, firstPid: SETUP_PID });
       yield* runAlone(
         stage,
@@ -99,6 +116,7 @@ export class Subject {
         true,
       );
       from = stage.snapshot();
+      source.loader.census.pin();
     }
     this.prepared.set(fs, from);
     return from;

@@ -37,7 +37,9 @@ export class Trace {
   }
 
   addCall(pid: number, call: Syscall, result: SyscallResult): void {
-    const { name, fd, data, path, to } = call as { name: string } & Partial<Omit<Syscall<"write">, "name"> & Omit<Syscall<"rename">, "name">>;
+    const { name, fd, data, path, to } = call as { name: string } & Partial<
+      Omit<Syscall<"write">, "name"> & Omit<Syscall<"rename">, "name">
+    >;
     this.addNumber(pid);
     this.addName(name);
     if (fd !== undefined) this.addNumber(fd);

@@ -55,13 +55,19 @@ export class Arguments {
   }
 
   replace(args: Args, key: string, value: Value<unknown>): Args {
-    return this.assemble((this.origins.get(args) ?? []).map((drawn) => (drawn.key === key ? { ...drawn, value } : drawn)));
+    return this.assemble(
+      (this.origins.get(args) ?? []).map((drawn) => (drawn.key === key ? { ...drawn, value } : drawn)),
+    );
   }
 
   private slotsOf(name: string, { args = {} }: CommandDefinition): readonly Slot[] {
     let slots = this.slots.get(name);
     if (!slots) {
-      slots = Object.entries(args).map(([key, arbitrary]) => ({ key, arbitrary, what: `commands.${name}.args.${key}` }));
+      slots = Object.entries(args).map(([key, arbitrary]) => ({
+        key,
+        arbitrary,
+        what: `commands.${name}.args.${key}`,
+      }));
       this.slots.set(name, slots);
     }
     return slots;

@@ -15,7 +15,9 @@ interface Route {
 
 /** Keys that no command's name is, made once. */
 const keysOfOps = (state: string): Record<Step["op"], string> =>
-  Object.fromEntries(["open", "close", "wait", "recover", "corrupt", "jump"].map((op) => [op, `\0${op} ${state}`])) as Record<Step["op"], string>;
+  Object.fromEntries(
+    ["open", "close", "wait", "recover", "corrupt", "jump"].map((op) => [op, `\0${op} ${state}`]),
+  ) as Record<Step["op"], string>;
 const [CALM, RECOVERING] = [keysOfOps("calm"), keysOfOps("recovering")];
 
 function keyOf(step: Step, recovering: boolean): string {
@@ -39,6 +41,8 @@ function signatureOf(calls: readonly CallRecord[]): number {
 
 export class Atlas {
   private readonly routes = new Map<string, Route[]>();
+
+  constructor(private readonly favoursRare = true) {}
 
   learn({ steps }: RunOutcome): void {
     for (const { status, step, calls, recovering } of steps) {
@@ -64,11 +68,13 @@ export class Atlas {
   callsOf(step: Step, dice: Dice, recovering = false): readonly CallRecord[] {
     const routes = this.routes.get(keyOf(step, recovering)) ?? this.routes.get(keyOf(step, !recovering));
     if (!routes) return [];
-    return (dice.chance(0.5) ? dice.pick(routes) : dice.weighted(routes, (route) => route.seen)).calls;
+    return (this.favoursRare && dice.chance(0.5) ? dice.pick(routes) : dice.weighted(routes, (route) => route.seen))
+      .calls;
   }
 
   /** How much such a step has to offer a fault. */
   appeal(step: Step): number {
+    if (!this.favoursRare) return 1;
     const routes = this.routes.get(keyOf(step, false));
     return !routes ? 0.3 : routes.some((route) => route.calls.some((call) => call.writes)) ? 5 : 1.5;
   }

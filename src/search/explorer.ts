@@ -9,9 +9,14 @@ import { ModelPlanner } from "./model-planner";
 import type { Brief, Planner } from "./planner";
 import { ScenarioPlanner, enumerate, surveyPlan } from "./scenario-planner";
 
+interface Survey {
+  outcome: RunOutcome;
+  listed: Step[][];
+}
+
 export class Explorer {
   readonly args: Arguments;
-  private survey: { outcome: RunOutcome; listed: Step[][] } | undefined;
+  private survey: Survey | undefined;
 
   constructor(
     readonly subject: Subject,
@@ -27,8 +32,10 @@ export class Explorer {
 
   *planner(firstRun: number): Routine<Planner> {
     const { definition, settings } = this.subject;
+    if (definition.kind === "scenario") this.survey ??= yield* this.takeSurvey();
+    yield* this.subject.resetCoverage(this.brief.fs);
     if (definition.kind === "model") return new ModelPlanner(definition, settings, this.brief, this.args);
-    const { outcome, listed } = (this.survey ??= yield* this.takeSurvey());
+    const { outcome, listed } = this.survey as Survey;
     const sharedSeed = definition.check
       ? undefined
       : firstRun < listed.length
@@ -39,7 +46,7 @@ export class Explorer {
     return planner;
   }
 
-  private *takeSurvey(): Routine<{ outcome: RunOutcome; listed: Step[][] }> {
+  private *takeSurvey(): Routine<Survey> {
     const { subject, brief } = this;
     const outcome = yield* subject.run(surveyPlan(brief, subject.settings));
     if (subject.settings.processes > 1) return { outcome, listed: [] };

@@ -1,5 +1,6 @@
 /** Puts one fault into a model's plan, with what makes it count: a recovery to interrupt, or a second fault close behind. */
 import type { Settings } from "../spec/settings";
+import type { CallRecord } from "../types/outcome";
 import type { Family, Step } from "../types/plan";
 import type { Dice } from "../types/random";
 import type { Atlas } from "./atlas";
@@ -20,6 +21,8 @@ export interface Tools {
   atlas: Atlas;
   settings: Settings;
   families: readonly Family[];
+  /** Whether one fault may bring others along. */
+  chains: boolean;
 }
 
 const MAX_CHAINED_FAULTS = 3;
@@ -28,13 +31,32 @@ export function addFault(family: Family, steps: Step[], tools: Tools): void {
   const { dice, atlas, settings } = tools;
   if (family === "corruption") {
     // Late rather than early: there is more to lose.
-    return damage(steps, Math.max(dice.between(1, steps.length), dice.between(1, steps.length)), tools, 0);
+    return damage(
+      steps,
+      Math.max(dice.between(1, steps.length), dice.between(1, steps.length)),
+      tools,
+      tools.chains ? 0 : MAX_CHAINED_FAULTS,
+    );
   }
   if (family === "clock" && (settings.pauseMs === 0 || (settings.jumpMs > 0 && dice.chance(0.4)))) {
     return void steps.splice(dice.between(1, steps.length), 0, drawJump(dice, settings));
   }
-  const position = dice.weightedIndex(steps.map((step) => (step.op === "corrupt" || step.op === "jump" ? 0 : atlas.appeal(step))));
-  strike(family, steps, position, tools, 0, false);
+  const position = dice.weightedIndex(
+    steps.map((step) => (step.op === "corrupt" || step.op === "jump" ? 0 : atlas.appeal(step))),
+  );
+  strike(family, steps, position, tools, tools.chains ? 0 : MAX_CHAINED_FAULTS, false);
+}
+
+/** Aims at a step whose own calls are known. */
+export function addFaultAt(
+  family: Family,
+  steps: Step[],
+  position: number,
+  calls: readonly CallRecord[],
+  tools: Tools,
+): void {
+  if (family === "corruption") damage(steps, position + 1, tools, 0);
+  else strike(family, steps, position, tools, 0, false, calls);
 }
 
 function strike(
@@ -44,11 +66,12 @@ function strike(
   tools: Tools,
   depth: number,
   recovering: boolean,
+  known?: readonly CallRecord[],
 ): void {
   const { dice, atlas, settings, families } = tools;
   const step = steps[position];
   if (!step || !("process" in step)) return;
-  const calls = atlas.callsOf(step, dice, recovering);
+  const calls = known ?? atlas.callsOf(step, dice, recovering);
   const { process } = step;
   const next = (among: readonly Family[], chance: number): Family | undefined => {
     const possible = among.filter((each) => families.includes(each));

@@ -7,8 +7,12 @@ import { Dice } from "../types/random";
 import type { Arguments } from "./arguments";
 import { Atlas } from "./atlas";
 import { drawDuration, drawSeed, drawSwitch, withSwitch } from "./draw";
-import { addFault } from "./model-faults";
-import type { Brief, Planner } from "./planner";
+import { Leads } from "./leads";
+import type { Lead } from "./leads";
+import { addFault, addFaultAt } from "./model-faults";
+import type { Tools } from "./model-faults";
+import { GUIDED } from "./planner";
+import type { Brief, Guidance, Planner } from "./planner";
 
 /** Short runs find shallow bugs soonest; some bugs need dozens of changes. */
 const LENGTHS = [
@@ -17,54 +21,90 @@ const LENGTHS = [
   { weight: 20, least: 24, most: 50 },
   { weight: 2, least: 50, most: 150 },
 ] as const;
+/** What fast-check gives a list by default. */
+const PLAIN_LENGTH = { least: 1, most: 10 };
+/** The share of runs that follow a lead, while there is one. */
+const LEADS_FOLLOWED = 0.4;
 const FAULTS_IN_RUN = [0, 1, 1, 1, 2, 2, 2, 3, 3, 4];
 const COMMAND_WEIGHTS = [0, 1, 1, 3, 9];
 const COMMANDS_PER_RACE = 5;
 const SWITCHES_IN_RACE = [1, 1, 2, 2, 2, 3, 3, 4, 6];
 
 export class ModelPlanner implements Planner {
-  private readonly atlas = new Atlas();
+  private readonly guidance: Guidance;
+  private readonly atlas: Atlas;
+  private readonly leads = new Leads();
+  private latest: Plan | undefined;
 
   constructor(
     private readonly definition: ModelDefinition,
     private readonly settings: Settings,
     private readonly brief: Brief,
     private readonly args: Arguments,
-  ) {}
+  ) {
+    this.guidance = brief.guidance ?? GUIDED;
+    this.atlas = new Atlas(this.guidance.aim);
+  }
 
   learn(outcome: RunOutcome): void {
     this.atlas.learn(outcome);
+    if (this.latest && this.guidance.coverage) this.leads.learn(this.latest, outcome);
   }
 
   plan(run: number): Plan {
-    const { seed, fs, families } = this.brief;
-    const dice = Dice.seeded(seed, run);
-    const steps = this.calmSteps(dice, run);
+    const dice = Dice.seeded(this.brief.seed, run);
+    const lead = dice.chance(LEADS_FOLLOWED) ? this.leads.take(dice) : undefined;
+    return (this.latest = lead ? this.follow(lead, dice, run) : this.invent(dice, run));
+  }
+
+  /** The lead's steps again, mostly with a fault in the last, and then a few new ones. */
+  private follow({ seed, steps: known, calls }: Lead, dice: Dice, run: number): Plan {
+    const { fs, families } = this.brief;
+    const steps = [...known, ...this.calmSteps(dice, run, LENGTHS[0]).slice(this.settings.processes)];
+    const last = known.length - 1;
+    if (families.length > 0 && dice.chance(0.75)) addFaultAt(dice.pick(families), steps, last, calls, this.tools(dice));
+    if (dice.chance(0.5)) this.addRace(dice, steps, last + dice.below(steps.length - last));
+    return { seed, fs, steps };
+  }
+
+  private tools(dice: Dice): Tools {
+    return {
+      dice,
+      atlas: this.atlas,
+      settings: this.settings,
+      families: this.brief.families,
+      chains: this.guidance.aim,
+    };
+  }
+
+  private invent(dice: Dice, run: number): Plan {
+    const { fs, families } = this.brief;
+    const { swarm, depth } = this.guidance;
+    const steps = this.calmSteps(dice, run, depth ? dice.weighted(LENGTHS, ({ weight }) => weight) : PLAIN_LENGTH);
     if (dice.chance(0.85)) {
       for (let races = dice.between(1, Math.ceil(steps.length / COMMANDS_PER_RACE)); races > 0; races--)
-        this.addRace(dice, steps);
+        this.addRace(dice, steps, dice.below(steps.length));
     }
-    const some = families.filter(() => dice.chance(0.6));
+    const some = families.filter(() => !swarm || dice.chance(0.6));
     // Each family in turn is sure of a place, so that even a short campaign fires them all.
     const due = families[run % Math.max(1, families.length)];
     const count = due ? Math.max(run < 4 * families.length ? 1 : 0, dice.pick(FAULTS_IN_RUN)) : 0;
     for (let made = 0; made < count; made++) {
       const family = (made === 0 || some.length === 0 ? due : dice.pick(some)) as Family;
-      addFault(family, steps, { dice, atlas: this.atlas, settings: this.settings, families });
+      addFault(family, steps, this.tools(dice));
     }
     return { seed: drawSeed(dice), fs, steps };
   }
 
-  private calmSteps(dice: Dice, run: number): Step[] {
+  private calmSteps(dice: Dice, run: number, { least, most }: { least: number; most: number }): Step[] {
     const { processes, clients, scalesMs } = this.settings;
     const commands = Object.entries(this.definition.commands);
-    const even = dice.chance(0.5);
+    const even = !this.guidance.swarm || dice.chance(0.5);
     const weights = commands.map(() => (even ? 1 : dice.pick(COMMAND_WEIGHTS) + 0.01));
     const drawArgs = this.args.drawing(Dice.seeded(this.brief.seed, run, 1), dice.pick([undefined, 2, 3, 6]));
     const waits = dice.pick(scalesMs.length > 0 ? [0.1, 0.25, 0.5] : [0, 0.05, 0.2]);
     const restarts = dice.pick([0, 0, 0.03, 0.15]);
     const eagerness = dice.pick(clients > 1 ? [0.2, 0.6, 0.95] : [0, 0.3, 0.9]);
-    const { least, most } = dice.weighted(LENGTHS, ({ weight }) => weight);
 
     const all = Array.from({ length: processes }, (_, process) => process);
     const steps: Step[] = dice.shuffled(all).map((process) => ({ op: "open", process }));
@@ -92,9 +132,8 @@ export class ModelPlanner implements Planner {
   }
 
   /** A race needs a few switches close together, in neighbouring steps of different processes. */
-  private addRace(dice: Dice, steps: Step[]): void {
+  private addRace(dice: Dice, steps: Step[], first: number): void {
     const { processes, clients } = this.settings;
-    const first = dice.below(steps.length);
     const [step, next] = [steps[first], steps[first + 1]];
     if (step?.op === "command" && next?.op === "command" && processes > 1 && next.process === step.process) {
       const rival: CommandStep = { ...next, process: (step.process + dice.between(1, processes - 1)) % processes };

@@ -82,6 +82,17 @@ export interface Command<State, System> {
   readonly [brand]: (state: State, system: System) => void;
 }
 
+/** How many faults of each family have struck in this run so far. */
+export type FaultCounts = Readonly<Partial<Record<keyof Survives, number>>>;
+
+/** The command that has just ended, or "observe". */
+export interface Latest {
+  command: string;
+  args: Readonly<Record<string, unknown>>;
+  outcome: Exclude<Outcome<unknown>, { status: "unknown" }>;
+  faults: FaultCounts;
+}
+
 export interface ModelSpec<State, System, View> {
   name: string;
   /** Plain data: what `structuredClone` copies faithfully, so no class instances. */
@@ -107,6 +118,12 @@ export interface ModelSpec<State, System, View> {
   invariant?: (world: {
     processes: readonly { pid: number; ppid: number; argv: readonly string[] }[];
   }) => undefined | void;
+  /**
+   * Situations that some run must reach, or the verdict is inconclusive. Each is asked after every command and `observe`.
+   *
+   * @example { "the queue is full after a kill": (state, { faults }) => state.queue.length === 8 && "kill" in faults }
+   */
+  sometimes?: Readonly<Record<string, (state: State, latest: Latest) => boolean>>;
   survives?: Survives;
   timing?: Timing;
   /** Error codes or names that mean "I did nothing", such as "ELOCKED". */
@@ -131,6 +148,8 @@ export interface ScenarioSpec<View> {
   recover: (context: Context) => Awaitable<View>;
   /** Throws if `view` is wrong. Replaces the learned states; required when `processes` > 1. */
   check?: (view: View, facts: { acked: number }) => undefined | void;
+  /** Situations that some run must reach, or the verdict is inconclusive. Each is asked about the recovered view. */
+  sometimes?: Readonly<Record<string, (view: View, facts: { acked: number; faults: FaultCounts }) => boolean>>;
   survives?: Survives;
   timing?: Timing;
   /** Simulated processes that each run `workload` (default 1). */

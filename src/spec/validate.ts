@@ -46,6 +46,11 @@ const programs: Rule = (value, path) => {
   for (const [name, file] of Object.entries(value as object)) script(file, `${path}.${name}`);
 };
 
+const sometimes: Rule = (value, path) => {
+  must(isRecord, 'an object, such as { "the queue is full": (state) => state.queue.length === 8 }')(value, path);
+  for (const [name, test] of Object.entries(value as object)) fn("(state) => boolean")(test, `${path}.${name}`);
+};
+
 const COMMON = {
   name: text("kv"),
   setup: optional(fn("({ dir }) => ...")),
@@ -64,6 +69,7 @@ const COMMON = {
   ),
   processes: optional(whole(1, MAX_PROCESSES)),
   programs: optional(programs),
+  sometimes: optional(sometimes),
   limits: optional(shape({ work: limit, calls: limit, tasks: limit, bytesWritten: limit })),
 };
 

@@ -29,6 +29,9 @@ export interface Gap extends Place {
   text: string;
 }
 
+/** One block of a file. `parent` is the number of the block that it is in; the first is the whole file. */
+export type BlockLayout = Omit<Gap, "file"> & { parent: number };
+
 export interface Coverage {
   commands: CommandCoverage[];
   /** The most frequent first. */

@@ -1,4 +1,5 @@
 /** What came of one run. */
+import type { FaultSite } from "./coverage";
 import type { Failure } from "./history";
 import type { Aim, Family, Step } from "./plan";
 import type { StoredEntry, Story } from "./story";
@@ -28,6 +29,8 @@ export interface StepRecord {
   recovering: boolean;
   /** The step with only those faults and switches that struck, each exactly where and how it did. */
   step: Step;
+  /** It ran code that had not run since the census was reset. */
+  novel?: boolean;
   /** For a step that damaged a file, the number of files that it could choose from. */
   files?: number;
 }
@@ -47,6 +50,12 @@ export interface RunOutcome {
   steps: StepRecord[];
   hash: TraceHash;
   fired: Partial<Record<Family, number>>;
+  /** One for each fault that struck. */
+  faultSites: readonly FaultSite[];
+  /** The simulated time of each recovery from a crash or damage. */
+  recoveriesUs: readonly number[];
+  /** Whether each of the spec's `sometimes` occurred. */
+  situations?: ReadonlyMap<string, boolean> | undefined;
   /** System calls, apart from reads of the project's own files. */
   calls: number;
   /** Tasks of the event loop. With `calls`, a measure of what the run cost that is the same on every machine. */

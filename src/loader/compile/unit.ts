@@ -4,13 +4,16 @@ import { compileFunction } from "node:vm";
 import type { TraceMap } from "@jridgewell/trace-mapping";
 import type { Loader as Syntax } from "esbuild";
 import { instrumentCommonJs, instrumentModule, sourceOffset, type Instrumented } from "../instrument/instrument";
+import type { Block } from "../instrument/blocks";
 import type { ModuleShape } from "../instrument/module-syntax";
 import { RESERVED } from "../instrument/names";
 import type { Gauge } from "../../machine/kernel";
+import type { BlockLayout } from "../../types/coverage";
 import { LoadFailure, messageOf, syntaxFailure } from "../problems";
 import { offsetAt, positionAt, type Position } from "../text";
 import { onOriginalLines, sourceMapComment } from "./debugging";
 import { isDebuggerListening } from "./inspector";
+import { layOut } from "./layout";
 import { lower } from "./lower";
 import { sourceMaps } from "./source-maps";
 
@@ -51,6 +54,8 @@ export class Unit {
   exportsCommonJs = false;
   /** In TypeScript, a name that is imported but never used as a value may be a type. */
   usedImports: ReadonlySet<string> = new Set();
+  blocks: readonly Block[] = [];
+  private laidOut: readonly BlockLayout[] | undefined;
   private lowered: { instrumented: Instrumented; map: string; trace?: TraceMap } | undefined;
 
   /** `stored` says that a simulated program supplied the text. */
@@ -82,6 +87,11 @@ export class Unit {
         throw failure;
       }
     }
+  }
+
+  /** Where in the file each of its blocks is. */
+  get layout(): readonly BlockLayout[] {
+    return (this.laidOut ??= layOut(this));
   }
 
   /** The line in the file of a position in a stack trace. */
@@ -119,6 +129,7 @@ export class Unit {
     }
     const { shape, usedWrapperVariables: used } = instrumented;
     this.shape = shape;
+    this.blocks = instrumented.blocks;
     this.topLevelAwait = instrumented.topLevelAwait;
     this.usedImports = instrumented.usedImports;
     this.usesCommonJsVariables = used.size > 0;
@@ -130,8 +141,8 @@ export class Unit {
   private instrument(code: string, type: unknown, map: string | undefined): Instrumented {
     // Code written for a transpiler mixes `import` with `require`; a published package is held to Node's rules.
     const mixes = this.transpiled || (type !== "module" && !this.path.includes("/node_modules/"));
-    const asModule = (): Instrumented => instrumentModule(code, mixes);
-    const asCommonJs = (): Instrumented => instrumentCommonJs(code);
+    const asModule = (): Instrumented => instrumentModule(code, mixes, !this.stored);
+    const asCommonJs = (): Instrumented => instrumentCommonJs(code, !this.stored);
     const declared = type === "module" ? [asModule] : type === "commonjs" && [asCommonJs];
     // In esbuild's output a template literal can hold such a line too, so a guess must be confirmed.
     if (!declared && LOOKS_LIKE_MODULE.test(code)) {

@@ -1,6 +1,7 @@
 /** The half of the instrumenting walk that deals with expressions and patterns. `statements.ts` has the rest. */
 import type * as Ast from "acorn";
 import { base } from "acorn-walk";
+import { Blocks } from "./blocks";
 import type { Edit, Edits } from "./edits";
 import { FUEL, guardExpression } from "./guards";
 import { GLOBAL, MODULE, RUNTIME } from "./names";
@@ -10,7 +11,8 @@ import type { Scope } from "./scope";
 type Descend = (node: Ast.AnyNode, state: undefined, visit: (child: Ast.AnyNode) => void) => void;
 const CHILDREN = base as unknown as Record<string, Descend>;
 
-const INERT = new Set(["Literal", "Identifier", "FunctionExpression", "ArrowFunctionExpression", "ClassExpression"]);
+const FUNCTIONS = new Set(["FunctionExpression", "ArrowFunctionExpression"]);
+const INERT = new Set(["Literal", "Identifier", "ClassExpression", ...FUNCTIONS]);
 
 export function isAnonymousFunction(node: Ast.AnyNode): boolean {
   if (node.type === "ArrowFunctionExpression") return true;
@@ -37,6 +39,7 @@ export abstract class ExpressionWalker {
   constructor(
     protected readonly edits: Edits,
     protected scope: Scope,
+    protected readonly blocks = new Blocks(false),
   ) {}
 
   abstract visit(node: Ast.AnyNode): void;
@@ -129,7 +132,9 @@ export abstract class ExpressionWalker {
   }
 
   protected guardedBody(body: Ast.Expression): void {
-    this.wrap(body, `(${guardExpression(FUEL.entry)},`, ")", () => this.visit(body));
+    this.wrap(body, `(${guardExpression(FUEL.entry)},${this.blocks.expression("function", [body], body)},`, ")", () =>
+      this.visit(body),
+    );
   }
 
   private parts(node: Ast.Pattern, each: (part: Ast.Pattern, shorthand: boolean) => void): void {
@@ -143,8 +148,14 @@ export abstract class ExpressionWalker {
     }
   }
 
-  private assigned(reference: Reference | undefined, { right }: { right: Ast.Expression }): void {
+  private assigned(
+    reference: Reference | undefined,
+    { left, right }: Ast.AssignmentExpression | Ast.AssignmentPattern,
+  ): void {
     if (reference !== undefined && isAnonymousFunction(right)) reference.around = this.reserveAround(right);
+    // V8 takes `a.b = function () {}` to be long-lived, and it would keep its whole run alive until a full collection.
+    else if (left.type === "MemberExpression" && FUNCTIONS.has(right.type))
+      this.wrap(right, "(0,", ")", () => this.visit(right));
     else this.visit(right);
   }
 

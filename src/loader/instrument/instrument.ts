@@ -1,5 +1,6 @@
 /** Turns JavaScript into the body of a `Factory`: guarded, cut off from the host's globals, and on the same lines. */
 import { parse, type Options, type Program } from "acorn";
+import { Blocks, type Block } from "./blocks";
 import { Edits } from "./edits";
 import { FUEL, guardStatement } from "./guards";
 import { ModuleSyntax, type ModuleShape } from "./module-syntax";
@@ -11,6 +12,7 @@ import { directivesOf, saysUseStrict, Walker } from "./statements";
 export interface Instrumented extends Findings {
   code: string;
   edits: Edits;
+  blocks: readonly Block[];
   /** Present for an ES module. */
   shape?: ModuleShape;
   topLevelAwait: boolean;
@@ -29,14 +31,19 @@ class Pass {
   readonly edits: Edits;
   readonly program: Program;
   readonly walker: Walker;
+  readonly blocks: Blocks;
+  /** What a file begins with. */
+  readonly prologue: string;
 
-  constructor(source: string, options: Partial<Options>) {
+  constructor(source: string, options: Partial<Options>, counted = false) {
     // V8 reads `#!` only at the very start, and the text is about to be wrapped.
     this.edits = new Edits(source.startsWith("#!") ? `//${source.slice(2)}` : source);
     this.program = parse(this.edits.source, { ecmaVersion: ECMA_VERSION, ...options });
     const strict = options.sourceType === "module" || saysUseStrict(this.program.body);
     this.top = new Scope(this.imports, "function", strict);
-    this.walker = new Walker(this.edits, this.top);
+    this.blocks = new Blocks(counted);
+    this.prologue = guardStatement(FUEL.entry) + this.blocks.statement("function", [], this.program);
+    this.walker = new Walker(this.edits, this.top, this.blocks);
   }
 
   /** Walks a script, and puts `prologue` after its directives. */
@@ -55,23 +62,23 @@ export function factoryBody(expression: string, dynamic: boolean): string {
   return `with(${RUNTIME}.scope)return(function(${RESERVED.join()}){return ${expression}})(${RESERVED.join()})`;
 }
 
-export function instrumentCommonJs(source: string): Instrumented {
-  const pass = new Pass(source, { sourceType: "commonjs" });
+export function instrumentCommonJs(source: string, counted = false): Instrumented {
+  const pass = new Pass(source, { sourceType: "commonjs" }, counted);
   for (const name of COMMONJS_VARIABLES) pass.wrapper.declare(name);
-  const findings = pass.script(() => guardStatement(FUEL.entry));
+  const findings = pass.script(() => pass.prologue);
   const code = factoryBody(
     `(function(${COMMONJS_VARIABLES.join()}){${MARK}${pass.edits.apply()}\n})`,
     findings.dynamic,
   );
-  return { ...findings, code, edits: pass.edits, topLevelAwait: false };
+  return { ...findings, code, edits: pass.edits, blocks: pass.blocks.list, topLevelAwait: false };
 }
 
 /**
  * An ES module becomes a generator. Its first step hoists its functions and declares its bindings, so that a cycle can
  * be linked before any of it runs; its second step is the module's body.
  */
-export function instrumentModule(source: string, withCommonJsVariables: boolean): Instrumented {
-  const pass = new Pass(source, { sourceType: "module" });
+export function instrumentModule(source: string, withCommonJsVariables: boolean, counted = false): Instrumented {
+  const pass = new Pass(source, { sourceType: "module" }, counted);
   const { walker, edits, wrapper } = pass;
   if (withCommonJsVariables) for (const name of COMMONJS_VARIABLES) wrapper.declare(name);
   const syntax = new ModuleSyntax(edits, walker);
@@ -79,10 +86,10 @@ export function instrumentModule(source: string, withCommonJsVariables: boolean)
   for (const { local } of syntax.shape.imports) pass.imports.declare(local);
   const findings = rewriteReferences(walker.references, pass);
   const { topLevelAwait } = walker;
-  const head = `"use strict";${syntax.finish()}yield;${guardStatement(FUEL.entry)}`;
+  const head = `"use strict";${syntax.finish()}yield;${pass.prologue}`;
   const generator = `(${topLevelAwait ? "async " : ""}function*(){${head}${MARK}${edits.apply()}\n})`;
   const code = factoryBody(`(function(${wrapper.declared.join()}){return${generator}()})`, findings.dynamic);
-  return { ...findings, code, edits, shape: syntax.shape, topLevelAwait };
+  return { ...findings, code, edits, blocks: pass.blocks.list, shape: syntax.shape, topLevelAwait };
 }
 
 /** The text that `new Function` builds. */

@@ -17,6 +17,17 @@ export function saysUseStrict(body: readonly Statement[]): boolean {
   return directivesOf(body).some(({ directive }) => directive === "use strict");
 }
 
+const NOT_RUN_IN_PLACE = new Set(["FunctionDeclaration", "ImportDeclaration", "EmptyStatement"]);
+
+function leavesEarly(node: Ast.Statement | undefined): boolean {
+  return node?.type === "BlockStatement"
+    ? leavesEarly(node.body.at(-1))
+    : /^(Return|Throw|Break|Continue)/.test(node?.type ?? "");
+}
+
+const statementsOf = (node: Ast.Statement): readonly Ast.Statement[] =>
+  node.type === "BlockStatement" ? node.body : [node];
+
 export class Walker extends ExpressionWalker {
   visit(node: Ast.AnyNode): void {
     switch (node.type) {
@@ -46,9 +57,15 @@ export class Walker extends ExpressionWalker {
         return this.inside(new Scope(this.scope, "block"), () => {
           for (const { test, consequent } of node.cases) {
             if (test) this.visit(test);
+            if (consequent[0])
+              this.edits.insert(consequent[0].start, this.blocks.statement("branch", consequent, node));
             this.statements(consequent);
           }
         });
+      case "IfStatement":
+        this.visit(node.test);
+        this.branch(node.consequent);
+        return node.alternate ? this.branch(node.alternate) : undefined;
       case "TryStatement":
         return this.try(node);
       case "WithStatement":
@@ -67,7 +84,10 @@ export class Walker extends ExpressionWalker {
 
   statements(body: readonly Statement[], visit?: (node: Statement) => void): void {
     let previous: Statement | undefined;
-    for (const node of body) {
+    for (const [index, node] of body.entries()) {
+      if (previous?.type === "IfStatement" && leavesEarly(previous.consequent) && !NOT_RUN_IN_PLACE.has(node.type)) {
+        this.edits.insert(node.start, `;${this.blocks.statement("branch", body.slice(index), node)}`);
+      }
       // A rewritten statement may start with a parenthesis, which would continue the one before.
       if (previous && node.type === "ExpressionStatement" && this.edits.source[previous.end - 1] !== ";") {
         this.edits.insert(node.start, ";");
@@ -106,9 +126,11 @@ export class Walker extends ExpressionWalker {
       // Guarded code is not valid asm.js, and V8 would print a warning.
       for (const { directive, start } of directives) if (directive === "use asm") this.edits.insert(start + 1, "no ");
       const last = directives.at(-1);
-      this.edits.insert(last?.end ?? body.start + 1, (last ? ";" : "") + guardStatement(FUEL.entry));
+      const statements = body.body.slice(directives.length);
+      const prologue = guardStatement(FUEL.entry) + this.blocks.statement("function", statements, body);
+      this.edits.insert(last?.end ?? body.start + 1, (last ? ";" : "") + prologue);
       this.scope = new Scope(parameters, "function");
-      this.statements(body.body.slice(directives.length));
+      this.statements(statements);
     });
   }
 
@@ -135,15 +157,20 @@ export class Walker extends ExpressionWalker {
     if (handler) {
       this.inside(new Scope(this.scope, "block"), () => {
         if (handler.param) this.binding(handler.param, this.scope, true);
-        this.guardedBlock(handler.body);
+        this.guardedBlock(handler.body, this.blocks.statement("catch", handler.body.body, handler));
       });
     }
     if (finalizer) this.guardedBlock(finalizer);
   }
 
-  private guardedBlock(block: Ast.BlockStatement): void {
-    this.edits.insert(block.start + 1, guardStatement(FUEL.entry));
+  private guardedBlock(block: Ast.BlockStatement, counter = ""): void {
+    this.edits.insert(block.start + 1, guardStatement(FUEL.entry) + counter);
     this.visit(block);
+  }
+
+  private branch(node: Ast.Statement): void {
+    if (node.type === "IfStatement") return this.visit(node);
+    this.wrap(node, `{${this.blocks.statement("branch", statementsOf(node), node)}`, "}", () => this.visit(node));
   }
 
   private with({ object, body }: Ast.WithStatement): void {
@@ -178,10 +205,11 @@ export class Walker extends ExpressionWalker {
     if (node.type === "ForStatement" && node.update) this.visit(node.update);
     const { body } = node;
     const isBlock = body.type === "BlockStatement";
+    const counter = this.blocks.statement("branch", statementsOf(body), body);
     const guard = this.edits.insert(isBlock ? body.start + 1 : body.start);
     this.visit(body);
     if (!isBlock) this.edits.insert(body.end, "}");
     const cost = awaitCost + (this.work === workBefore ? FUEL.plainTurn : FUEL.turn);
-    guard.text = (isBlock ? "" : "{") + guardStatement(cost);
+    guard.text = (isBlock ? "" : "{") + guardStatement(cost) + counter;
   }
 }

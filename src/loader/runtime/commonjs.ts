@@ -147,7 +147,9 @@ export class CommonJs {
     const require = (specifier: string): unknown => this.require(specifier, module, importer);
     const resolve = (specifier: string, options?: { paths?: string[] }): string =>
       this.resolve(specifier, importer, options?.paths);
-    resolve.paths = (specifier: string): string[] | null => this.searchPaths(specifier, importer);
+    // Named first: V8 would put a function that is written straight into a property into the old generation.
+    const paths = (specifier: string): string[] | null => this.searchPaths(specifier, importer);
+    resolve.paths = paths;
     require.resolve = resolve;
     require.main = this.main;
     require.extensions = this.extensions;

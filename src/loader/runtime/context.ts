@@ -19,6 +19,7 @@ function urlOf(path: string): string {
 
 /** What one module's `import()`, `import.meta` and declarations are rewritten to. */
 export class ModuleContext {
+  readonly seen: Uint8Array;
   readers: Reader[] = [];
   bind: ((imports: Reader[]) => void) | undefined;
   private metaObject: object | undefined;
@@ -28,7 +29,16 @@ export class ModuleContext {
     private readonly modules: ProcessModules,
     private readonly importer: Importer,
     private readonly key = importer.path,
-  ) {}
+  ) {
+    this.seen = modules.marksOf(importer);
+  }
+
+  /** A block runs that is not marked as seen. */
+  visit(block: number): void {
+    if (block >= this.seen.length) return;
+    this.seen[block] = 1;
+    this.modules.census.visits += 1;
+  }
 
   declare(readers: Reader[], bind: (imports: Reader[]) => void): void {
     this.readers = readers;

@@ -1,4 +1,6 @@
 import type { Catalog, Importer } from "../catalog";
+import type { Census } from "../census";
+import { Unit } from "../compile/unit";
 import type { ModuleHost, ModuleSystem } from "../contract";
 import { CommonJs } from "./commonjs";
 import { ModuleContext } from "./context";
@@ -8,12 +10,15 @@ import { createModuleBuiltin } from "./module-builtin";
 import { Runtime } from "./runtime";
 import { ENTRY, Sources } from "./sources";
 
+const NO_MARKS = new Uint8Array(0);
+
 /** The modules of one simulated process. All that is mutable about them hangs from here, and dies with it. */
 export class ProcessModules implements ModuleSystem {
   readonly runtime: Runtime;
   readonly sources: Sources;
   readonly commonJs: CommonJs;
   readonly graph: Graph;
+  readonly census: Census;
   /** The first file loaded. Code that belongs to no file resolves from there. */
   entry: Importer = ENTRY;
   mainPath: string | undefined;
@@ -25,6 +30,7 @@ export class ProcessModules implements ModuleSystem {
   ) {
     if (catalog.patch?.globals) Object.assign(host.global, catalog.patch.globals);
     this.runtime = new Runtime(host.global, host.gauge, () => new ModuleContext(this, this.entry));
+    this.census = catalog.census;
     this.sources = new Sources(catalog, host);
     this.commonJs = new CommonJs(this);
     this.graph = new Graph(this);
@@ -42,6 +48,12 @@ export class ProcessModules implements ModuleSystem {
     const record = this.graph.link(site, resolution);
     const result = (): { exports: unknown } => ({ exports: record.exports() });
     return record.start()?.then(result) ?? result();
+  }
+
+  /** Where a module marks the blocks that it has run. One that is not counted finds them all marked. */
+  marksOf(importer: Importer): Uint8Array {
+    if (!(importer instanceof Unit) || importer.stored) return NO_MARKS;
+    return this.host.counted ? this.census.marksOf(importer) : new Uint8Array(importer.blocks.length).fill(1);
   }
 
   get moduleBuiltin(): object {

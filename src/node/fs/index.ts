@@ -6,6 +6,7 @@
  */
 import nativeFs from "node:fs";
 import type { Kernel } from "../../machine/kernel";
+import { setMember } from "../lazy";
 import { createCallbackModule } from "./callbacks";
 import { createPromisesModule } from "./promises";
 
@@ -26,9 +27,9 @@ function remedyFor(name: string): string {
 function addRefusals(kernel: Kernel, module: Module, prefix: string, names: readonly string[]): void {
   for (const name of names) {
     // Not an arrow function: some of these are classes.
-    module[name] = function (): never {
+    setMember(module, name, function (): never {
       return kernel.refuse(`${prefix}.${name}`, remedyFor(name));
-    };
+    });
   }
 }
 

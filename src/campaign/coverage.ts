@@ -1,0 +1,55 @@
+/** What the runs of a campaign covered: gathered in each worker, added up in any order, and told at the end. */
+import type { Subject } from "../runner/subject";
+import type { CommandCoverage, Coverage, FaultSite, Gap, RecoveryTimes } from "../types/coverage";
+import { endingsOf } from "./tally";
+import type { FileMarks, Tally } from "./tally";
+
+const KINDS_IN_ORDER: readonly Gap["kind"][] = ["catch", "branch", "function"];
+
+const inOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** The code under test is the project's own, apart from the spec, and any file of a package in which a fault struck. */
+export function marksOf({ source }: Subject, tally: Tally): Map<string, FileMarks> {
+  const struck = new Set([...tally.faultSites.values()].map(({ place }) => place?.file));
+  return new Map(
+    source.loader.census.entries().map(([unit, ran]) => {
+      const tested = unit.path.includes("/node_modules/") ? struck.has(unit.path) : !source.isSpecPart(unit);
+      return [unit.path, { ran, layout: tested ? unit.layout : undefined }];
+    }),
+  );
+}
+
+/** The outermost blocks that never ran. */
+function gapsIn(file: string, { ran, layout = [] }: FileMarks): Gap[] {
+  return layout.flatMap(({ parent, ...block }, id) => (!ran[id] && ran[parent] ? [{ file, ...block }] : []));
+}
+
+function commandCoverage(tally: Tally, name: string): CommandCoverage {
+  const times = (status: string): number => endingsOf(tally, name, status);
+  return {
+    name,
+    completed: times("returned") + times("threw"),
+    refused: times("refused"),
+    disturbed: times("cut") + times("failed"),
+    skipped: times("skipped"),
+  };
+}
+
+const labelOf = ({ family, call, place }: FaultSite): string => `${family} ${call} ${place?.file} ${place?.line}`;
+
+export function coverageOf(commands: readonly string[], tally: Tally): Coverage {
+  const files = [...tally.files].filter(([, { layout }]) => layout).sort(([a], [b]) => inOrder(a, b));
+  const gaps = files.flatMap(([file, marks]) => gapsIn(file, marks));
+  return {
+    commands: commands.map((name) => commandCoverage(tally, name)),
+    faults: [...tally.faultSites.values()].sort((a, b) => b.count - a.count || inOrder(labelOf(a), labelOf(b))),
+    blocks: files.reduce((sum, [, { ran }]) => sum + ran.length, 0),
+    blocksRun: files.reduce((sum, [, { ran }]) => sum + ran.filter(Boolean).length, 0),
+    gaps: KINDS_IN_ORDER.flatMap((kind) => gaps.filter((gap) => gap.kind === kind)),
+    situations: [...tally.situations].map(([name, runs]) => ({ name, runs })),
+  };
+}
+
+export function recoveriesOf({ recoveries: { count, totalUs, maxUs } }: Tally): RecoveryTimes | undefined {
+  return count === 0 ? undefined : { count, meanMs: Math.round(totalUs / count) / 1000, maxMs: maxUs / 1000 };
+}

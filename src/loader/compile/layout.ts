@@ -1,0 +1,27 @@
+import type { BlockLayout } from "../../types/coverage";
+import { LINE_BREAKS } from "../text";
+import type { Unit } from "./unit";
+
+/** A minified file is one long line. */
+const MAX_QUOTED_CHARACTERS = 120;
+
+/** The blocks of a file, at their true source lines. */
+export function layOut(unit: Unit): BlockLayout[] {
+  const { blocks } = unit;
+  const lines = unit.source.split(LINE_BREAKS);
+  const around = [0];
+  return blocks.map(({ kind, start, end }, id) => {
+    while (around.length > 1 && blocks[around.at(-1)!]!.end < end) around.pop();
+    const parent = around.at(-1)!;
+    around.push(id);
+    const line = unit.lineOfOffset(start);
+    const lastLine = Math.max(line, unit.lineOfOffset(Math.max(start, end - 1)));
+    return {
+      kind,
+      line,
+      lastLine,
+      parent,
+      text: (lines[line - 1] ?? "").trimStart().slice(0, MAX_QUOTED_CHARACTERS).trimEnd(),
+    };
+  });
+}

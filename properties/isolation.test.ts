@@ -44,7 +44,7 @@ describe("code that tries every route to the disk, the clock, randomness and the
   });
 });
 
-test("a child process is refused by name, even if the code catches errors, and never runs", () => {
+test("a program that is not Node is refused by name, even if the code catches errors, and never runs", () => {
   const target = project();
   const folder = project({
     "child.scenario.cjs": `
@@ -59,6 +59,6 @@ test("a child process is refused by name, even if the code catches errors, and n
   });
   const { status, stdout, stderr } = fuzz("child.scenario.cjs", ["--runs", "3"], { cwd: folder });
   expect(status).toBe(2);
-  expect(stdout + stderr).toContain("child_process.execSync");
+  expect(stdout + stderr).toContain('running "touch", which is not a Node program');
   expect(fs.readdirSync(target)).toEqual([]);
 });

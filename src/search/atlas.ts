@@ -76,6 +76,10 @@ export class Atlas {
   appeal(step: Step): number {
     if (!this.favoursRare) return 1;
     const routes = this.routes.get(keyOf(step, false));
-    return !routes ? 0.3 : routes.some((route) => route.calls.some((call) => call.writes)) ? 5 : 1.5;
+    return !routes
+      ? 0.3
+      : routes.some((route) => route.calls.some((call) => call.writes && call.syscall !== "send"))
+        ? 5
+        : 1.5;
   }
 }

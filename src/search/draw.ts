@@ -48,7 +48,10 @@ export function drawKill(dice: Dice, calls: readonly CallRecord[]): Fault {
 }
 
 export function drawPowerLoss(dice: Dice, calls: readonly CallRecord[]): Fault {
-  return { kind: "powerLoss", at: momentOf(drawMoment(dice, calls, 0.35)), image: { seed: drawSeed(dice) } };
+  // Just before a sync, the most is unsynced.
+  const syncs = calls.filter(({ syscall }) => syscall === "fsync" || syscall === "fdatasync");
+  const at = syncs.length > 0 && dice.chance(0.25) ? dice.pick(syncs) : drawMoment(dice, calls, 0.35);
+  return { kind: "powerLoss", at: momentOf(at), image: { seed: drawSeed(dice) } };
 }
 
 export function drawIoError(dice: Dice, calls: readonly CallRecord[]): Fault | undefined {
@@ -136,6 +139,18 @@ export function drawSwitch(
 
 export const withFault = <S extends Step>(step: S, fault: Fault | undefined): S =>
   fault ? { ...step, faults: [...(step.faults ?? []), fault] } : step;
+
+/** A server that has replied runs on at once. Unless it is held, the power goes before its client has read the reply. */
+export function withCrash<S extends Step>(
+  step: S,
+  fault: Fault | undefined,
+  calls: readonly CallRecord[],
+  dice: Dice,
+): S {
+  const at = fault?.kind === "powerLoss" ? fault.at : undefined;
+  const held = typeof at === "object" && calls.some((call) => call.children) && dice.chance(0.5);
+  return withSwitch(withFault(step, fault), held ? { hold: "process", at } : undefined);
+}
 
 export const withSwitch = <S extends Step>(step: S, made: Switch | undefined): S =>
   made ? { ...step, switches: [...(step.switches ?? []), made] } : step;

@@ -13,6 +13,7 @@ import {
   drawNetworkFault,
   drawPause,
   drawPowerLoss,
+  withCrash,
   withFault,
 } from "./draw";
 
@@ -94,7 +95,7 @@ function strike(
     else if (dice.chance(0.3)) steps.splice(position + 1, 0, { op: "close", process });
     return;
   }
-  steps[position] = withFault(step, family === "kill" ? drawKill(dice, calls) : drawPowerLoss(dice, calls));
+  steps[position] = withCrash(step, (family === "kill" ? drawKill : drawPowerLoss)(dice, calls), calls, dice);
   if (next(["corruption"], 0.1)) return damage(steps, position + 1, tools, depth + 1);
   const downtime: Step[] = dice.chance(0.2) ? [{ op: "wait", ms: drawDuration(dice, settings), process }] : [];
   // With several processes it matters too what the others do while this one is dead.

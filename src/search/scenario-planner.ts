@@ -17,6 +17,7 @@ import {
   drawPowerLoss,
   drawSeed,
   drawSwitch,
+  withCrash,
   withFault,
   withSwitch,
 } from "./draw";
@@ -147,7 +148,7 @@ export class ScenarioPlanner implements Planner {
       clock: drawPause,
       network: drawNetworkFault,
     }[family];
-    steps[position] = withFault(step, draw(dice, calls, settings));
+    steps[position] = withCrash(step, draw(dice, calls, settings), calls, dice);
     if (settings.processes > 1 && dice.chance(0.5)) {
       steps.splice(position + 1, 0, { op: "wait", ms: drawDuration(dice, settings), process: 0 });
     }

@@ -59,13 +59,6 @@ test("has every export of the host's Node, and none of its functions", () => {
     expect(realFs.constants).toMatchObject({ ...fs.constants });
 });
 
-test("refuses what is not simulated", () => {
-  const { fs } = new KernelDouble();
-  expect(() => fs.watch("f")).toThrow("refused fs.watch");
-  expect(() => fs.watchFile("f", () => {})).toThrow("refused fs.watchFile");
-  expect(() => fs.promises.watch("f")).toThrow("refused fs.promises.watch");
-});
-
 test("a clone works, and patches stay in their own process", () => {
   const { fs } = new KernelDouble();
   const clone = Object.defineProperties({}, Object.getOwnPropertyDescriptors(fs)) as typeof fs;

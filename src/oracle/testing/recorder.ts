@@ -72,7 +72,7 @@ export class Recorder {
 
   run(name: string, args = {}, result = returned(), process = 0) {
     if (result.status === "threw" && result.fault === "during")
-      this.oracle.hear({ kind: "ioError", guarantee: this.promised("ioError") });
+      this.oracle.hear({ kind: "error", guarantee: this.promised("ioError") });
     return this.end(this.begin(name, args, process), result);
   }
 

@@ -191,7 +191,11 @@ function execute(machine: Plain, bundle: unknown): void {
   if (Object.keys(bundle).some((engine) => engine !== "debug")) machine.cycles += 1;
 }
 
-export function boot(program: readonly unknown[], mem: readonly number[], { scratch = [], ...options }: Options = {}): Plain {
+export function boot(
+  program: readonly unknown[],
+  mem: readonly number[],
+  { scratch = [], ...options }: Options = {},
+): Plain {
   const words = new Map(scratch.map((word, address) => [BigInt(address), BigInt(word)]));
   return { program, options, scratch: words, memory: mem.map(BigInt), trace: [], pc: 0n, cycles: 0, status: "running" };
 }
@@ -215,6 +219,8 @@ export function run(machine: Plain, maxSteps = Infinity): Plain["status"] {
 export function interpret(program: readonly unknown[], mem: readonly number[], maxSteps?: number) {
   const machine = boot(program, mem);
   run(machine, maxSteps);
-  const scratch = Array.from({ length: Number(SCRATCH_WORDS) }, (_, at) => Number(machine.scratch.get(BigInt(at)) ?? 0));
+  const scratch = Array.from({ length: Number(SCRATCH_WORDS) }, (_, at) =>
+    Number(machine.scratch.get(BigInt(at)) ?? 0),
+  );
   return { mem: machine.memory.map(Number), scratch, cycles: machine.cycles, trace: machine.trace.map(Number) };
 }

@@ -59,6 +59,8 @@ export function pack(operations: readonly unknown[]): { program: Record<string, 
     program.push(bundle);
   }
 
-  const busy = Object.entries(LIMITS).map(([name, limit]) => tasks.filter(({ engine }) => engine === name).length / limit);
+  const busy = Object.entries(LIMITS).map(
+    ([name, limit]) => tasks.filter(({ engine }) => engine === name).length / limit,
+  );
   return { program, lowerBound: Math.max(...path, ...busy.map(Math.ceil)) };
 }

@@ -69,7 +69,10 @@ const malformed = fc.oneof(
   fc.tuple(straight, nonsense).map(([[engine, slot], operand]) => [engine, [...slot.slice(0, -1), operand]]),
   straight.map(([engine, slot]) => [engine, slot.slice(0, -1)]),
   straight.map(([engine, slot]) => [engine, [...slot, 0]]),
-  fc.tuple(fc.constantFrom("alu", "valu", "flow", "ALU", "constructor"), straight.map(([, slot]) => slot)),
+  fc.tuple(
+    fc.constantFrom("alu", "valu", "flow", "ALU", "constructor"),
+    straight.map(([, slot]) => slot),
+  ),
   fc.tuple(fc.constant("load"), nonsense),
 ) as Any<Operation>;
 
@@ -77,12 +80,21 @@ const malformed = fc.oneof(
 export const DEBUG_TABLE = { zero: 0, one: 1, top: 2 ** 32 - 1 };
 const key = mostly(fc.constant("zero"), 16, fc.constantFrom("one", "top", "absent", "toString"));
 const keys = mostly<unknown>(fc.array(key, { minLength: 8, maxLength: 8 }), 8, fc.constantFrom(["zero"], "8 chars!"));
-const compared = mostly(fc.nat(3).map((past) => REGISTERS + past), 2, address, mostly(far, 2, nonsense));
+const compared = mostly(
+  fc.nat(3).map((past) => REGISTERS + past),
+  2,
+  address,
+  mostly(far, 2, nonsense),
+);
 const debug = mostly(
   fc.oneof(form("debug", "compare", compared, key), form("debug", "vcompare", compared, keys)),
   5,
   form("debug", "comment", nonsense),
-  fc.constantFrom<unknown>(["debug", ["compare", 0]], ["debug", ["compare", 30, "zero", 0]], ["debug", 7]) as Any<never>,
+  fc.constantFrom<unknown>(
+    ["debug", ["compare", 0]],
+    ["debug", ["compare", 30, "zero", 0]],
+    ["debug", 7],
+  ) as Any<never>,
 );
 
 /** Engines come in the order of their first slots. Slots that do not fit are left out. */
@@ -106,7 +118,9 @@ const bundle = mostly<unknown>(fc.array(operation, { maxLength: 4 }).map(bundleO
 export const program = fc.array(bundle, { maxLength: 6, size: "max" }) as Any<Program>;
 /** A program that leans on what `MachineOptions` turns on. */
 export const instrumented = fc.array(
-  fc.array(fc.oneof(debug, form("flow", "pause"), form("flow", "trace_write", address)), { maxLength: 2 }).map(bundleOf),
+  fc
+    .array(fc.oneof(debug, form("flow", "pause"), form("flow", "trace_write", address)), { maxLength: 2 })
+    .map(bundleOf),
   { maxLength: 5 },
 ) as Any<Program>;
 

@@ -163,7 +163,10 @@ export class Core {
         return;
       case Op.Compare:
         if (this.read(first) === a) return;
-        return this.fail("debug_mismatch", `word ${first} is ${this.read(first) >>> 0}; the debug table has ${a >>> 0}`);
+        return this.fail(
+          "debug_mismatch",
+          `word ${first} is ${this.read(first) >>> 0}; the debug table has ${a >>> 0}`,
+        );
       case Op.Fail:
         throw this.code.flaws[first]!.at(this.pc);
     }

@@ -1,7 +1,7 @@
 // Turns a program into flat typed arrays, once. A malformed bundle is harmless until it runs, so each flaw becomes
 // an instruction that fails, at the place in the order of evaluation where the flaw would have been met.
 import { Flaw, KernelError, show } from "./errors";
-import { ENGINES, Op, VECTOR_LANES, isInteger, narrow, notASlot, opcodeOf, unknownEngine } from "./isa";
+import { Op, VECTOR_LANES, engineNamed, isInteger, narrow, notASlot, opcodeOf, unknownEngine } from "./isa";
 import type { Opcode, Program } from "./isa";
 
 /** The word that each key of a `compare` stands for. A key that is no string is looked up as `String(key)`. */
@@ -73,7 +73,7 @@ class Decoder {
   }
 
   private engine(name: string, slots: unknown, index: number): void {
-    const engine = ENGINES.get(name);
+    const engine = engineNamed(name);
     if (engine === undefined) return this.fail(unknownEngine(name));
     if (!this.isList(name, slots)) return;
     if (slots.length > engine.limit) {
@@ -93,7 +93,8 @@ class Decoder {
       const operand = narrow(slot[position]!);
       const kind = operands[position - 1];
       // An Int32Array keeps the low 32 bits of an immediate, which is all that wrapping asks.
-      this.instructions[at + position] = kind === "i" ? operand : saturate(operand + (kind === "j" ? index + 1 : offset));
+      this.instructions[at + position] =
+        kind === "i" ? operand : saturate(operand + (kind === "j" ? index + 1 : offset));
     }
   }
 

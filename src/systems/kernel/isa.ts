@@ -83,17 +83,21 @@ function arithmetic(operands: string): Row[] {
   return ARITHMETIC.map(([opcode, op]) => [opcode, op, operands]);
 }
 
-function engine(name: EngineName, limit: number, rows: readonly Row[]): [EngineName, Engine] {
+function engine(name: EngineName, limit: number, rows: readonly Row[]): Engine {
   const opcodes = new Map<unknown, Opcode>();
   for (const [opcode, op, operands] of rows) {
     opcodes.set(opcode, { op, operands, lanes: /[WR]/.test(operands) ? VECTOR_LANES : 1 });
   }
-  return [name, { name, limit, opcodes }];
+  return { name, limit, opcodes };
 }
 
-export const ENGINES: ReadonlyMap<unknown, Engine> = new Map([
+const ENGINES = [
   engine("alu", 12, arithmetic("wrr")),
-  engine("valu", 6, [...arithmetic("WRR"), ["vbroadcast", Op.Broadcast, "Wr"], ["multiply_add", Op.MultiplyAdd, "WRRR"]]),
+  engine("valu", 6, [
+    ...arithmetic("WRR"),
+    ["vbroadcast", Op.Broadcast, "Wr"],
+    ["multiply_add", Op.MultiplyAdd, "WRRR"],
+  ]),
   engine("load", 2, [
     ["const", Op.Constant, "wi"],
     ["load", Op.Load, "wr"],
@@ -117,10 +121,15 @@ export const ENGINES: ReadonlyMap<unknown, Engine> = new Map([
     ["halt", Op.Halt, ""],
     ["pause", Op.Pause, ""],
   ]),
-]);
+];
+
+/** A scan of five names is quicker than a Map, and the decoder does this for every bundle. */
+export function engineNamed(name: unknown): Engine | undefined {
+  return ENGINES.find((engine) => engine.name === name);
+}
 
 export function unknownEngine(name: unknown): Flaw {
-  return new Flaw("unknown_engine", `${show(name)} is not an engine that holds slots: use ${[...ENGINES.keys()]}`);
+  return new Flaw("unknown_engine", `${show(name)} is not an engine that computes: use alu, valu, load, store or flow`);
 }
 
 export function notASlot(slot: unknown): Flaw {

@@ -86,7 +86,10 @@ export class Machine {
 
   /** Saves program, options and state, atomically and durably. The file's folder must exist. */
   checkpoint(file: string): void {
-    writeCheckpoint(file, { program: this.program, settings: this.settings, state: this.state() });
+    const state = this.state();
+    // Most of scratch is usually untouched, and `resume` fills in the zeros.
+    state.scratch.length = state.scratch.findLastIndex(Boolean) + 1;
+    writeCheckpoint(file, { program: this.program, settings: this.settings, state });
   }
 }
 

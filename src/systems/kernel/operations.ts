@@ -1,6 +1,6 @@
 // Straight-line code: slots that are meant to run one after another, and what each of them touches.
 import { Flaw, KernelError, show } from "./errors";
-import { ENGINES, Op, SCRATCH_WORDS, VECTOR_LANES, narrow, opcodeOf, unknownEngine } from "./isa";
+import { Op, SCRATCH_WORDS, VECTOR_LANES, engineNamed, narrow, opcodeOf, unknownEngine } from "./isa";
 import type { Bundle, Engine, EngineName, Slot } from "./isa";
 
 export type Operation = readonly [engine: EngineName, slot: Slot];
@@ -30,7 +30,7 @@ export function footprintOf(operation: Operation, index: number): Footprint {
     throw new KernelError("bad_program", `an operation must be [engine, slot], not ${show(operation)}`, index);
   }
   const [name, slot] = operation as Operation;
-  const engine = ENGINES.get(name);
+  const engine = engineNamed(name);
   if (engine === undefined) throw unknownEngine(name).at(index);
   const opcode = opcodeOf(engine, slot);
   if (opcode instanceof Flaw) throw opcode.at(index);

@@ -18,5 +18,8 @@ export function importWords(name: string, words: Words): Int32Array {
 }
 
 export function exportWords(words: Int32Array): number[] {
-  return Array.from(new Uint32Array(words.buffer));
+  // Faster than Array.from, which goes through an iterator.
+  const list = new Array<number>(words.length);
+  for (let address = 0; address < words.length; address++) list[address] = words[address]! >>> 0;
+  return list;
 }

@@ -5,7 +5,7 @@ import { defineModel, fc } from "powercut";
 import * as kernel from "../src/systems/kernel";
 import { EDGE_CASES, EDITS } from "./kernel/bad-input";
 import { boot, run, step, type Plain } from "./kernel/interpreter";
-import { pack } from "./kernel/packing";
+import { pack, watch } from "./kernel/packing";
 import { DEBUG_TABLE, instrumented, memory, operations, program, registers } from "./kernel/programs";
 import { attempt, expectedResult, expectedState, viewOf } from "./kernel/views";
 import { expectedWalk, fractions } from "./kernel/workload";
@@ -38,6 +38,12 @@ const actual = (machine: kernel.Machine, action: () => unknown) => ({
   ...viewOf(machine.state()),
 });
 const expected = (machine: Plain, action: () => unknown) => ({ outcome: attempt(action), ...expectedState(machine) });
+
+/** What packing must not change. If a slot faults, so must the packed program, though perhaps at another slot. */
+function ending(work: () => ReturnType<typeof expectedResult>) {
+  const end = attempt(work);
+  return "error" in end ? "fault" : { mem: end.mem, scratch: end.scratch, trace: end.trace };
+}
 
 export default defineModel({
   name: "kernel",
@@ -92,23 +98,21 @@ export default defineModel({
       },
     }),
     schedule: command({
+      args: { operations },
+      run: (_system, { operations }) => attempt((): object => kernel.schedule(operations)),
+      model: (_state, { operations }) => attempt(() => pack(operations)),
+    }),
+    // However it was packed, a program must end on the machine as its slots do, one at a time, on the interpreter.
+    runPacked: command({
       args: { operations, mem: memory, scratch: registers },
-      // The packed program runs on the machine, and must end as the unpacked one does on the interpreter.
-      // If a slot faults, both must fault, though packing may bring another faulty slot forward.
+      when: (_state, { operations }) => !("error" in attempt(() => operations.map(watch))),
       run: (_system, { operations, mem, scratch }) =>
-        attempt(() => {
-          const packed: { program: readonly object[]; lowerBound: number } = kernel.schedule(operations);
-          const end = attempt(() => viewOf(kernel.runProgram(packed.program, mem, { scratch })));
-          return { end: "error" in end ? "fault" : end, ...packed };
-        }),
-      model: (_state, { operations, mem, scratch }) =>
-        attempt(() => {
-          const packed = pack(operations);
-          const unpacked = operations.map(([engine, slot]) => ({ [engine]: [slot] }));
-          const machine = boot(unpacked, mem, { scratch });
-          const ended = attempt(() => run(machine)) === "stopped";
-          return { end: ended ? { ...expectedResult(machine), cycles: packed.program.length } : "fault", ...packed };
-        }),
+        ending(() => viewOf(kernel.runProgram(kernel.schedule(operations).program, mem, { scratch }))),
+      model: (_state, { operations, mem, scratch }) => {
+        const unpacked = operations.map(([engine, slot]) => ({ [engine]: [slot] }));
+        const machine = boot(unpacked, mem, { scratch });
+        return ending(() => (run(machine), expectedResult(machine)));
+      },
     }),
     walk: command({
       args: {

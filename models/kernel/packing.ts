@@ -9,7 +9,7 @@ interface Task {
   writes: Set<unknown>;
 }
 
-function watch(operation: unknown): Task {
+export function watch(operation: unknown): Task {
   if (!Array.isArray(operation)) fail("bad_program");
   const [engine, slot] = operation;
   const task: Task = { engine, slot, reads: new Set(), writes: new Set() };

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { defineModel, fc } from "powercut";
 import * as kernel from "../src/systems/kernel";
 import { EDGE_CASES, EDITS } from "./kernel/bad-input";
-import { boot, run, step, type Plain } from "./kernel/interpreter";
+import { boot, copyOf, run, step, type Plain } from "./kernel/interpreter";
 import { pack, watch } from "./kernel/packing";
 import { DEBUG_TABLE, instrumented, memory, operations, program, registers } from "./kernel/programs";
 import { attempt, expectedResult, expectedState, viewOf } from "./kernel/views";
@@ -22,10 +22,6 @@ const options = fc.record(
 interface State {
   live: Plain;
   saved: Plain;
-}
-
-function copyOf(machine: Plain): Plain {
-  return { ...machine, scratch: new Map(machine.scratch), memory: [...machine.memory], trace: [...machine.trace] };
 }
 
 function restore(state: State): void {
@@ -77,9 +73,15 @@ export default defineModel({
       model: ({ live }) => expected(live, () => step(live, 1)),
     }),
     run: command({
-      args: { steps },
-      run: ({ machine }, { steps }) => actual(machine, () => machine.run(steps)),
-      model: ({ live }, { steps }) => expected(live, () => run(live, steps)),
+      args: { steps, undoOnFault: fc.boolean() },
+      run: ({ machine }, { steps, undoOnFault }) =>
+        actual(machine, () => (undoOnFault ? machine.transaction(() => machine.run(steps)) : machine.run(steps))),
+      model: (state, { steps, undoOnFault }) => {
+        const before = copyOf(state.live);
+        const outcome = attempt(() => run(state.live, steps));
+        if (undoOnFault && typeof outcome !== "string") state.live = before;
+        return expected(state.live, () => outcome);
+      },
     }),
     checkpoint: command({
       run: ({ machine }, _args, { dir }) => machine.checkpoint(fileIn(dir)),

@@ -200,6 +200,10 @@ export function boot(
   return { program, options, scratch: words, memory: mem.map(BigInt), trace: [], pc: 0n, cycles: 0, status: "running" };
 }
 
+export function copyOf(machine: Plain): Plain {
+  return { ...machine, scratch: new Map(machine.scratch), memory: [...machine.memory], trace: [...machine.trace] };
+}
+
 /** Runs at most `bundles` bundles. */
 export function step(machine: Plain, bundles: number): Plain["status"] {
   if (machine.status === "paused") machine.status = "running";

@@ -60,6 +60,12 @@ export class Core {
     this.memoryWrites = new WriteQueue(memory);
   }
 
+  copy(): Core {
+    const copy = new Core(this.code, this.memory.slice(), this.pauses, this.maxTraceWords);
+    copy.scratch.set(this.scratch);
+    return Object.assign(copy, { pc: this.pc, cycles: this.cycles, status: this.status, trace: [...this.trace] });
+  }
+
   /** Runs until the machine stops or pauses, or for `steps` bundles. */
   advance(steps: number): void {
     if (this.status === "paused") this.status = "running";

@@ -35,7 +35,7 @@ export interface MachineState extends RunResult {
 
 /** A machine that can be run in parts, saved and resumed. It copies `mem`; leave `program` unchanged while it lives. */
 export class Machine {
-  private readonly core: Core;
+  private core: Core;
   private readonly settings: MachineOptions;
 
   constructor(
@@ -76,6 +76,17 @@ export class Machine {
     if (status !== "running") return status;
     const message = `still running after ${maxSteps} steps: end the loop, or raise the limit`;
     throw new KernelError("step_limit", message, this.core.pc);
+  }
+
+  /** Calls `work`. If that throws, the machine goes back to the state that it had before. */
+  transaction<Result>(work: () => Result): Result {
+    const before = this.core.copy();
+    try {
+      return work();
+    } catch (error) {
+      this.core = before;
+      throw error;
+    }
   }
 
   /** A copy of the whole state. */

@@ -6,17 +6,13 @@ import * as kernel from "../src/systems/kernel";
 import { EDGE_CASES, EDITS } from "./kernel/bad-input";
 import { boot, copyOf, run, step, type Plain } from "./kernel/interpreter";
 import { pack, watch } from "./kernel/packing";
-import { DEBUG_TABLE, instrumented, memory, operations, program, registers } from "./kernel/programs";
+import { instrumented, memory, operations, options, program, registers } from "./kernel/programs";
 import { attempt, expectedResult, expectedState, viewOf } from "./kernel/views";
 import { expectedWalk, fractions } from "./kernel/workload";
 
-const { Machine } = kernel;
+const { Machine, resumeCheckpoint, saveCheckpoint } = kernel;
 const fileIn = (dir: string): string => `${dir}/machine.checkpoint`;
 const steps = fc.nat(12);
-const options = fc.record(
-  { pause: fc.boolean(), debug: fc.constant(DEBUG_TABLE), maxTraceWords: fc.nat(2) },
-  { requiredKeys: [] },
-);
 
 /** `live` is the machine in memory, which dies with its process. `saved` is the one in the file. */
 interface State {
@@ -44,8 +40,8 @@ function ending(work: () => ReturnType<typeof expectedResult>) {
 export default defineModel({
   name: "kernel",
   initial: (): State => ({ live: boot([], []), saved: boot([], []) }),
-  setup: ({ dir }) => new Machine([], []).checkpoint(fileIn(dir)),
-  open: ({ dir }) => ({ machine: Machine.resume(fileIn(dir)) }),
+  setup: ({ dir }) => saveCheckpoint(new Machine([], []), fileIn(dir)),
+  open: ({ dir }) => ({ machine: resumeCheckpoint(fileIn(dir)) }),
   onExit: restore,
   commands: (command) => ({
     runProgram: command({
@@ -84,7 +80,7 @@ export default defineModel({
       },
     }),
     checkpoint: command({
-      run: ({ machine }, _args, { dir }) => machine.checkpoint(fileIn(dir)),
+      run: ({ machine }, _args, { dir }) => saveCheckpoint(machine, fileIn(dir)),
       model: (state) => void (state.saved = copyOf(state.live)),
     }),
     resumeEdited: command({
@@ -92,7 +88,7 @@ export default defineModel({
       run: (_system, { edit }, { dir }) => {
         const copy = `${dir}/${edit}`;
         if (edit in EDITS) writeFileSync(copy, EDITS[edit]![1](readFileSync(fileIn(dir), "utf8")));
-        return attempt(() => viewOf(Machine.resume(copy).state()));
+        return attempt(() => viewOf(resumeCheckpoint(copy).state()));
       },
       model: ({ saved }, { edit }) => {
         const error = edit in EDITS ? EDITS[edit]![0] : "no_checkpoint";

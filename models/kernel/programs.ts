@@ -77,7 +77,7 @@ const malformed = fc.oneof(
 ) as Any<Operation>;
 
 /** The debug engine's table. A word that nothing wrote is 0, so many comparisons hold. */
-export const DEBUG_TABLE = { zero: 0, one: 1, top: 2 ** 32 - 1 };
+const DEBUG_TABLE = { zero: 0, one: 1, top: 2 ** 32 - 1 };
 const key = mostly(fc.constant("zero"), 16, fc.constantFrom("one", "top", "absent", "toString"));
 const keys = mostly<unknown>(fc.array(key, { minLength: 8, maxLength: 8 }), 8, fc.constantFrom(["zero"], "8 chars!"));
 const compared = mostly(
@@ -123,6 +123,11 @@ export const instrumented = fc.array(
     .map(bundleOf),
   { maxLength: 5 },
 ) as Any<Program>;
+
+export const options = fc.record(
+  { pause: fc.boolean(), debug: fc.constant(DEBUG_TABLE), maxTraceWords: fc.nat(2) },
+  { requiredKeys: [] },
+);
 
 const words = (length: number, each: Any<number>): Any<number[]> =>
   mostly(fc.constant<number[]>([]), 1, ...Array(9).fill(fc.array(each, { minLength: length, maxLength: length })));

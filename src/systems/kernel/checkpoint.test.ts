@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { Machine } from ".";
+import { Machine, resumeCheckpoint, saveCheckpoint } from ".";
 
 const dir = fs.mkdtempSync(path.join(os.tmpdir(), "kernel checkpoint "));
 const file = path.join(dir, "machine");
@@ -10,15 +10,15 @@ afterAll(() => fs.rmSync(dir, { recursive: true }));
 const FIXTURE = path.join(__dirname, "fixtures/format-1/machine.checkpoint");
 
 test("a checkpoint of format 1 resumes, pauses and ends", () => {
-  const machine = Machine.resume(FIXTURE);
+  const machine = resumeCheckpoint(FIXTURE);
   expect(machine.state()).toMatchObject({ pc: 2, cycles: 2, status: "running", trace: [4294967295], mem: [7, 8] });
   expect([machine.run(), machine.run()]).toEqual(["paused", "stopped"]);
   expect(machine.state()).toMatchObject({ cycles: 4, trace: [4294967295], mem: [4294967295, 8] });
 });
 
 test("the order of a bundle's keys and a BigInt operand are kept", () => {
-  new Machine([{ flow: [["coreid", 0]], load: [["const", 0, 2n ** 64n + 5n]] }], []).checkpoint(file);
-  const machine = Machine.resume(file);
+  saveCheckpoint(new Machine([{ flow: [["coreid", 0]], load: [["const", 0, 2n ** 64n + 5n]] }], []), file);
+  const machine = resumeCheckpoint(file);
   machine.run();
   expect(machine.state().scratch[0]).toBe(5);
 });
@@ -28,12 +28,12 @@ test("every cut and every flipped bit is refused, and the file is left alone", (
   for (let at = 0; at < good.length; at++) {
     for (const damaged of [good.subarray(0, at), good.with(at, good[at]! ^ (1 << (at % 8)))]) {
       fs.writeFileSync(file, damaged);
-      expect(() => Machine.resume(file)).toThrow(expect.objectContaining({ code: "bad_checkpoint" }));
+      expect(() => resumeCheckpoint(file)).toThrow(expect.objectContaining({ code: "bad_checkpoint" }));
       expect(fs.readFileSync(file).equals(damaged)).toBe(true);
     }
   }
 });
 
 test("a missing checkpoint is told from a damaged one", () => {
-  expect(() => Machine.resume(path.join(dir, "absent"))).toThrow(expect.objectContaining({ code: "no_checkpoint" }));
+  expect(() => resumeCheckpoint(path.join(dir, "absent"))).toThrow(expect.objectContaining({ code: "no_checkpoint" }));
 });

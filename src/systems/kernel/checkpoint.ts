@@ -4,9 +4,9 @@ import { readFileSync } from "node:fs";
 import { writeFileDurably } from "../atomic-write";
 import { KernelError } from "./errors";
 import { narrow, type Program } from "./isa";
-import type { MachineOptions, MachineState } from "./machine";
+import { Machine, type MachineOptions, type MachineState } from "./machine";
 
-export interface Checkpoint {
+interface Checkpoint {
   program: Program;
   settings: MachineOptions;
   state: MachineState;
@@ -18,12 +18,26 @@ function headerOf(body: string): string {
   return `${FORMAT} ${createHash("sha256").update(body).digest("hex")}`;
 }
 
-export function writeCheckpoint(file: string, checkpoint: Checkpoint): void {
+/** Saves program, options and state, atomically and durably. The file's folder must exist. */
+export function saveCheckpoint(machine: Machine, file: string): void {
+  const state = machine.state();
+  // Most of scratch is usually untouched, and a new machine fills in the zeros.
+  state.scratch.length = state.scratch.findLastIndex(Boolean) + 1;
+  const checkpoint: Checkpoint = { program: machine.program, settings: machine.settings, state };
   const body = JSON.stringify(checkpoint, (_key, value) => (typeof value === "bigint" ? narrow(value) : value));
   writeFileDurably(file, `${headerOf(body)}\n${body}\n`);
 }
 
-export function readCheckpoint(file: string): Checkpoint {
+/** The machine that was saved in `file`. Throws `no_checkpoint` or `bad_checkpoint`. */
+export function resumeCheckpoint(file: string): Machine {
+  const { program, settings, state } = readCheckpoint(file);
+  const { mem, scratch, ...progress } = state;
+  const machine = new Machine(program, mem, { ...settings, scratch });
+  machine.seek(progress);
+  return machine;
+}
+
+function readCheckpoint(file: string): Checkpoint {
   // Trimming forgives what an editor or a checkout may add: a BOM, CRLF, blank lines at the end.
   const [header, body = "", ...rest] = readText(file).trim().split(/\r?\n/);
   if (header === headerOf(body) && rest.length === 0) return JSON.parse(body);

@@ -1,3 +1,4 @@
+export { resumeCheckpoint, saveCheckpoint } from "./checkpoint";
 export type { Status } from "./core";
 export type { DebugTable } from "./decode";
 export { KernelError, type KernelErrorCode } from "./errors";

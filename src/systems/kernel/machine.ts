@@ -1,4 +1,3 @@
-import { readCheckpoint, writeCheckpoint } from "./checkpoint";
 import { Core, type Status } from "./core";
 import { decode, type DebugTable } from "./decode";
 import { KernelError, checkWholeNumber, show } from "./errors";
@@ -33,13 +32,14 @@ export interface MachineState extends RunResult {
   status: Status;
 }
 
-/** A machine that can be run in parts, saved and resumed. It copies `mem`; leave `program` unchanged while it lives. */
+/** A machine that can be run in parts. It copies `mem`; leave `program` unchanged while it lives. */
 export class Machine {
   private core: Core;
-  private readonly settings: MachineOptions;
+  /** The options that still matter once the machine has started. */
+  readonly settings: Readonly<MachineOptions>;
 
   constructor(
-    private readonly program: Program,
+    readonly program: Program,
     mem: Words,
     { pause = false, debug, scratch = [], maxTraceWords = DEFAULT_MAX_TRACE_WORDS }: MachineOptions = {},
   ) {
@@ -52,15 +52,6 @@ export class Machine {
     this.core = new Core(decode(program, debug), importWords("mem", mem), pause, maxTraceWords);
     this.core.scratch.set(registers);
     this.settings = { pause, debug, maxTraceWords };
-  }
-
-  /** The machine that `checkpoint` saved in `file`. Throws `no_checkpoint` or `bad_checkpoint`. */
-  static resume(file: string): Machine {
-    const { program, settings, state } = readCheckpoint(file);
-    const { mem, scratch, ...progress } = state;
-    const machine = new Machine(program, mem, { ...settings, scratch });
-    Object.assign(machine.core, progress);
-    return machine;
   }
 
   /** Runs at most `bundles` bundles, free ones included. */
@@ -95,12 +86,9 @@ export class Machine {
     return { mem: exportWords(memory), scratch: exportWords(scratch), cycles, trace: [...trace], pc, status };
   }
 
-  /** Saves program, options and state, atomically and durably. The file's folder must exist. */
-  checkpoint(file: string): void {
-    const state = this.state();
-    // Most of scratch is usually untouched, and `resume` fills in the zeros.
-    state.scratch.length = state.scratch.findLastIndex(Boolean) + 1;
-    writeCheckpoint(file, { program: this.program, settings: this.settings, state });
+  /** For checkpoint.ts: puts the machine where a saved one was. @internal */
+  seek(progress: Omit<MachineState, "mem" | "scratch">): void {
+    Object.assign(this.core, progress);
   }
 }
 

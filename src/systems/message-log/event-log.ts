@@ -136,7 +136,9 @@ function splitTail(bytes: Buffer): { whole: Buffer; torn: Buffer } {
   const last = bytes.subarray(start);
   if (last.at(-1) === NEWLINE && !last.includes(0)) return { whole: bytes, torn: Buffer.alloc(0) };
   const end = start + last.findLastIndex((byte) => byte !== 0) + 1;
-  if (!isJson(bytes.subarray(start, end))) return { whole: bytes.subarray(0, start), torn: last };
+  // The daemon writes no carriage return. So this is somebody's edit, perhaps of the whole log, and it must stay.
+  const isKept = last.includes("\r") || isJson(bytes.subarray(start, end));
+  if (!isKept) return { whole: bytes.subarray(0, start), torn: last };
   return { whole: Buffer.concat([bytes.subarray(0, end), Buffer.of(NEWLINE)]), torn: bytes.subarray(end) };
 }
 

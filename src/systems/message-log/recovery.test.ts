@@ -127,6 +127,14 @@ test("a log saved with a BOM, CRLF, blank lines and no last newline is as good a
   expect([await bodies(second.client), second.warnings]).toEqual([["one", "two", "thrée", "4"], []]);
 });
 
+test("a log whose lines end in CR alone is reported, and not cut off as one torn line", async () => {
+  const { dir } = await used();
+  edit(logOf(dir), (text) => text.replaceAll("\n", "\r"));
+  const edited = fs.readFileSync(logOf(dir), "utf8");
+  expect((await running(dir)).warnings).toContainEqual(expect.stringContaining("events.jsonl:1: skipped"));
+  expect(fs.readFileSync(logOf(dir), "utf8")).toBe(`${edited}\n`);
+});
+
 test("a failed append is taken back, and the daemon goes on", async () => {
   const { dir, call, client, warnings } = await team();
   const log = fs.readFileSync(logOf(dir));

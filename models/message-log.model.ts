@@ -1,5 +1,5 @@
 // The message daemon as it ships: a child process, started by its entry file, and three clients on its socket.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineModel } from "powercut";
 import { badInputCommands } from "./message-log/bad-input";
@@ -31,6 +31,19 @@ const initial = (): Team => ({
   messages: [{ message_id: 1, from: "ann", to: null, group: null, reply_to: null, body: "Hello", readBy: [] }],
 });
 
+/** The numbers of the log's finished lines that are not JSON. Over the socket these show only after the next rebuild. */
+function spoiltLines(folder: string): number[] {
+  const lines = readFileSync(join(folder, "events.jsonl"), "utf8").split("\n").slice(0, -1);
+  return lines.flatMap((line, index) => {
+    try {
+      JSON.parse(line.trim());
+      return [];
+    } catch {
+      return index + 1;
+    }
+  });
+}
+
 export default defineModel({
   name: "message-log",
   initial,
@@ -47,7 +60,10 @@ export default defineModel({
   },
   close: (system) => system.stop(),
   commands: (command) => ({ ...clientCommands(command), ...badInputCommands(command) }),
-  observe: { run: view, model: expectedView },
+  observe: {
+    run: async (system) => ({ ...(await view(system)), spoiltLines: spoiltLines(system.dir) }),
+    model: (team) => ({ ...expectedView(team), spoiltLines: [] }),
+  },
   clients: 3,
   // The daemon says this only when it has taken the event back, so the engine holds it to "no effect".
   refusals: ["NOT_STORED"],

@@ -55,7 +55,10 @@ export const SHORT_STARTS: Record<string, Start> = {
   sharedPort: damaged(assigning({ a: 5200 }, { "b.c": 5200 }), "a and b.c share the port 5200"),
 };
 
-const declaring = (services: object, says: string): [Files, string] => [{ "extensions/a/services.json": services }, says];
+const declaring = (services: object, says: string): [Files, string] => [
+  { "extensions/a/services.json": services },
+  says,
+];
 const queuing = (operation: unknown, says: string): [Files, string] => [
   { "core/update_queue.json": { operations: [operation] } },
   `is set aside: ${says}`,

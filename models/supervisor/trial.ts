@@ -26,7 +26,8 @@ export class Trial {
   ) {
     const env = { NODE_OPTIONS: `--require "${join(__dirname, "hang.ts")}"` };
     this.bootstrap = fork(MAIN, args, { cwd: root, env, silent: true });
-    for (const stream of [this.bootstrap.stdout, this.bootstrap.stderr]) stream?.on("data", (text) => (this.log += text));
+    for (const stream of [this.bootstrap.stdout, this.bootstrap.stderr])
+      stream?.on("data", (text) => (this.log += text));
     this.exited = new Promise((resolve) => this.bootstrap.on("exit", resolve));
   }
 

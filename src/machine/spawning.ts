@@ -26,7 +26,8 @@ function connect(parent: Process, child: Process, stdio: Stdio, fd: number): { s
     return { stream: { channel: child.channels.add(theirs) }, pipe: parent.channels.add(ours) };
   }
   const own = stdio === "inherit" ? fd : typeof stdio === "object" && "file" in stdio ? stdio.file : Infinity;
-  const shared = own < Math.max(STANDARD_STREAMS, parent.streams.length) || stdio === "inherit" ? parent.streams[own] : stdio;
+  const shared =
+    own < Math.max(STANDARD_STREAMS, parent.streams.length) || stdio === "inherit" ? parent.streams[own] : stdio;
   if (typeof shared !== "object") return { stream: shared };
   if ("file" in shared) {
     const file = child.files.share(parent.files, shared.file);

@@ -51,7 +51,8 @@ class StatWatcher extends EventEmitter {
     if (result instanceof Errno) changed = (this.#errno = result.code) !== errno;
     else {
       [this.#status, this.#errno] = [result, undefined];
-      changed = errno !== undefined || (before !== undefined && COMPARED.some((field) => before[field] !== result[field]));
+      changed =
+        errno !== undefined || (before !== undefined && COMPARED.some((field) => before[field] !== result[field]));
     }
     if (!changed) return;
     const now = result instanceof Errno ? MISSING : result;

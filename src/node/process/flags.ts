@@ -39,7 +39,10 @@ export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
     else if (name === "--input-type") flags.inputType = value as string;
     else if (name === "-v" || name === "--version") flags.version = true;
     else if (!IGNORED.test(value === undefined ? name : `${name}=${value}`)) {
-      kernel.refuse(`node ${name}`, "Start the child without that flag; docs/child-processes.md lists those that work.");
+      kernel.refuse(
+        `node ${name}`,
+        "Start the child without that flag; docs/child-processes.md lists those that work.",
+      );
     }
   }
   return flags;

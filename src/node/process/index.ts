@@ -11,7 +11,16 @@ import { refusing, refusingAll } from "../fence";
 import { lazyProperties, own, setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback, Factory, Members, Scope } from "../scope";
-import { ARCH, ARGV0_VARIABLE, SERIALIZATION_VARIABLE, EXEC_PATH, FREE_MEMORY_BYTES, MEMORY_USAGE, PLATFORM, RESOURCE_USAGE } from "./facts";
+import {
+  ARCH,
+  ARGV0_VARIABLE,
+  SERIALIZATION_VARIABLE,
+  EXEC_PATH,
+  FREE_MEMORY_BYTES,
+  MEMORY_USAGE,
+  PLATFORM,
+  RESOURCE_USAGE,
+} from "./facts";
 import type { ProcessObject } from "./lifecycle";
 import { kill } from "./signals";
 import { createStderr, createStdin, createStdout } from "./stdio";

@@ -1,0 +1,18 @@
+import { fuzz } from "./testing/cli";
+import { testPlantedBugs } from "./testing/planted";
+
+test.each(["models/supervisor.model.ts", "models/supervisor/first-start.model.ts"])(
+  "%s passes under all its faults",
+  (spec) => {
+    const { status, stderr, test: result } = fuzz(spec, ["--runs", "25"]);
+    expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 25 } });
+    expect(Object.keys(result.faults_fired).sort()).toEqual(["ioError", "kill", "network", "powerLoss"]);
+  },
+);
+
+test("the supervisor copes with bad flags, damaged files and hung processes", () => {
+  const { status, stderr, test: result } = fuzz("models/supervisor/mishaps.model.ts", ["--runs", "60"]);
+  expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 60 } });
+});
+
+testPlantedBugs("supervisor");

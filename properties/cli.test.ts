@@ -53,9 +53,10 @@ describe("a project of three specs, fuzzed with the default folders", () => {
     expect(result).toMatchObject({ status: 1, stderr: "" });
   });
 
-  test("it writes the counterexample and the report, and nothing else", () => {
+  test("it writes the counterexample and the reports, and nothing else", () => {
     const { replay } = JSON.parse(result.stdout).tests[1].failures[0];
-    expect(filesIn(cwd)).toEqual([replay, ...Object.keys(files), "models/not-a-spec.mjs", "reports/fuzz.json"]);
+    const reports = ["fuzz.html", "fuzz.json", "fuzz.junit.xml", "metrics.jsonl"].map((name) => `reports/${name}`);
+    expect(filesIn(cwd)).toEqual([replay, ...Object.keys(files), "models/not-a-spec.mjs", ...reports]);
     expect(fs.readFileSync(path.join(cwd, "reports/fuzz.json"), "utf8")).toBe(result.stdout);
   });
 
@@ -68,7 +69,7 @@ describe("a project of three specs, fuzzed with the default folders", () => {
   test("a doubt without a failure is exit 3, and says how to mend it", () => {
     const { status, stdout } = cli(["fuzz", "a", "c", ...QUICK], { cwd });
     expect(stdout).toMatch(
-      /^PASS counter .*\nINCONCLUSIVE counter .*\n.*compared.*\n +Add observe.*\n1 passed, 0 failed, 1 inc/,
+      /^PASS counter .*\n(?: .*\n)*INCONCLUSIVE counter .*\n.*compared.*\n +Add observe.*\n1 passed, 0 failed, 1 inc/,
     );
     expect(status).toBe(3);
   });
@@ -118,7 +119,7 @@ test("Ctrl-C prints what was found, and leaves only whole files", async () => {
   child.kill("SIGINT");
   expect(await once(child, "close")).toEqual([1, null]);
   expect(stdout).toMatch(/FAIL.* counter[^]*Interrupted: 0 passed, 1 failed/);
-  const written = filesIn(cwd).filter((file) => !file.endsWith(".mjs"));
+  const written = filesIn(cwd).filter((file) => !/\.(mjs|html|xml|jsonl)$/.test(file));
   expect(written.map((file) => JSON.parse(fs.readFileSync(path.join(cwd, file), "utf8")))).toMatchObject([
     { format: "powercut-counterexample" },
     { interrupted: true, failed: 1, passed: 0 },

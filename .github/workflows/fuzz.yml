@@ -45,7 +45,7 @@ jobs:
         with: { node-version: 22, cache: npm }
       - run: npm ci
       # The shards need one seed, and the run's id is new each night. Verdicts (1 and 3) are left to the merge.
-      - run: npx powercut fuzz --nightly --time 30m --seed "$GITHUB_RUN_ID" --shard "$SHARD" || [[ $? == [13] ]]
+      - run: npx powercut fuzz --nightly --keep-going --seed "$GITHUB_RUN_ID" --shard "$SHARD" || [[ $? == [13] ]]
         shell: bash
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}

@@ -8,9 +8,34 @@ const MAX_FOLDER_DEPTH = 32;
 
 export const reasonOf = (error: unknown): string => (error as Error).message.replace(/, \w+ '.*$/s, "");
 
-/** Whole or not at all, whatever interrupts it and whoever else writes there. */
+/** Makes the names in a folder outlast a power loss, where the system can and the folder is ours to read. */
+export function syncFolder(folder: string): void {
+  if (process.platform === "win32") return;
+  let descriptor: number | undefined;
+  try {
+    fs.fsyncSync((descriptor = fs.openSync(folder, "r")));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const foreign = (code === "EACCES" || code === "EPERM") && fs.statSync(folder).uid !== process.getuid?.();
+    if (!foreign && code !== "EINVAL" && code !== "ENOTSUP") throw error;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+/** Folders that were there are synced too: whoever made one may have been killed before it could. */
+export function makeFolder(folder: string): void {
+  fs.mkdirSync(folder, { recursive: true });
+  const { dev } = fs.statSync(folder);
+  for (let inner = fs.realpathSync(folder); inner !== path.dirname(inner); inner = path.dirname(inner)) {
+    if (fs.statSync(path.dirname(inner)).dev !== dev) return;
+    syncFolder(path.dirname(inner));
+  }
+}
+
+/** Whole or not at all, whatever interrupts it and whoever else writes there; and durable once it has returned. */
 export function writeWhole(file: string, text: string): void {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
+  makeFolder(path.dirname(file));
   const temporary = `${file}.${randomBytes(6).toString("hex")}.tmp`;
   try {
     fs.writeFileSync(temporary, text, { flush: true });
@@ -19,6 +44,7 @@ export function writeWhole(file: string, text: string): void {
     fs.rmSync(temporary, { force: true });
     throw error;
   }
+  syncFolder(path.dirname(file));
 }
 
 export function statOf(file: string): fs.Stats | undefined {

@@ -1,33 +1,28 @@
 /** `powercut fuzz`: for each spec its saved counterexamples, then blocks of new runs, then the shrinking of what failed. */
 import path from "node:path";
-import type { Brief } from "../search/planner";
-import type { Doubt } from "../types/outcome";
 import { familiesOf } from "../types/plan";
 import type { Family } from "../types/plan";
-import type { Reported, SuiteResult, TestResult } from "../types/result";
+import type { Progress, Shard, SuiteResult } from "../types/result";
 import type { FsProfile } from "../types/world";
-import { doubtsAbout } from "./comfort";
-import { save, savedFor } from "./corpus";
+import { savedFor } from "./corpus";
 import type { Saved } from "./corpus";
 import { discover } from "./discover";
-import { reasonOf } from "./files";
-import type { BlockResult, Sighting, SpecFacts } from "./jobs";
-import { CUT_OFF, orDoubt } from "./pool";
+import type { SpecFacts } from "./jobs";
+import { orDoubt } from "./pool";
 import type { Pool } from "./pool";
 import { replayEach } from "./replay";
-import { runSuite, testResult } from "./suite";
+import { BLOCK_RUNS, onThreads, shareOf } from "./schedule";
+import type { Assignment, BlockOutcome, Dispatch } from "./schedule";
+import { ShardRecorder } from "./shard";
+import { runSuite } from "./suite";
 import type { SuiteOptions } from "./suite";
-import { addTally, emptyTally } from "./tally";
-
-const BLOCK_RUNS = 100;
-/** With `--keep-going`, failures that look different are shrunk up to this number. */
-const MAX_SIGHTINGS = 24;
-const RUNS_LEFT_OUT = "Some runs were left out, because so many before them used up a limit.";
+import { concludeSpec } from "./verdict";
+import type { Evidence, Remarks, VerdictOptions } from "./verdict";
 
 export interface FuzzOptions extends SuiteOptions {
   /** Files, folders and names of specs. */
   targets: readonly string[];
-  /** For each spec. */
+  /** For each spec, over all shards. */
   runs: number;
   /** For all specs together. */
   timeMs: number;
@@ -37,141 +32,105 @@ export interface FuzzOptions extends SuiteOptions {
   fs: FsProfile;
   corpus: string;
   keepGoing: boolean;
+  /** With false, the corpus is only read. */
+  save?: boolean;
+  shard?: Shard | undefined;
+  /** Has the blocks run elsewhere. Replays and shrinking stay on this machine. */
+  dispatch?: Dispatch | undefined;
 }
 
-class Campaign {
-  private readonly began = performance.now();
-  private readonly tally = emptyTally();
-  private readonly failures: Reported[] = [];
-  private readonly doubts: Doubt[] = [];
-  private readonly notes: string[] = [];
-  private readonly brief: Brief;
-  private exhaustiveAt: number | undefined;
-
-  constructor(
-    private readonly pool: Pool,
-    private readonly file: string,
-    private readonly facts: SpecFacts,
-    private readonly options: FuzzOptions,
-  ) {
-    this.brief = {
-      seed: options.seed,
-      fs: options.fs,
-      families: facts.families.filter((family) => options.families.includes(family)),
-    };
-  }
-
-  async run(saved: readonly Saved[], deadline: number): Promise<TestResult> {
-    const { facts, file, began, failures, doubts, notes, tally } = this;
-    const { families } = this.brief;
-    await this.replayCorpus(saved);
-    if (failures.length === 0 || this.options.keepGoing) {
-      for (const sighting of await this.explore(deadline)) await this.report(sighting);
-    }
-    if (this.pool.interrupted) doubts.splice(0, doubts.length, CUT_OFF);
-    else if (doubts.length === 0 || tally.runs > 0) doubts.push(...doubtsAbout(facts, families, tally));
-    const exhaustive =
-      this.exhaustiveAt === undefined || families.length === 0 ? undefined : tally.runs >= this.exhaustiveAt;
-    if (exhaustive === false && failures.length === 0)
-      notes.push(`Crash points and error sites were sampled: --runs ${this.exhaustiveAt} tries every one.`);
-    return { ...testResult({ name: facts.name, file, began, families, failures, doubts, notes }, tally), exhaustive };
-  }
-
-  private async replayCorpus(saved: readonly Saved[]): Promise<void> {
-    const { families, fs, keepGoing } = this.options;
-    const wanted = saved.filter(({ plan }) =>
+async function replayCorpus(pool: Pool, file: string, saved: readonly Saved[], options: FuzzOptions): Promise<Remarks> {
+  const { families, fs, keepGoing } = options;
+  const { failures, doubts, notes }: Remarks = { failures: [], doubts: [], notes: [] };
+  const wanted = saved
+    .filter(({ plan }) =>
       familiesOf(plan).every((family) => families.includes(family) && (family !== "powerLoss" || plan.fs === fs)),
-    );
-    if (wanted.length < saved.length)
-      this.notes.push(
-        `${saved.length - wanted.length} saved counterexamples need other --faults or --fs, and were left out.`,
-      );
-    for await (const test of replayEach(
-      this.pool,
-      wanted.map((entry) => ({ ...entry, specFile: this.file })),
-    )) {
-      const where = path.relative(process.cwd(), test.file);
-      this.failures.push(...test.failures);
-      this.doubts.push(...test.doubts.map((doubt) => ({ ...doubt, problem: `${where}: ${doubt.problem}` })));
-      this.notes.push(...test.notes.map((note) => `${where}: ${note}`));
-      if (this.pool.interrupted || (test.status === "fail" && !keepGoing)) break;
-    }
+    )
+    .map((entry) => ({ ...entry, specFile: file }));
+  if (wanted.length < saved.length)
+    notes.push(`${saved.length - wanted.length} saved counterexamples need other --faults or --fs, and were left out.`);
+  for await (const test of replayEach(pool, wanted)) {
+    const where = path.relative(process.cwd(), test.file);
+    failures.push(...test.failures);
+    doubts.push(...test.doubts.map((doubt) => ({ ...doubt, problem: `${where}: ${doubt.problem}` })));
+    notes.push(...test.notes.map((note) => `${where}: ${note}`));
+    if (pool.interrupted || (test.status === "fail" && !keepGoing)) break;
   }
-
-  /** Blocks run side by side but are counted in order, up to the first that fails. */
-  private async explore(deadline: number): Promise<Sighting[]> {
-    const { pool, brief } = this;
-    const { runs, keepGoing } = this.options;
-    const unneeded = new AbortController();
-    const underway: Promise<BlockResult | { doubt: Doubt }>[] = [];
-    const sightings = new Map<string, Sighting>();
-    try {
-      for (let from = 0; ;) {
-        for (
-          ;
-          underway.length < 2 * pool.size - 1 && from < runs && Date.now() < deadline && !pool.interrupted;
-          from += BLOCK_RUNS
-        ) {
-          const block = { brief, from, to: Math.min(from + BLOCK_RUNS, runs), keepGoing, deadline };
-          const job = orDoubt(pool.run("explore", this.file, block, unneeded.signal));
-          job.catch(() => undefined);
-          underway.push(job);
-        }
-        const result = await underway.shift();
-        if (!result) break;
-        if ("doubt" in result) {
-          this.doubts.push(result.doubt);
-          break;
-        }
-        addTally(this.tally, result.tally);
-        this.exhaustiveAt = result.exhaustiveAt;
-        for (const sighting of result.sightings)
-          if (!sightings.has(sighting.key)) sightings.set(sighting.key, sighting);
-        if (keepGoing && result.abandoned && !this.notes.includes(RUNS_LEFT_OUT)) this.notes.push(RUNS_LEFT_OUT);
-        if (!keepGoing && (sightings.size > 0 || result.abandoned)) break;
-      }
-    } finally {
-      unneeded.abort();
-      await Promise.allSettled(underway);
-    }
-    return [...sightings.values()].slice(0, MAX_SIGHTINGS);
-  }
-
-  private async report({ run }: Sighting): Promise<void> {
-    const block = { brief: this.brief, from: run - (run % BLOCK_RUNS), to: run + 1 };
-    const result = await orDoubt(this.pool.run("shrink", this.file, block));
-    if ("doubt" in result) return void this.doubts.push(result.doubt);
-    const { finding } = result;
-    const keyOf = ({ failure, plan }: typeof finding): string => `${failure.signature} ${familiesOf(plan).join()}`;
-    if (this.failures.some((known) => keyOf(known) === keyOf(finding))) return;
-    let saved: string | undefined;
-    try {
-      saved = save(this.options.corpus, this.facts.name, this.file, finding);
-    } catch (error) {
-      this.notes.push(
-        `The counterexample could not be saved in ${this.options.corpus} (${reasonOf(error)}). Name another folder with --corpus.`,
-      );
-    }
-    this.failures.push({ ...finding, foundAtRun: run + 1, saved });
-  }
+  return { failures, doubts, notes };
 }
 
-export function fuzz(options: FuzzOptions): Promise<SuiteResult> {
-  return runSuite("fuzz", options, async (pool, finished) => {
-    const inspect = (file: string): Promise<SpecFacts> => pool.run("inspect", file, {});
-    const files = await discover(options.targets, async (file) => (await inspect(file)).name);
-    // All is loaded and read first, so that a mistake in the last spec shows before the first has run for minutes.
-    const specs = [];
-    for (const file of files) {
-      const facts = await inspect(file);
-      specs.push({ file, facts, saved: savedFor(options.corpus, facts.name, file) });
-    }
+/** All is loaded and read first, so that a mistake in the last spec shows before the first has run for minutes. */
+async function loadSpecs(
+  pool: Pool,
+  { targets, corpus, shard }: FuzzOptions,
+): Promise<{ file: string; facts: SpecFacts; saved: Saved[] }[]> {
+  const inspect = (file: string): Promise<SpecFacts> => pool.run("inspect", file, {});
+  const specs = [];
+  for (const file of await discover(targets, async (each) => (await inspect(each)).name)) {
+    const facts = await inspect(file);
+    // The corpus is the first shard's work, so that shards add up to the whole.
+    specs.push({ file, facts, saved: (shard?.index ?? 1) === 1 ? savedFor(corpus, facts.name, file) : [] });
+  }
+  return specs;
+}
+
+/** Tells of each stage of the work as `evidence` is drawn on. */
+function watched(
+  evidence: Evidence,
+  start: Progress,
+  { onProgress }: FuzzOptions,
+): [Evidence, VerdictOptions["onCount"]] {
+  let progress = start;
+  const tell = (change: Partial<Progress>): void => onProgress?.((progress = { ...progress, ...change }));
+  tell({});
+  return [
+    {
+      ...evidence,
+      blocks: () => (tell({ stage: "exploring" }), evidence.blocks()),
+      shrunk: (run) => (tell({ stage: "shrinking" }), evidence.shrunk(run)),
+    },
+    ({ runs, fired }, failures) =>
+      tell({ runs, failures, faults: Object.values(fired).reduce((sum, count) => sum + count, 0) }),
+  ];
+}
+
+function nothingToDo({ index, count }: Shard): BlockOutcome[] {
+  const remedy = `Raise --runs to ${count * BLOCK_RUNS} or more, or use fewer shards.`;
+  return [{ from: Infinity, doubt: { problem: `no block of runs falls to shard ${index}/${count}`, remedy } }];
+}
+
+export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
+  const { seed, fs, runs, shard, keepGoing, dispatch = onThreads } = options;
+  const corpus = options.save === false ? undefined : options.corpus;
+  const recorder = shard && new ShardRecorder(shard, options);
+  const share = shareOf(runs, shard);
+  // Only all shards together can tell whether a patched file is ever loaded.
+  const suiteOptions = recorder ? { ...options, onPatchUse: recorder.notePatchUse } : options;
+  const result = await runSuite("fuzz", suiteOptions, async (pool, finished) => {
+    const specs = await loadSpecs(pool, options);
+    recorder?.expect(specs);
     const end = Date.now() + options.timeMs;
     for (const [index, { file, facts, saved }] of specs.entries()) {
       const deadline = Date.now() + (end - Date.now()) / (specs.length - index);
-      finished(await new Campaign(pool, file, facts, options).run(saved, deadline));
+      const families = facts.families.filter((family) => options.families.includes(family));
+      const brief = { seed, fs, families };
+      const assignment: Assignment = { file, facts, brief, runs, shard, keepGoing, deadline };
+      const gathered: Evidence = {
+        file,
+        facts,
+        families,
+        replayed: () => replayCorpus(pool, file, saved, options),
+        blocks: () => (shard && share === 0 ? nothingToDo(shard) : dispatch(pool, assignment)),
+        shrunk: (run) => orDoubt(pool.run("shrink", file, { brief, from: run - (run % BLOCK_RUNS), to: run + 1 })),
+        interrupted: () => pool.interrupted,
+      };
+      const place = { name: facts.name, spec: index + 1, specs: specs.length, plannedRuns: share, deadline };
+      const start: Progress = { ...place, stage: "replaying", runs: 0, faults: 0, failures: 0 };
+      const [evidence, onCount] = watched(recorder?.record(gathered) ?? gathered, start, options);
+      finished(await concludeSpec(evidence, { corpus, keepGoing, onCount }));
       if (pool.interrupted) break;
     }
-    return options.seed;
+    return seed;
   });
+  return recorder ? { ...result, shard: recorder.seal(result) } : result;
 }

@@ -4,6 +4,7 @@ import type { Brief } from "../search/planner";
 import type { Doubt } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
 import type { Finding } from "../types/result";
+import type { Fingerprint } from "./fingerprint";
 import type { Tally } from "./tally";
 
 export interface SpecFacts {
@@ -13,6 +14,8 @@ export interface SpecFacts {
   commands: readonly string[];
   /** A scenario without `check`. */
   learns: boolean;
+  /** Of the spec and all that it imports. */
+  digest: string;
 }
 
 /** Runs `from` up to but not including `to`. They are determined by the brief and their numbers alone. */
@@ -36,6 +39,10 @@ export interface BlockResult {
   exhaustiveAt: number | undefined;
 }
 
+export interface Explored extends BlockResult {
+  sources: Fingerprint;
+}
+
 export interface ReplayResult {
   tally: Tally;
   finding?: Finding | undefined;
@@ -46,7 +53,7 @@ export interface ReplayResult {
 export interface Jobs {
   inspect: [object, SpecFacts];
   /** `deadline` is a real time, as from `Date.now()`. */
-  explore: [Block & { keepGoing: boolean; deadline: number }, BlockResult];
+  explore: [Block & { keepGoing: boolean; deadline: number }, Explored];
   /** Makes the block's plans again, to shrink its last run. */
   shrink: [Block, { finding: Finding } | { doubt: Doubt }];
   replay: [{ plan: Plan }, ReplayResult];
@@ -58,10 +65,13 @@ export interface Request<Name extends JobName = JobName> {
   name: Name;
   spec: string;
   input: Jobs[Name][0];
+  /** A worker loads the spec afresh when this has changed. */
+  generation: number;
 }
 
+/** `patchedFiles` are those of the patch that the spec has loaded so far. */
 export type Reply =
-  | { value: unknown }
+  | { value: unknown; patchedFiles: string[] }
   | { usage: { problem: string; remedy: string; place: string | undefined } }
   | { doubt: Doubt }
   | { crash: string };

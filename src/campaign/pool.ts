@@ -84,13 +84,18 @@ export const CUT_OFF = { problem: "it was interrupted", remedy: "Run it again, t
 
 export class Pool {
   interrupted = false;
+  /** The files of the patch that some job has loaded. */
+  readonly patchedFilesLoaded = new Set<string>();
+  /** Whether any job has come to its end. */
+  used = false;
+  private generation = 0;
   private readonly seats: Seat[];
   private readonly free: Seat[];
   private readonly waiting: ((seat: Seat) => void)[] = [];
 
   constructor(
     readonly size: number,
-    patch: Patch | undefined,
+    readonly patch: Patch | undefined,
   ) {
     this.seats = Array.from({ length: size }, () => new Seat(patch));
     this.free = this.seats.toReversed();
@@ -105,7 +110,7 @@ export class Pool {
   ): Promise<Jobs[Name][1]> {
     const seat = this.free.pop() ?? (await new Promise<Seat>((resolve) => this.waiting.push(resolve)));
     const cancel = (): void => void Atomics.store(seat.signals, CANCELLED, 1);
-    const asked = seat.ask({ name, spec, input });
+    const asked = seat.ask({ name, spec, input, generation: this.generation });
     if (signal?.aborted) cancel();
     signal?.addEventListener("abort", cancel);
     const reply = await asked;
@@ -113,9 +118,18 @@ export class Pool {
     const next = this.waiting.shift();
     if (next) next(seat);
     else this.free.push(seat);
-    if ("value" in reply) return reply.value as Jobs[Name][1];
+    if ("value" in reply) {
+      this.used = true;
+      for (const file of reply.patchedFiles) this.patchedFilesLoaded.add(file);
+      return reply.value as Jobs[Name][1];
+    }
     if ("usage" in reply) throw new UsageError(reply.usage.problem, reply.usage.remedy, reply.usage.place);
     throw "doubt" in reply ? new BeyondLimits(reply.doubt.problem, reply.doubt.remedy) : new EngineBug(reply.crash);
+  }
+
+  /** Later jobs read their code from the disk again. */
+  forgetCode(): void {
+    this.generation += 1;
   }
 
   /** Asks every job to end soon, with what it has. */

@@ -2,7 +2,9 @@
 import type { Patch } from "../loader";
 import type { Family } from "../types/plan";
 import type { Doubt } from "../types/outcome";
-import type { Reported, SuiteResult, TestResult } from "../types/result";
+import type { Mode, Progress, Reported, SuiteResult, TestResult } from "../types/result";
+import { judgePatchUse, patchUseOf } from "./patch-use";
+import type { PatchUse } from "./patch-use";
 import { Pool } from "./pool";
 import { showHash } from "./tally";
 import type { Tally } from "./tally";
@@ -15,6 +17,11 @@ export interface SuiteOptions {
   signal?: AbortSignal;
   /** Hears of each test as it ends. */
   onTest?: (test: TestResult) => void;
+  onProgress?: (progress: Progress) => void;
+  /** Takes over the check that the patch was loaded. */
+  onPatchUse?: (use: PatchUse) => void;
+  /** For the record: the preset that the other options came from. */
+  mode?: Mode | undefined;
 }
 
 export async function runSuite(
@@ -32,22 +39,28 @@ export async function runSuite(
       tests.push(test);
       options.onTest?.(test);
     });
-    return {
+    const result: SuiteResult = {
       suite,
       seed,
       startedAt,
       completedAt: new Date(),
       interrupted: pool.interrupted,
       patch: options.patch,
+      patched: pool.patch?.files,
+      mode: options.mode,
       tests,
     };
+    if (!pool.patch || !pool.used) return result;
+    const use = patchUseOf(pool.patch, pool.patchedFilesLoaded);
+    options.onPatchUse?.(use);
+    return options.onPatchUse ? result : { ...result, notes: judgePatchUse(use, result) };
   } finally {
     await pool.close();
   }
 }
 
 /** The loader is large, and the main thread needs it for nothing else. */
-async function patchIn(file: string | undefined): Promise<Patch | undefined> {
+export async function patchIn(file: string | undefined): Promise<Patch | undefined> {
   return file === undefined ? undefined : (await import("../loader/patch.js")).readPatch(file, process.cwd());
 }
 

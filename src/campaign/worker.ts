@@ -6,6 +6,8 @@ import { Explorer } from "../search/explorer";
 import type { Brief } from "../search/planner";
 import { BeyondLimits, UsageError } from "../types/errors";
 import { explore, shrinkLastRun } from "./blocks";
+import { trackSources } from "./fingerprint";
+import type { Fingerprint } from "./fingerprint";
 import { CANCELLED, HEARTBEAT, INTERRUPTED } from "./jobs";
 import type { JobName, Jobs, Reply, Request, WorkerSetup } from "./jobs";
 import { replayPlan } from "./replaying";
@@ -14,8 +16,17 @@ const { patch, signals } = workerData as WorkerSetup;
 const isSet = (signal: number): boolean => Atomics.load(signals, signal) !== 0;
 const interrupted = (): boolean => isSet(INTERRUPTED);
 
+interface Loaded {
+  spec: string;
+  generation: number;
+  subject: Subject;
+  explorers: Map<string, Explorer>;
+  sources: () => Fingerprint;
+}
+
 /** Only the latest spec is kept, so that memory does not grow with their number. */
-let loaded: { spec: string; subject: Subject; explorers: Map<string, Explorer> } | undefined;
+let loaded: Loaded | undefined;
+const sources = (): Fingerprint => (loaded as Loaded).sources();
 
 function explorerOf(subject: Subject, brief: Brief): Explorer {
   const key = JSON.stringify(brief);
@@ -31,22 +42,27 @@ const HANDLERS: { [Name in JobName]: (subject: Subject, input: Jobs[Name][0]) =>
     families: settings.families,
     commands: definition.kind === "model" ? Object.keys(definition.commands) : [],
     learns: definition.kind === "scenario" && !definition.check,
+    digest: sources().digest,
   }),
-  explore: (subject, block) => {
+  explore: async (subject, block) => {
     const stopped = (): boolean => interrupted() || isSet(CANCELLED) || Date.now() >= block.deadline;
-    return pump(explore(explorerOf(subject, block.brief), block, block.keepGoing, stopped));
+    const result = await pump(explore(explorerOf(subject, block.brief), block, block.keepGoing, stopped));
+    return { ...result, sources: sources() };
   },
   shrink: (subject, block) => pump(shrinkLastRun(explorerOf(subject, block.brief), block, interrupted)),
   replay: (subject, { plan }) => pump(replayPlan(subject, plan, interrupted)),
 };
 
-async function handle<Name extends JobName>({ name, spec, input }: Request<Name>): Promise<Reply> {
+async function handle<Name extends JobName>({ name, spec, input, generation }: Request<Name>): Promise<Reply> {
   try {
-    if (loaded?.spec !== spec) {
+    if (loaded?.spec !== spec || loaded.generation !== generation) {
       const subject = await Subject.load(spec, { patch, onRun: () => Atomics.add(signals, HEARTBEAT, 1) });
-      loaded = { spec, subject, explorers: new Map() };
+      const tracked = trackSources(subject.source.loader.loadedFiles, patch);
+      loaded = { spec, generation, subject, explorers: new Map(), sources: tracked };
     }
-    return { value: await HANDLERS[name](loaded.subject, input) };
+    const { loadedFiles } = loaded.subject.source.loader;
+    const value = await HANDLERS[name](loaded.subject, input);
+    return { value, patchedFiles: Object.keys(patch?.files ?? {}).filter((file) => loadedFiles.has(file)) };
   } catch (error) {
     loaded = undefined;
     if (error instanceof UsageError)

@@ -6,13 +6,16 @@ import { EXIT } from "./command";
 import { COMMANDS } from "./command-list";
 import { parse } from "./parse";
 
+/** An address that was typed in the wrong place would be quoted with its password. */
+const withoutPassword = (text: string): string => text.replace(/(rediss?:\/+).*@/gis, "$1***@");
+
 function explain(error: unknown): number {
   if (error instanceof UsageError || error instanceof BeyondLimits) {
     const place =
       error instanceof UsageError && error.place
         ? `${path.isAbsolute(error.place) ? shortPath(error.place) : error.place}: `
         : "";
-    console.error(`powercut: ${printable(place + error.problem)}\n  ${printable(error.remedy)}`);
+    console.error(`powercut: ${printable(withoutPassword(place + error.problem))}\n  ${printable(error.remedy)}`);
     return error instanceof UsageError ? EXIT.usage : EXIT.inconclusive;
   }
   console.error("powercut: this is a bug in powercut, not in your code. Please report it, with the spec and the seed.");

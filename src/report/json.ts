@@ -1,6 +1,8 @@
 /** The JSON report. Fields may be added; none is ever renamed or removed. */
 import type { Reported, SuiteResult, TestResult } from "../types/result";
+import { coverageToJson, recoveryToJson } from "./coverage";
 import { PLAIN, countSteps, tellFailure } from "./story";
+import { countOf } from "./terminal";
 import { printableJson, shortPath } from "./text";
 
 function failureToJson(name: string, reported: Reported, patch: string | undefined): object {
@@ -31,14 +33,16 @@ function testToJson(test: TestResult, patch: string | undefined): object {
     faults_fired: test.fired,
     exhaustive: test.exhaustive,
     trace_hash: test.traceHash,
+    coverage: test.coverage && coverageToJson(test.coverage),
+    recovery: recoveryToJson(test.recoveries),
     failures: test.failures.map((reported) => failureToJson(test.name, reported, patch)),
     inconclusive: test.doubts,
     notes: test.notes,
   };
 }
 
-export function formatJson({ suite, seed, startedAt, completedAt, interrupted, tests, patch }: SuiteResult): string {
-  const count = (status: TestResult["status"]): number => tests.filter((test) => test.status === status).length;
+export function formatJson(result: SuiteResult): string {
+  const { suite, seed, startedAt, completedAt, interrupted, tests, patch, notes = [], shard } = result;
   const report = {
     suite,
     seed,
@@ -46,10 +50,12 @@ export function formatJson({ suite, seed, startedAt, completedAt, interrupted, t
     completed_at: completedAt.toISOString(),
     interrupted,
     total_tests: tests.length,
-    passed: count("pass"),
-    failed: count("fail"),
-    inconclusive: count("inconclusive"),
+    passed: countOf(tests, "pass"),
+    failed: countOf(tests, "fail"),
+    inconclusive: countOf(tests, "inconclusive"),
     tests: tests.map((test) => testToJson(test, patch)),
+    notes,
+    shard,
   };
   return `${printableJson(report)}\n`;
 }

@@ -1,10 +1,20 @@
 /** Verdicts as text for people. */
-import type { SuiteResult, TestResult } from "../types/result";
+import type { Reported, Status, SuiteResult, TestResult } from "../types/result";
+import { tellCoverage } from "./coverage";
 import { tellFailure } from "./story";
 import type { Style } from "./story";
 import { counted, printable, shortPath } from "./text";
 
-function figures(test: TestResult): string {
+export const countOf = (tests: readonly TestResult[], status: Status): number =>
+  tests.filter((test) => test.status === status).length;
+
+export const titleOf = (test: TestResult, suite: SuiteResult["suite"]): string =>
+  printable(suite === "replay" ? shortPath(test.file) : test.name);
+
+export const tellOrigin = ({ foundAtRun }: Reported): string =>
+  foundAtRun > 0 ? `found in run ${foundAtRun}` : "a saved counterexample";
+
+export function tellFigures(test: TestResult): string {
   const faults = Object.entries(test.fired).map(([family, count]) => `${count.toLocaleString("en-US")} ${family}`);
   const exhaustive = test.exhaustive ? ["every crash point and error site tried"] : [];
   return [
@@ -15,36 +25,43 @@ function figures(test: TestResult): string {
   ].join("; ");
 }
 
+/** A failure stops the runs early, so what they missed says little. */
+const coverageLines = ({ status, coverage }: TestResult): string[] =>
+  status === "pass" && coverage ? tellCoverage(coverage) : [];
+
+/** All but the verdict and its reasons. */
+export const tellDetails = (test: TestResult): string[] => [
+  tellFigures(test),
+  ...coverageLines(test),
+  ...test.notes.map(printable),
+];
+
 export function tellTest(test: TestResult, suite: SuiteResult["suite"], style: Style): string {
   const { paint } = style;
-  const name = printable(suite === "replay" ? shortPath(test.file) : test.name);
   const notes = test.notes.map((note) => `  ${printable(note)}`);
-  if (test.status === "pass")
-    return [`${paint.green.bold("PASS")} ${paint.bold(name)} ${paint.dim(`(${figures(test)})`)}`, ...notes].join("\n");
-  if (test.status === "inconclusive") {
-    const doubts = test.doubts.flatMap(({ problem, remedy }) => [
-      `  ${printable(problem)}`,
-      `    ${printable(remedy)}`,
-    ]);
-    return [
-      `${paint.yellow.bold("INCONCLUSIVE")} ${paint.bold(name)} ${paint.dim(`(${figures(test)})`)}`,
-      ...doubts,
-      ...notes,
-    ].join("\n");
+  if (test.status === "fail") {
+    const stories = test.failures.map(
+      (reported) => `${tellFailure(test.name, reported, style)}\n  ${paint.dim(tellOrigin(reported))}`,
+    );
+    return `${[stories.join("\n\n"), ...notes].join("\n")}\n`;
   }
-  const stories = test.failures.map((reported) => {
-    const found = reported.foundAtRun > 0 ? `found in run ${reported.foundAtRun}` : "a saved counterexample";
-    return `${tellFailure(test.name, reported, style)}\n  ${paint.dim(found)}`;
-  });
-  return `${[stories.join("\n\n"), ...notes].join("\n")}\n`;
+  const verdict = test.status === "pass" ? paint.green.bold("PASS") : paint.yellow.bold("INCONCLUSIVE");
+  return [
+    `${verdict} ${paint.bold(titleOf(test, suite))} ${paint.dim(`(${tellFigures(test)})`)}`,
+    ...test.doubts.flatMap(({ problem, remedy }) => [`  ${printable(problem)}`, `    ${printable(remedy)}`]),
+    ...coverageLines(test).map((line) => `  ${paint.dim(line)}`),
+    ...notes,
+  ].join("\n");
 }
 
-export function tellSummary({ tests, suite, seed, interrupted }: SuiteResult): string {
-  const count = (status: TestResult["status"]): number => tests.filter((test) => test.status === status).length;
-  const parts = [
-    `${count("pass")} passed`,
-    `${count("fail")} failed`,
-    ...(count("inconclusive") > 0 ? [`${count("inconclusive")} inconclusive`] : []),
-  ];
-  return `${interrupted ? "Interrupted: " : ""}${parts.join(", ")}${suite === "fuzz" ? ` (--seed ${seed})` : ""}`;
+export function tellCounts({ tests, interrupted }: SuiteResult): string {
+  const doubtful = countOf(tests, "inconclusive");
+  const counts = `${countOf(tests, "pass")} passed, ${countOf(tests, "fail")} failed`;
+  return `${interrupted ? "Interrupted: " : ""}${counts}${doubtful > 0 ? `, ${doubtful} inconclusive` : ""}`;
+}
+
+export function tellSummary(result: SuiteResult): string {
+  const { suite, seed, shard, notes = [] } = result;
+  const flags = `--seed ${seed}${shard ? ` --shard ${shard.index}/${shard.count}` : ""}`;
+  return [...notes.map(printable), `${tellCounts(result)}${suite === "fuzz" ? ` (${flags})` : ""}`].join("\n");
 }

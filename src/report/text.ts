@@ -29,3 +29,18 @@ export const counted = (count: number, noun: string): string =>
 
 export const fit = (text: string, width: number): string =>
   text.length > width ? `${text.slice(0, width - 3)}...` : text;
+
+/** Whole from 100 up, and to three significant digits below. */
+export const showNumber = (value: number): string =>
+  value.toLocaleString("en-US", value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
+
+export function showDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 1000) return `${showNumber(ms)} ms`;
+  if (seconds < 60) return `${showNumber(ms / 1000)} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export const replayCommand = (saved: string, patch: string | undefined): string =>
+  ["npx powercut replay", shellWord(shortPath(saved)), ...(patch ? ["--patch", shellWord(patch)] : [])].join(" ");

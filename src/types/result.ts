@@ -43,6 +43,35 @@ export interface TestResult {
   notes: string[];
 }
 
+/** `--shard 2/8`. The index counts from 1. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+export interface SealedShard extends Shard {
+  /** The digest of the powercut that made it, which alone can read `evidence`. */
+  engine: string;
+  evidence: string;
+}
+
+export type Mode = "quick" | "nightly";
+
+/** How far a campaign has come with the spec at hand. */
+export interface Progress {
+  name: string;
+  /** From 1. */
+  spec: number;
+  specs: number;
+  stage: "replaying" | "exploring" | "shrinking";
+  runs: number;
+  faults: number;
+  failures: number;
+  /** Either may be Infinity. The deadline is a real time, as from `Date.now()`. */
+  plannedRuns: number;
+  deadline: number;
+}
+
 export interface SuiteResult {
   suite: "fuzz" | "replay";
   seed: number;
@@ -51,5 +80,11 @@ export interface SuiteResult {
   interrupted: boolean;
   /** The patch that was applied, as the user named it. */
   patch: string | undefined;
+  /** The text that the patch gave each file, by its absolute path. */
+  patched?: Record<string, string> | undefined;
+  mode?: Mode | undefined;
+  shard?: SealedShard | undefined;
   tests: TestResult[];
+  /** Remarks that concern no single test. */
+  notes?: string[] | undefined;
 }

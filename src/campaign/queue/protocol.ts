@@ -1,0 +1,59 @@
+/** What travels through the queue: numbers, names and digests one way, counts the other. Never code. */
+import path from "node:path";
+import { isRecord, listOf, must, oneOf, shape, whole } from "../../spec/rules";
+import type { Doubt } from "../../types/outcome";
+import { FAMILIES } from "../../types/plan";
+import type { Block, Explored } from "../jobs";
+import { BLOCK_RUNS } from "../schedule";
+
+export const QUEUE_NAME = "powercut";
+
+export interface Order {
+  /** Random, and the same for all blocks of one campaign. */
+  campaign: string;
+  engine: string;
+  /** Relative to the working folder, with forward slashes. */
+  spec: string;
+  digest: string;
+  block: Block;
+  keepGoing: boolean;
+  /** Workers whose runs have loaded a file that differs, each with the reason. */
+  barred: Record<string, string>;
+}
+
+/** A job's return value is this, packed. */
+export type Answer = { worker: string } & (
+  | { explored: Explored }
+  | { doubt: Doubt }
+  /** Another worker may take it. */
+  | { refused: string }
+  /** The worker is stopping. */
+  | { returned: true }
+  | { usage: { problem: string; remedy: string; place: string | undefined } }
+  | { crash: string }
+);
+
+export const portableName = (file: string): string => path.relative(process.cwd(), file).split(path.sep).join("/");
+
+const text = must((value) => typeof value === "string", "a string");
+const number = whole(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+const brief = shape({ seed: number, fs: oneOf(["posix", "ext4"]), families: listOf(oneOf(FAMILIES), "[]") });
+const order = shape(
+  {
+    campaign: text,
+    engine: text,
+    spec: text,
+    digest: text,
+    block: shape({ brief, from: whole(0, Number.MAX_SAFE_INTEGER), to: number }),
+    keepGoing: must((value) => typeof value === "boolean", "true or false"),
+    barred: must(isRecord, "an object"),
+  },
+  "the job",
+);
+
+/** Throws a `UsageError` for anything but an order. */
+export function checkOrder(data: unknown): asserts data is Order {
+  order(data, "");
+  const { from, to } = (data as Order).block;
+  whole(from + 1, from + BLOCK_RUNS)(to, "block.to");
+}

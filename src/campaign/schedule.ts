@@ -1,0 +1,62 @@
+/** How a spec's runs are cut into blocks, and how this machine's threads work through them. */
+import type { Brief } from "../search/planner";
+import type { Doubt } from "../types/outcome";
+import type { Shard } from "../types/result";
+import type { Block, Explored, SpecFacts } from "./jobs";
+import { orDoubt } from "./pool";
+import type { Pool } from "./pool";
+
+export const BLOCK_RUNS = 100;
+
+/** The new runs of one spec. */
+export interface Assignment {
+  file: string;
+  facts: SpecFacts;
+  brief: Brief;
+  runs: number;
+  shard: Shard | undefined;
+  keepGoing: boolean;
+  /** A real time, as from `Date.now()`. */
+  deadline: number;
+}
+
+export type BlockOutcome = { from: number } & (Explored | { doubt: Doubt });
+
+/** Gives the outcomes in the order of their blocks. Leaving the loop cancels the rest. */
+export type Dispatch = (pool: Pool, assignment: Assignment) => AsyncIterable<BlockOutcome>;
+
+const WHOLE: Shard = { index: 1, count: 1 };
+
+/** Shards take blocks in turn, so that they need not know how many runs `--time` will allow. */
+export function* blocksOf({ brief, runs, shard = WHOLE }: Assignment): Generator<Block, void> {
+  for (let from = (shard.index - 1) * BLOCK_RUNS; from < runs; from += shard.count * BLOCK_RUNS)
+    yield { brief, from, to: Math.min(from + BLOCK_RUNS, runs) };
+}
+
+/** How many of `runs` fall to the shard. */
+export function shareOf(runs: number, { index, count }: Shard = WHOLE): number {
+  if (runs === Infinity) return runs;
+  const round = count * BLOCK_RUNS;
+  const rest = (runs % round) - (index - 1) * BLOCK_RUNS;
+  return Math.floor(runs / round) * BLOCK_RUNS + Math.min(BLOCK_RUNS, Math.max(0, rest));
+}
+
+export async function* onThreads(pool: Pool, assignment: Assignment): AsyncGenerator<BlockOutcome> {
+  const { file, keepGoing, deadline } = assignment;
+  const unneeded = new AbortController();
+  const underway: Promise<BlockOutcome>[] = [];
+  try {
+    for (const block of blocksOf(assignment)) {
+      if (Date.now() >= deadline || pool.interrupted) break;
+      const result = orDoubt(pool.run("explore", file, { ...block, keepGoing, deadline }, unneeded.signal));
+      const job = result.then((outcome) => ({ from: block.from, ...outcome }));
+      job.catch(() => undefined);
+      underway.push(job);
+      if (underway.length >= 2 * pool.size - 1) yield await (underway.shift() as Promise<BlockOutcome>);
+    }
+    for (let job = underway.shift(); job; job = underway.shift()) yield await job;
+  } finally {
+    unneeded.abort();
+    await Promise.allSettled(underway);
+  }
+}

@@ -1,0 +1,94 @@
+// How soon the search finds each planted bug, and how small it shrinks it. See docs/benchmarks.md.
+const { once } = require("node:events");
+const fs = require("node:fs");
+const os = require("node:os");
+const path = require("node:path");
+const { Worker } = require("node:worker_threads");
+const yargs = require("yargs/yargs");
+const { GUIDED } = require("../dist/search/planner");
+const { median, printTable } = require("./figures");
+
+const root = path.resolve(__dirname, "..");
+const PARTS = Object.keys(GUIDED);
+const GUIDANCES = {
+  on: GUIDED,
+  off: Object.fromEntries(PARTS.map((part) => [part, false])),
+  ...Object.fromEntries(PARTS.map((part) => [`no-${part}`, { ...GUIDED, [part]: false }])),
+};
+
+const options = yargs(process.argv.slice(2))
+  .options({
+    bugs: { type: "number", array: true, describe: "Their numbers", defaultDescription: "all" },
+    seeds: { type: "number", default: 20, describe: "How many, from 1" },
+    runs: { type: "number", default: 10_000, describe: "Runs after which a seed counts as a miss" },
+    shrink: { type: "number", describe: "Shrink for this many of the seeds", defaultDescription: "all" },
+    guidance: { array: true, choices: Object.keys(GUIDANCES), default: ["on", "off"] },
+    workers: { type: "number", default: os.availableParallelism() },
+  })
+  .strict()
+  .parseSync();
+
+/** A bug's spec is the one in whose corpus its counterexample is. */
+function plantedBugs() {
+  const saved = fs.readdirSync(path.join(root, "corpus"), { recursive: true });
+  const names = fs.readdirSync(path.join(root, "models/planted")).map((file) => path.basename(file, ".patch"));
+  return names
+    .filter((name) => options.bugs?.includes(parseInt(name)) ?? true)
+    .map((name) => {
+      const file = saved.find((each) => path.basename(each) === `${name}.json`);
+      if (!file) throw new Error(`corpus/ has no ${name}.json, so the spec of that bug is unknown.`);
+      const spec = path.join(root, "models", `${path.dirname(file)}.model.ts`);
+      return { name, spec, patch: path.join(root, "models/planted", `${name}.patch`) };
+    });
+}
+
+async function hunt({ name, spec, patch }, guidance) {
+  const seeds = Array.from({ length: options.seeds }, (_, index) => index + 1);
+  const shrunkSeeds = guidance === options.guidance[0] ? (options.shrink ?? options.seeds) : 0;
+  const workerData = { root, spec, patch, guidance: GUIDANCES[guidance], seeds, runs: options.runs, shrunkSeeds };
+  const worker = new Worker(path.join(__dirname, "bugs/hunt.js"), { workerData });
+  const [hunts] = await once(worker, "message");
+  await worker.terminate();
+  console.error(`${name}, ${guidance}: ${hunts.map(({ runs }) => (runs < Infinity ? runs : "missed")).join(" ")}`);
+  return hunts;
+}
+
+const foundIn = (hunts) => `${hunts.filter(({ runs }) => runs < Infinity).length}/${hunts.length}`;
+const figure = (value, digits = 0) => (Number.isFinite(value) ? value.toFixed(digits) : "-");
+const stepsOf = (hunts) => figure(median(hunts.flatMap(({ steps }) => steps ?? [])));
+
+function columns(hunts) {
+  return [
+    foundIn(hunts),
+    figure(median(hunts.map(({ runs }) => runs))),
+    figure(median(hunts.map(({ ms }) => ms)) / 1000, 1),
+  ];
+}
+
+async function main() {
+  process.env.TZ = "UTC";
+  const bugs = plantedBugs().map((bug) => ({ ...bug, hunts: {} }));
+  const jobs = bugs.flatMap((bug) => options.guidance.map((guidance) => [bug, guidance])).values();
+  const work = async () => {
+    for (const [bug, guidance] of jobs) bug.hunts[guidance] = await hunt(bug, guidance);
+  };
+  await Promise.all(Array.from({ length: options.workers }, work));
+
+  const row = (name, huntsOf) => [
+    name,
+    ...options.guidance.flatMap((each) => columns(huntsOf(each))),
+    stepsOf(huntsOf(options.guidance[0])),
+  ];
+  printTable([
+    ["Bug", ...options.guidance.flatMap((each) => [`Found, ${each}`, "Runs", "Seconds"]), "Steps"],
+    ...bugs.map(({ name, hunts }) => row(name, (each) => hunts[each])),
+    row("All", (each) => bugs.flatMap(({ hunts }) => hunts[each])),
+  ]);
+  console.log(`\nRuns, seconds and steps are medians. The geometric mean of the runs, with a miss as ${options.runs}:`);
+  for (const each of options.guidance) {
+    const logs = bugs.flatMap(({ hunts }) => hunts[each].map(({ runs }) => Math.log(Math.min(runs, options.runs))));
+    console.log(`  ${each}: ${figure(Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length), 1)}`);
+  }
+}
+
+void main();

@@ -1,0 +1,129 @@
+// The commands that need no planner. Each changes one file, once.
+import { join } from "node:path";
+import { fc } from "powercut";
+import { COMMITS, offlinePlan, type Commands, type Define, type State } from "./expected";
+import { BASE_URL } from "./planner";
+import { head } from "./planning";
+import { KEY } from "./script";
+import { loop, type Run, type System } from "./system";
+
+interface Trial {
+  cycles: number;
+  tests: keyof typeof TESTS;
+  /** The commit with which the files in tests/ agree. */
+  testsAsIn: number;
+  newTest: boolean;
+}
+
+/** What the tests print after their cycles, how they end, and why the kernel is then incorrect. */
+const TESTS = {
+  pass: ["TypeError: caught\n", "0"],
+  "too slow": ["FAIL: test_speed\nAssertionError: no TypeError, no ERROR: only slow", "1"],
+  wrong: ["AssertionError: Incorrect output values\nFAILED\n", "1", "Incorrect output values"],
+  crash: ["\u001b[31mRangeError\u001b[0m: bad address\nbye\n", "1", "the tests ended in an exception"],
+  endless: ["", "never", "the tests took over 30 s"],
+  mute: ["", "0", "the tests printed no CYCLES: line"],
+} as const satisfies Record<string, readonly [string, string, string?]>;
+
+const trial = {
+  cycles: fc.constantFrom(1000, 991, 990, 980, 1010),
+  tests: fc.oneof(fc.constant("pass" as const), fc.constantFrom(...(Object.keys(TESTS) as Trial["tests"][]))),
+  testsAsIn: fc.constantFrom(0, 0, 0, 1),
+  newTest: fc.constantFrom(false, false, false, false, true),
+};
+
+const online = ["plan", "--base-url", BASE_URL];
+/** Arguments, what the error must name, and a key other than the right one. */
+const MISUSES: [string[], string, string?][] = [
+  [["tune"], "plan, record, status, discard"],
+  [["status", "--offline"], "--offline"],
+  [["discard", "all"], "all"],
+  [["discard", "--root", "/nowhere"], "/nowhere is not a folder"],
+  [["status", "--root", "/nowhere"], "/nowhere is not a folder"],
+  [["record"], "test command"],
+  [["record", "--timeout", "0", "--", "node"], "--timeout"],
+  [[...online, "--poll", "soon"], "--poll"],
+  [[...online, "--deadline", "86401"], "--deadline"],
+  [[...online, "--context", "gone.js"], "gone.js is not a file"],
+  [online, "Set OPENAI_API_KEY", ""],
+  [online, "OPENAI_API_KEY holds", "two words"],
+  ...["127.0.0.1", "ws://127.0.0.1:8080", `http://me:${KEY}@127.0.0.1:8080`, `${BASE_URL}?key=1`].map(
+    (url): [string[], string] => [["plan", "--base-url", url], "base URL"],
+  ),
+];
+
+const brief = ({ exitCode, output }: Run): object => ({
+  exitCode,
+  ...(output.error ? { error: output.error } : output),
+});
+
+async function runOffline(system: System, { head }: { head: number }): Promise<object> {
+  process.env.HEAD_COMMIT = COMMITS[head];
+  return brief(await loop(system, ["plan", "--offline"], ""));
+}
+
+function modelOffline(state: State, { head }: { head: number }): object {
+  if (state.request) return { exitCode: 1, error: "EPENDING" };
+  return { exitCode: 0, ...(state.plan ??= offlinePlan(state, COMMITS[head]!)) };
+}
+
+async function runRecord(system: System, { cycles, tests, testsAsIn, newTest }: Trial): Promise<object> {
+  Object.assign(process.env, { TESTS_AS_IN: COMMITS[testsAsIn], NEW_TEST: newTest ? "tests/new.js" : "" });
+  const [stderr, ending] = TESTS[tests];
+  const stdout =
+    tests === "mute" ? "CYCLES: none\n" : `CYCLES:  5\r\n.CYCLES:  ${cycles === 1010 ? "1,010" : cycles} \nOK`;
+  const argv = ["node", join(__dirname, "score.js"), stdout, stderr, ending, "--help"];
+  return brief(await loop(system, ["record", "--timeout", "30", "--", ...argv]));
+}
+
+function modelRecord(state: State, { cycles, tests, testsAsIn, newTest }: Trial): object {
+  if (!state.plan) return { exitCode: 1, error: "ENOPLAN" };
+  const { number, family, modifiers, advice, base } = state.plan;
+  const wrong = TESTS[tests].slice(2) as string[];
+  const changed = [base === COMMITS[testsAsIn] ? [] : "score", newTest ? "new" : []].flat();
+  const attempt = {
+    plan: number,
+    tags: [family, ...modifiers],
+    cycles: tests === "mute" ? null : cycles,
+    correct: wrong.length === 0,
+    valid: changed.length === 0,
+    faults: [...wrong, ...changed.map((name) => `tests/${name}.js was changed`)],
+    advice,
+  };
+  state.attempts.push(attempt);
+  [state.plan, state.keptBase] = [null, attempt.valid ? null : base];
+  return { exitCode: attempt.valid ? 0 : 3, ...attempt };
+}
+
+export function localCommands(command: Define): Commands {
+  return {
+    planOffline: command({ args: { head }, run: runOffline, model: modelOffline }),
+    record: command({ args: trial, run: runRecord, model: modelRecord }),
+    // Whichever of the two is due, so that runs reach the streaks that the pivot rule is about.
+    advance: command({
+      args: { ...trial, head },
+      pick: (state) => (state.plan ? "record" : "planOffline"),
+      run: (system, args, { picked }) => (picked === "record" ? runRecord : runOffline)(system, args),
+      model: (state, args, { picked }) => (picked === "record" ? modelRecord : modelOffline)(state, args),
+    }),
+    discard: command({
+      run: async (system) => {
+        system.journal.add({ kind: "discard" });
+        return brief(await loop(system, ["discard"]));
+      },
+      model: (state) => {
+        Object.assign(state, { plan: null, request: null, keptBase: null });
+        return { exitCode: 0 };
+      },
+    }),
+    misuse: command({
+      args: { index: fc.nat(MISUSES.length - 1) },
+      run: async (system, { index }) => {
+        const [args, cause, key] = MISUSES[index]!;
+        const result = await loop(system, args, key);
+        return { ...brief(result), namesTheCause: String(result.output.message).includes(cause) };
+      },
+      model: (): object => ({ exitCode: 2, error: "EUSAGE", namesTheCause: true }),
+    }),
+  };
+}

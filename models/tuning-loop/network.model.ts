@@ -1,0 +1,19 @@
+// The same loop where the engine too resets and delays connections, pauses the process and sets the clock.
+import { defineModel } from "powercut";
+import { localCommands } from "./commands";
+import { expectedView, initial } from "./expected";
+import { loosePlan } from "./planning";
+import { open, setup, view } from "./system";
+
+export default defineModel({
+  name: "tuning-loop-network",
+  initial,
+  setup,
+  open,
+  close: ({ planner }) => planner.close(),
+  commands: (command) => ({ plan: loosePlan(command), discard: localCommands(command).discard! }),
+  observe: { run: view, model: expectedView },
+  programs: { git: "./git.js" },
+  survives: { kill: "durable", powerLoss: "durable", network: true, clock: true },
+  timing: { scalesMs: [5000, 60_000] },
+});

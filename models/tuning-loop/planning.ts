@@ -1,0 +1,135 @@
+// `plan` with a planner. It saves several times, so one that a crash cuts short may leave any state on its course.
+import { isDeepStrictEqual } from "node:util";
+import { fc } from "powercut";
+import { completed, expectedCourse, failing, POLL_SECONDS, type Course } from "./course";
+import { COMMITS, offered, type Commands, type Define, type State } from "./expected";
+import { BASE_URL, type Arrival } from "./planner";
+import { FAILURES, FAMILIES, MISHAPS, type Family, type Fate, type Reply, type Script } from "./script";
+import { loop, type Run, type System } from "./system";
+
+interface Args extends Script {
+  deadline: number;
+  head: number;
+}
+
+/** The last arrival is the command's own end. */
+type Transcript = Run & { arrivals: Arrival[] };
+
+/** System calls take a little simulated time. */
+const SLACK_MS = 100;
+
+const reply = fc.oneof<fc.Arbitrary<Reply>[]>(
+  fc.constantFrom<Reply>("queued", "in_progress"),
+  fc.constantFrom<Reply>(
+    { status: 429, retryAfter: 3 },
+    { status: 429, retryAfter: 45 },
+    { status: 503, retryAfter: 20, asDate: true },
+    ...[429, 500, 502].map((status) => ({ status })),
+  ),
+  fc.constantFrom<Reply>(...MISHAPS, ...[400, 401, 404, 413, 422].map((status) => ({ status })), {
+    status: 429,
+    retryAfter: 3601,
+  }),
+);
+
+export const head = fc.constantFrom(0, 0, 1);
+
+const args = {
+  replies: fc.array(reply, { maxLength: 7 }),
+  fate: fc.oneof(fc.constantFrom<Fate>(...FAMILIES), fc.constantFrom<Fate>("vectorize", "control", ...FAILURES)),
+  deadline: fc.constantFrom(1800, 1800, 12),
+  head,
+};
+
+async function run(system: System, { deadline, head, ...script }: Args): Promise<Transcript> {
+  const { planner } = system;
+  process.env.HEAD_COMMIT = COMMITS[head];
+  planner.follow(script);
+  const flags = `--base-url ${BASE_URL}/ --model tuner --context kernel.js --poll ${POLL_SECONDS} --deadline ${deadline}`;
+  const result = await loop(system, ["plan", ...flags.split(" ")]);
+  return { ...result, arrivals: [...planner.arrivals, { call: "end", ms: planner.elapsedMs }] };
+}
+
+/** Holds every request and every wait to the script. That needs a network and a clock that add no trouble. */
+export function exactPlan(command: Define): Commands[string] {
+  return command({
+    args,
+    run,
+    accept(state, { deadline, head, ...script }, outcome, { choose }) {
+      if (outcome.status === "threw") return false;
+      if (state.plan)
+        return outcome.status === "unknown" || (outcome.value.arrivals.length === 1 && gives(state, outcome.value));
+      const course = expectedCourse(state, script, COMMITS[head]!);
+      if (outcome.status === "unknown") return become(state, choose(course.states));
+      const { value } = outcome;
+      if (!follows(course, value, deadline)) return false;
+      if (value.output.error === "EDEADLINE") {
+        become(
+          state,
+          course.states.find(({ request }) => request?.job)!,
+        );
+        return fails(value, "EDEADLINE", new RegExp(`^Job THE_JOB has not finished in ${deadline} s`));
+      }
+      become(state, course.states.at(-1)!);
+      return course.error ? fails(value, course.error.code, course.error.says) : gives(state, value);
+    },
+  });
+}
+
+/** Where requests are lost or late, any reply may meet any request. The result must still fit the stored state. */
+export function loosePlan(command: Define): Commands[string] {
+  return command({
+    args,
+    run,
+    accept(state, { fate, head }, outcome, { choose }) {
+      if (outcome.status === "threw") return false;
+      if (state.plan) return outcome.status === "unknown" || gives(state, outcome.value);
+      const request = state.request ?? { base: state.keptBase ?? COMMITS[head]!, job: null, blamed: false };
+      const asked: State = { ...state, request };
+      const polling: State = { ...state, request: { ...request, job: "THE_JOB" } };
+      const done = offered(state).includes(fate as Family) ? [completed(polling, fate as Family)] : [];
+      if (outcome.status === "unknown") {
+        return become(state, choose([asked, polling, ...failing(asked), ...failing(polling), ...done]));
+      }
+      const { value } = outcome;
+      const { error } = value.output;
+      if (error === undefined) return done.length > 0 && become(state, done[0]!) && gives(state, value);
+      if (error === "EJOBFAILED") return become(state, failing(asked).at(-1)!);
+      if (error === "EDEADLINE") return become(state, polling);
+      return (error === "EUNAVAILABLE" || error === "EREFUSED") && become(state, choose([asked, polling]));
+    },
+  });
+}
+
+function follows({ steps, asked }: Course, { arrivals, progress, output }: Transcript, deadline: number): boolean {
+  const timedOut = output.error === "EDEADLINE";
+  const deadlineMs = (arrivals.find(({ call }) => call === "poll")?.ms ?? Infinity) + deadline * 1000;
+  const inStep = arrivals.every(({ call, ms, ...rest }, index) => {
+    const step = steps[index];
+    const waitedMs = ms - (arrivals[index - 1]?.ms ?? 0);
+    if (!step || waitedMs > step.waitSeconds[1] * 1000 + SLACK_MS || ms > deadlineMs + SLACK_MS) return false;
+    if (call === "end" && timedOut) return ms >= deadlineMs - SLACK_MS;
+    return (
+      call === step.call &&
+      waitedMs >= step.waitSeconds[0] * 1000 - SLACK_MS &&
+      (call !== "post" || rest.asked === asked)
+    );
+  });
+  const lines = steps.slice(0, arrivals.length).flatMap(({ says }) => says ?? []);
+  // The deadline may come before the last wait has been announced.
+  const allSaid = progress.length >= lines.length - (timedOut ? 1 : 0);
+  return inStep && allSaid && progress.every((line, index) => lines[index]?.test(line));
+}
+
+export function become(state: State, next: State): true {
+  Object.assign(state, next);
+  return true;
+}
+
+export function gives({ plan }: State, { exitCode, output }: Run): boolean {
+  return exitCode === 0 && isDeepStrictEqual(output, plan);
+}
+
+function fails({ exitCode, output }: Run, code: string, says: RegExp): boolean {
+  return exitCode === 1 && output.error === code && says.test(String(output.message));
+}

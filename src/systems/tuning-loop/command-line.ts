@@ -1,0 +1,101 @@
+// One run of the program, from its arguments to its exit code.
+import { LoopError, type LoopErrorCode } from "./errors";
+import type { Attempt, Plan } from "./formats";
+import { discard, plan, record, status, type Status } from "./loop";
+import { apiKeyIn, parseOptions, plannerOf, testCommandOf, type Options } from "./options";
+import { redact } from "./secrets";
+
+export interface Terminal {
+  /** Takes the result. */
+  log(text: string): void;
+  /** Takes progress and errors. */
+  error(text: string): void;
+}
+
+interface Result {
+  json: object;
+  text: string;
+  exitCode?: number;
+}
+
+const EXIT = { failed: 1, usage: 2, invalidAttempt: 3 };
+/** Text from the planner and the tests must not steer the terminal. */
+const CONTROL_CHARACTERS = /[^\P{Cc}\n\t]/gu;
+
+const USAGE = `Usage: tuning-loop COMMAND [--root FOLDER] [--json]
+
+  plan --offline                            choose the next change without a planner
+  plan [--base-url URL] [--model NAME]      ask the planner, or resume the pending job
+       [--context FILE]... [--poll SECONDS] [--deadline SECONDS]
+  record [--timeout SECONDS] -- COMMAND...  run the tests and log the attempt
+  status                                    show the plan, the pending job and the attempts
+  discard                                   forget the plan and the pending job
+
+The planner needs OPENAI_API_KEY. OPENAI_BASE_URL stands in for --base-url.
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 the attempt changed tests/.`;
+
+/** Resolves with the exit code. Rejects only with an error of the system, such as a full disk. */
+export async function runCommandLine(args: string[], env: NodeJS.ProcessEnv, terminal: Terminal): Promise<number> {
+  const safe = (text: string): string => redact(text.replace(CONTROL_CHARACTERS, ""), apiKeyIn(env));
+  const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  if (ownArgs.includes("--help")) {
+    terminal.log(USAGE);
+    return 0;
+  }
+  const print = (json: object, text: string, stream: keyof Terminal): void =>
+    ownArgs.includes("--json") ? terminal.log(safe(JSON.stringify(json))) : terminal[stream](safe(text));
+  try {
+    const { json, text, exitCode = 0 } = await run(parseOptions(args), env, (line) => terminal.error(safe(line)));
+    print(json, text, "log");
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof LoopError)) throw error;
+    const { code, message } = error;
+    print({ error: code, message }, describeError(code, message), "error");
+    return code === "EUSAGE" ? EXIT.usage : EXIT.failed;
+  }
+}
+
+async function run(options: Options, env: NodeJS.ProcessEnv, log: (line: string) => void): Promise<Result> {
+  const { root } = options;
+  switch (options.command) {
+    case "plan": {
+      const json = await plan(root, options.offline ? "offline" : { ...plannerOf(options, env), log });
+      return { json, text: describePlan(json) };
+    }
+    case "record": {
+      const json = await record(root, { ...testCommandOf(options), env, log });
+      return { json, text: describeAttempt(json), exitCode: json.valid ? 0 : EXIT.invalidAttempt };
+    }
+    case "status": {
+      const json = status(root);
+      return { json, text: describeStatus(json) };
+    }
+    case "discard":
+      await discard(root);
+      return { json: {}, text: "No plan or job is left." };
+  }
+}
+
+function describeError(code: LoopErrorCode, message: string): string {
+  return `tuning-loop: ${code}: ${message}${code === "EUSAGE" ? "\nSee tuning-loop --help." : ""}`;
+}
+
+function describePlan({ number, family, modifiers, advice }: Plan): string {
+  return `Plan ${number} [${[family, ...modifiers].join(", ")}]: ${advice}`;
+}
+
+function describeAttempt({ plan, tags, cycles, correct, valid, faults }: Attempt): string {
+  const verdict = !valid ? "invalid" : correct ? "correct" : "incorrect";
+  const why = Array.isArray(faults) && faults.length > 0 ? ` (${faults.join("; ")})` : "";
+  return `Attempt ${plan} [${tags.join(", ")}]: ${cycles ?? "no"} cycles, ${verdict}${why}`;
+}
+
+function describeStatus({ plan, pending, blocked, bestCycles, attempts }: Status): string {
+  return [
+    ...attempts.map(describeAttempt),
+    `Best: ${bestCycles ?? "no"} cycles. Blocked: ${blocked.join(", ") || "none"}.`,
+    ...(pending ? [`Pending at ${pending.baseUrl}: ${pending.job ?? "a post without an answer"}`] : []),
+    plan ? describePlan(plan) : "No plan is open.",
+  ].join("\n");
+}

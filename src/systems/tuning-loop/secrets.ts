@@ -1,0 +1,16 @@
+export const KEY_VARIABLE = "OPENAI_API_KEY";
+
+/** Local servers take any key, and to replace one such as "x" would garble every text. */
+const MIN_SECRET_CHARACTERS = 8;
+/** Other keys of the same kind, and the half-masked form in which the API quotes a wrong one. */
+const KEY_LIKE = /\bsk-[\w*-]{16,}/g;
+const REDACTED = "[redacted]";
+
+export function redact(text: string, key: string): string {
+  return (key.length < MIN_SECRET_CHARACTERS ? text : text.replaceAll(key, REDACTED)).replace(KEY_LIKE, REDACTED);
+}
+
+/** JSON with every string redacted, however it was escaped. */
+export function redactedJson(value: unknown, key: string): string {
+  return JSON.stringify(value, (_name, each: unknown) => (typeof each === "string" ? redact(each, key) : each));
+}

@@ -97,12 +97,10 @@ function modelRecord(state: State, { cycles, tests, testsAsIn, newTest }: Trial)
 
 export function localCommands(command: Define): Commands {
   return {
-    planOffline: command({ args: { head }, run: runOffline, model: modelOffline }),
-    record: command({ args: trial, run: runRecord, model: modelRecord }),
-    // Whichever of the two is due, so that runs reach the streaks that the pivot rule is about.
+    // Mostly whichever of the two is due, so that runs reach the streaks that the pivot rule is about.
     advance: command({
-      args: { ...trial, head },
-      pick: (state) => (state.plan ? "record" : "planOffline"),
+      args: { ...trial, head, inTurn: fc.constantFrom(true, true, true, true, false) },
+      pick: (state, { inTurn }) => ((state.plan !== null) === inTurn ? "record" : "plan --offline"),
       run: (system, args, { picked }) => (picked === "record" ? runRecord : runOffline)(system, args),
       model: (state, args, { picked }) => (picked === "record" ? modelRecord : modelOffline)(state, args),
     }),

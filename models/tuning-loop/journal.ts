@@ -38,8 +38,8 @@ export function latestJob(notes: readonly Note[]): string | undefined {
   return notes.flatMap((note) => (note.kind === "post" && note.job) || []).at(-1);
 }
 
-/** "A job is posted once", as the planner can check it. No fault excuses a breach. */
-export function breachesIn(notes: readonly Note[]): string[] {
+/** "A job is posted once", held against the request that the loop has saved. No fault excuses a breach. */
+export function breachesIn(notes: readonly Note[], saved?: { idempotencyKey: string; job: string | null }): string[] {
   const breaches: string[] = [];
   let request: { key: string; body: string; polled?: string; over?: boolean } | undefined;
   for (const note of notes) {
@@ -52,6 +52,9 @@ export function breachesIn(notes: readonly Note[]): string[] {
     if (note.kind === "post" && note.body !== request.body) breaches.push("one key was posted with two bodies");
     if (note.kind === "poll" && (request.polled ??= note.job) !== note.job) breaches.push("two jobs were polled");
     request.over ||= note.kind === "discard" || note.final;
+  }
+  if (request?.polled && saved?.idempotencyKey === request.key && saved.job !== request.polled) {
+    breaches.push("a job was polled before its id was saved, so a restart will post it again");
   }
   return breaches;
 }

@@ -1,4 +1,5 @@
 // `plan` with a planner. It saves several times, so one that a crash cuts short may leave any state on its course.
+import assert from "node:assert";
 import { isDeepStrictEqual } from "node:util";
 import { fc } from "powercut";
 import { completed, expectedCourse, failing, POLL_SECONDS, type Course } from "./course";
@@ -47,7 +48,7 @@ async function run(system: System, { deadline, head, ...script }: Args): Promise
   planner.follow(script);
   const flags = `--base-url ${BASE_URL}/ --model tuner --context kernel.js --poll ${POLL_SECONDS} --deadline ${deadline}`;
   const result = await loop(system, ["plan", ...flags.split(" ")]);
-  return { ...result, arrivals: [...planner.arrivals, { call: "end", ms: planner.elapsedMs }] };
+  return { arrivals: [...planner.arrivals, { call: "end", ms: planner.elapsedMs }], ...result };
 }
 
 /** Holds every request and every wait to the script. That needs a network and a clock that add no trouble. */
@@ -62,7 +63,7 @@ export function exactPlan(command: Define): Commands[string] {
       const course = expectedCourse(state, script, COMMITS[head]!);
       if (outcome.status === "unknown") return become(state, choose(course.states));
       const { value } = outcome;
-      if (!follows(course, value, deadline)) return false;
+      checkTranscript(course, value, deadline);
       if (value.output.error === "EDEADLINE") {
         become(
           state,
@@ -101,32 +102,38 @@ export function loosePlan(command: Define): Commands[string] {
   });
 }
 
-function follows({ steps, asked }: Course, { arrivals, progress, output }: Transcript, deadline: number): boolean {
+/** Throws at the first departure from the course. The story of a failure quotes the message. */
+function checkTranscript({ steps, asked }: Course, { arrivals, progress, output }: Transcript, deadline: number): void {
   const timedOut = output.error === "EDEADLINE";
   const deadlineMs = (arrivals.find(({ call }) => call === "poll")?.ms ?? Infinity) + deadline * 1000;
-  const inStep = arrivals.every(({ call, ms, ...rest }, index) => {
-    const step = steps[index];
+  for (const [index, { call, ms, asked: question }] of arrivals.entries()) {
+    const step = steps[index]!;
+    const [leastMs, mostMs] = [step.waitSeconds[0] * 1000, step.waitSeconds[1] * 1000];
     const waitedMs = ms - (arrivals[index - 1]?.ms ?? 0);
-    if (!step || waitedMs > step.waitSeconds[1] * 1000 + SLACK_MS || ms > deadlineMs + SLACK_MS) return false;
-    if (call === "end" && timedOut) return ms >= deadlineMs - SLACK_MS;
-    return (
-      call === step.call &&
-      waitedMs >= step.waitSeconds[0] * 1000 - SLACK_MS &&
-      (call !== "post" || rest.asked === asked)
-    );
-  });
+    const what = `event ${index + 1} (${call})`;
+    const mistimed = `${what} came after a wait of ${waitedMs} ms, not ${leastMs} to ${mostMs}`;
+    assert(waitedMs <= mostMs + SLACK_MS, mistimed);
+    assert(ms <= deadlineMs + SLACK_MS, `${what} came after the deadline`);
+    if (call === "end" && timedOut) assert(ms >= deadlineMs - SLACK_MS, "it gave up before the deadline");
+    else {
+      assert(call === step.call, `${what} came in place of: ${step.call}`);
+      assert(waitedMs >= leastMs - SLACK_MS, mistimed);
+      assert(call !== "post" || question === asked, `${what} must ask for ${asked}`);
+    }
+  }
   const lines = steps.slice(0, arrivals.length).flatMap(({ says }) => says ?? []);
   // The deadline may come before the last wait has been announced.
-  const allSaid = progress.length >= lines.length - (timedOut ? 1 : 0);
-  return inStep && allSaid && progress.every((line, index) => lines[index]?.test(line));
+  assert(progress.length >= lines.length - (timedOut ? 1 : 0), `its progress lacks a line like ${lines.at(-1)}`);
+  for (const [index, line] of progress.entries())
+    assert(lines[index]?.test(line), `"${line}" must be like ${lines[index]}`);
 }
 
-export function become(state: State, next: State): true {
+function become(state: State, next: State): true {
   Object.assign(state, next);
   return true;
 }
 
-export function gives({ plan }: State, { exitCode, output }: Run): boolean {
+function gives({ plan }: State, { exitCode, output }: Run): boolean {
   return exitCode === 0 && isDeepStrictEqual(output, plan);
 }
 

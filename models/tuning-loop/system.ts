@@ -69,10 +69,11 @@ export async function view(system: System): Promise<object> {
     .map((name) => `${system.root}/${name}`)
     .flatMap((folder) => (existsSync(folder) ? readdirSync(folder).map((name) => `${folder}/${name}`) : []))
     .filter((path) => !path.includes("session.lock"));
+  const saved = output.pending && JSON.parse(readFileSync(`${system.root}/.advisor/state.json`, "utf8")).request;
   return {
     ...output,
     artifacts: files.filter((path) => /failure-[\w-]+\.json$/.test(path)).length,
     leaks: files.filter((path) => readFileSync(path, "utf8").includes(KEY)),
-    breaches: breachesIn(system.journal.read()),
+    breaches: breachesIn(system.journal.read(), saved),
   };
 }

@@ -116,7 +116,7 @@ export function localCommands(command: Define): Commands {
     }),
     misuse: command({
       args: { index: fc.nat(MISUSES.length - 1) },
-      run: async (system, { index }) => {
+      run: async (system: System, { index }: { index: number }): Promise<object> => {
         const [args, cause, key] = MISUSES[index]!;
         const result = await loop(system, args, key);
         return { ...brief(result), namesTheCause: String(result.output.message).includes(cause) };

@@ -21,6 +21,7 @@ export const EDGE_CASES: Record<string, [code: kernel.KernelErrorCode | undefine
   "negative steps": ["bad_option", () => new Machine([], []).step(-1)],
   "half a step": ["bad_option", () => runProgram([], [], { maxSteps: 0.5 })],
   "a negative trace": ["bad_option", () => new Machine([], [], { maxTraceWords: -1 })],
+  "a pause that is text": ["bad_option", () => new Machine([], [], { pause: wrong("no") })],
   "a Map of debug words": ["bad_option", () => new Machine([], [], { debug: wrong(new Map()) })],
   "a debug table with a fraction": ["bad_option", () => new Machine([], [], { debug: { a: 0, b: 0.5 } })],
   "too high a tree": ["bad_option", () => buildImage(shape({ height: 25 }))],

@@ -150,6 +150,10 @@ function evaluateDebug({ S, machine }: View, slots: unknown): Effect[] {
     const address = integer(operands[0]);
     const keys = opcode === "compare" ? [operands[1]] : operands[1];
     if (!Array.isArray(keys) || (opcode === "vcompare" && keys.length !== LANES.length)) fail("bad_operands");
+    for (const key of keys) {
+      const parts = Array.isArray(key) ? key : [key];
+      if (parts.some((part) => !["string", "number"].includes(typeof part))) fail("bad_operands");
+    }
     keys.forEach((key, i) => {
       if (!Object.hasOwn(table, key) || S(address + BigInt(i)) !== BigInt(table[key]!)) fail("debug_mismatch");
     });

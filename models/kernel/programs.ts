@@ -77,8 +77,12 @@ const malformed = fc.oneof(
 ) as Any<Operation>;
 
 /** The debug engine's table. A word that nothing wrote is 0, so many comparisons hold. */
-const DEBUG_TABLE = { zero: 0, one: 1, top: 2 ** 32 - 1 };
-const key = mostly(fc.constant("zero"), 16, fc.constantFrom("one", "top", "absent", "toString"));
+const DEBUG_TABLE = { zero: 0, "0,idx": 0, one: 1, top: 2 ** 32 - 1 };
+const key = mostly<unknown>(
+  fc.constant("zero"),
+  16,
+  fc.constantFrom<unknown>("one", "top", "absent", "toString", [0, "idx"], [0, null], { toString: 1 }),
+);
 const keys = mostly<unknown>(fc.array(key, { minLength: 8, maxLength: 8 }), 8, fc.constantFrom(["zero"], "8 chars!"));
 const compared = mostly(
   fc.nat(3).map((past) => REGISTERS + past),

@@ -10,7 +10,7 @@ const CAUSES: Record<KernelErrorCode, RegExp> = {
   pc_out_of_range: /jump to -\d/,
   slot_limit: /at most \d+ slots/,
   unknown_op: /no opcode \S/,
-  unknown_engine: /not an engine/,
+  unknown_engine: /engine must be .*, not \S/,
   bad_operands: /operands/,
   debug_mismatch: /debug table/,
   step_limit: /after \d+ steps/,

@@ -174,7 +174,7 @@ export class Core {
           `word ${first} is ${this.read(first) >>> 0}; the debug table has ${a >>> 0}`,
         );
       case Op.Fail:
-        throw this.code.flaws[first]!.at(this.pc);
+        throw this.code.flawOf(this.pc).at(this.pc);
     }
   }
 

@@ -4,7 +4,7 @@ import { Flaw, KernelError, show } from "./errors";
 import { Op, VECTOR_LANES, engineNamed, isInteger, narrow, notASlot, opcodeOf, unknownEngine } from "./isa";
 import type { Opcode, Program } from "./isa";
 
-/** The word that each key of a `compare` stands for. A key that is no string is looked up as `String(key)`. */
+/** The word that each key of a `compare` stands for. A number, or a list such as `[0, "idx"]`, is looked up as `String(key)`. */
 export type DebugTable = Readonly<Record<string, number>>;
 
 /** An instruction is a head (its `Op`, and above that its lanes) and room for four operands. */
@@ -17,7 +17,8 @@ export interface Decoded {
   readonly starts: Int32Array;
   /** Each bundle's cycles: 0 or 1. */
   readonly costs: Uint8Array;
-  readonly flaws: readonly Flaw[];
+  /** The first flaw of a bundle that has one. It is found again, so that a program full of them takes no room. */
+  flawOf(index: number): Flaw;
 }
 
 const FARTHEST = 2 ** 31 - 1;
@@ -25,6 +26,10 @@ const FARTHEST = 2 ** 31 - 1;
 /** Keeps an address or a target that is far out of range from wrapping back into it. */
 function saturate(place: number): number {
   return Math.max(-FARTHEST, Math.min(place, FARTHEST));
+}
+
+function isKey(key: unknown): boolean {
+  return [key].flat().every((part) => typeof part === "string" || typeof part === "number");
 }
 
 export function decode(program: Program, debug: DebugTable | undefined): Decoded {
@@ -38,13 +43,18 @@ export function decode(program: Program, debug: DebugTable | undefined): Decoded
     costs[index] = decoder.bundle(program[index], index);
     starts[index + 1] = decoder.end;
   }
-  return { instructions: decoder.instructions, starts, costs, flaws: decoder.flaws };
+  const flawOf = (index: number): Flaw => {
+    const again = new Decoder(1, debug);
+    again.bundle(program[index], index);
+    return again.firstFlaw!;
+  };
+  return { instructions: decoder.instructions, starts, costs, flawOf };
 }
 
 class Decoder {
   instructions: Int32Array;
   end = 0;
-  readonly flaws: Flaw[] = [];
+  firstFlaw: Flaw | undefined;
 
   constructor(
     bundles: number,
@@ -57,7 +67,7 @@ class Decoder {
   bundle(bundle: unknown, index: number): number {
     let cost = 0;
     if (typeof bundle !== "object" || bundle === null || Array.isArray(bundle)) {
-      this.fail(new Flaw("bad_program", `a bundle must be an object of engines, not ${show(bundle)}`));
+      this.fail(new Flaw("bad_program", "a bundle must be an object of engines, not", bundle));
       return cost;
     }
     for (const name in bundle) {
@@ -77,7 +87,7 @@ class Decoder {
     if (engine === undefined) return this.fail(unknownEngine(name));
     if (!this.isList(name, slots)) return;
     if (slots.length > engine.limit) {
-      return this.fail(new Flaw("slot_limit", `${name} takes at most ${engine.limit} slots, not ${slots.length}`));
+      return this.fail(new Flaw("slot_limit", `${name} takes at most ${engine.limit} slots, not`, slots.length));
     }
     for (const slot of slots) {
       const opcode = opcodeOf(engine, slot);
@@ -103,12 +113,18 @@ class Decoder {
     const [opcode, address, operand] = slot as unknown[];
     if (opcode !== "compare" && opcode !== "vcompare") return;
     const [lanes, keys] = opcode === "compare" ? [1, [operand]] : [VECTOR_LANES, operand];
-    if (slot.length !== 3 || !isInteger(address) || !Array.isArray(keys) || keys.length !== lanes) {
-      return this.fail(new Flaw("bad_operands", `${opcode} takes as operands an address and ${lanes} keys`));
+    if (
+      slot.length !== 3 ||
+      !isInteger(address) ||
+      !Array.isArray(keys) ||
+      keys.length !== lanes ||
+      !keys.every(isKey)
+    ) {
+      return this.fail(new Flaw("bad_operands", `${opcode} takes as operands an address and ${lanes} keys:`, slot));
     }
     for (const [lane, key] of keys.entries()) {
-      const word = table[key];
-      if (typeof word !== "number") return this.fail(new Flaw("debug_mismatch", `the debug table lacks ${show(key)}`));
+      const word = table[String(key)];
+      if (typeof word !== "number") return this.fail(new Flaw("debug_mismatch", "the debug table lacks", key));
       const at = this.begin(Op.Compare, 1);
       this.instructions.set([saturate(narrow(address) + lane), word], at + 1);
     }
@@ -116,13 +132,13 @@ class Decoder {
 
   private isList(name: string, slots: unknown): slots is unknown[] {
     if (Array.isArray(slots)) return true;
-    this.fail(new Flaw("bad_program", `${name} must be a list of slots, not ${show(slots)}`));
+    this.fail(new Flaw("bad_program", `${name} must be a list of slots, not`, slots));
     return false;
   }
 
   private fail(flaw: Flaw): void {
-    const at = this.begin(Op.Fail, 1);
-    this.instructions[at + 1] = this.flaws.push(flaw) - 1;
+    this.firstFlaw ??= flaw;
+    this.begin(Op.Fail, 1);
   }
 
   /** Appends an instruction without operands, and returns its place. */

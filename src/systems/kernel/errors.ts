@@ -36,11 +36,13 @@ export class KernelError extends Error {
 export class Flaw {
   constructor(
     readonly code: KernelErrorCode,
-    readonly message: string,
+    private readonly problem: string,
+    /** Ends the message. It is put into words only when that is needed. */
+    private readonly culprit: unknown,
   ) {}
 
   at(bundle: number): KernelError {
-    return new KernelError(this.code, this.message, bundle);
+    return new KernelError(this.code, `${this.problem} ${show(this.culprit)}`, bundle);
   }
 }
 

@@ -1,5 +1,5 @@
 // The instruction set, as tables. docs/systems/kernel-isa.md describes it.
-import { Flaw, show } from "./errors";
+import { Flaw } from "./errors";
 
 export const SCRATCH_WORDS = 1536;
 export const VECTOR_LANES = 8;
@@ -129,11 +129,11 @@ export function engineNamed(name: unknown): Engine | undefined {
 }
 
 export function unknownEngine(name: unknown): Flaw {
-  return new Flaw("unknown_engine", `${show(name)} is not an engine that computes: use alu, valu, load, store or flow`);
+  return new Flaw("unknown_engine", "an engine must be alu, valu, load, store or flow, not", name);
 }
 
 export function notASlot(slot: unknown): Flaw {
-  return new Flaw("bad_program", `a slot must be a list of an opcode and its operands, not ${show(slot)}`);
+  return new Flaw("bad_program", "a slot must be a list of an opcode and its operands, not", slot);
 }
 
 export function isInteger(operand: unknown): operand is number | bigint {
@@ -144,11 +144,11 @@ export function isInteger(operand: unknown): operand is number | bigint {
 export function opcodeOf({ name, opcodes }: Engine, slot: unknown): Opcode | Flaw {
   if (!Array.isArray(slot)) return notASlot(slot);
   const opcode = opcodes.get(slot[0]);
-  if (opcode === undefined) return new Flaw("unknown_op", `${name} has no opcode ${show(slot[0])}`);
+  if (opcode === undefined) return new Flaw("unknown_op", `${name} has no opcode`, slot[0]);
   const count = opcode.operands.length;
   let wellFormed = slot.length === 1 + count;
   for (let position = 1; position <= count; position++) wellFormed &&= isInteger(slot[position]);
-  return wellFormed ? opcode : new Flaw("bad_operands", `${slot[0]} takes ${count} integer operands: ${show(slot)}`);
+  return wellFormed ? opcode : new Flaw("bad_operands", `${slot[0]} takes ${count} integer operands:`, slot);
 }
 
 const WIDEST_EXACT = 2n ** 52n;

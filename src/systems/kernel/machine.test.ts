@@ -141,6 +141,14 @@ describe("bad input", () => {
     expect(() => runProgram([], [0, word as any])).toThrow(/^mem\[1\] is .*: words are whole, from 0 to 4294967295$/);
   });
 
+  test("a debug key that has no text is a bad operand", () => {
+    const deep = JSON.parse("[".repeat(100_000) + "]".repeat(100_000));
+    for (const key of [{ toString: 1 }, deep]) {
+      const machine = new Machine([{ debug: [["compare", 0, key]] }], [], { debug: {} });
+      expect(() => machine.run()).toThrow(failure("bad_operands", 0));
+    }
+  });
+
   test("a message shows hostile text escaped and cut short", () => {
     const start = () => run([{ alu: [[`\x1b[2J${"x".repeat(1e6)}`]] }]);
     expect(start).toThrow(/^bundle 0: alu has no opcode '\\x1B\[2Jx{1,100}$/);

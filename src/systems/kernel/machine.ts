@@ -44,6 +44,7 @@ export class Machine {
     { pause = false, debug, scratch = [], maxTraceWords = DEFAULT_MAX_TRACE_WORDS }: MachineOptions = {},
   ) {
     checkWholeNumber("maxTraceWords", maxTraceWords, 0);
+    if (typeof pause !== "boolean") throw new KernelError("bad_option", `pause must be a boolean, not ${show(pause)}`);
     if (debug !== undefined && !isTable(debug)) {
       throw new KernelError("bad_option", `debug must be a plain object of words, not ${show(debug)}`);
     }

@@ -154,7 +154,7 @@ export class CliDriver {
 
   private writeIfFree(): void {
     const { stdin } = this.child.process;
-    if (this.waiter === undefined || this.replyOwed || !stdin.writable) return;
+    if (this.waiter === undefined || this.replyOwed || this.pid === undefined || !stdin.writable) return;
     this.replyOwed = this.waiter.sent = true;
     stdin.write(`${this.waiter.line}\n`);
   }

@@ -17,7 +17,8 @@ export interface Route {
 /** `headers` go with every reply. */
 export function serve(routes: readonly Route[], headers: Table<string>, timeoutMs: number): Server {
   return createServer(async (request, response) => {
-    let [status, reply]: [number, object] = [200, {}];
+    let status = 200;
+    let reply: object;
     try {
       const body = await readBody(request, timeoutMs);
       // Any web page can make a browser post to this port, and the queue installs code.

@@ -6,10 +6,11 @@ const path = require("node:path");
 const { buildSync } = require("esbuild");
 const seedrandom = require("seedrandom");
 const kernel = require("../dist/systems/kernel");
+const { median, printTable } = require("./figures");
 
-const MACHINE_TRIALS = 11;
+const MACHINE_TRIALS = 9;
 const SCHEDULER_TRIALS = 3;
-const SCALES = [1, 2, 5, 10];
+const SCALES = [1, 3, 10];
 
 /** The interpreter is part of a spec, so the build leaves it out. */
 function loadInterpreter() {
@@ -20,13 +21,15 @@ function loadInterpreter() {
   return module.exports;
 }
 
+/** CPU time, garbage collection included, which other programs disturb less than they do the clock. */
 function milliseconds(work) {
-  const start = performance.now();
+  const start = process.cpuUsage();
   work();
-  return performance.now() - start;
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
 }
 
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
+const print = (rows) => printTable([Object.keys(rows[0]), ...rows.map(Object.values)]);
 const rounded = (number) => Number(number.toPrecision(3));
 
 /** Takes turns, so that a busy spell slows both alike. Each call starts from the program as JSON gives it. */
@@ -67,9 +70,9 @@ const { interpret } = loadInterpreter();
 const image = kernel.buildImage(kernel.STANDARD_SHAPE, seedrandom("bench"));
 console.log(`Node ${process.version}, ${os.cpus().length} x ${os.cpus()[0]?.model}`);
 console.log(`\nThe standard workload, decoding included (median of ${MACHINE_TRIALS})`);
-console.table([
+print([
   compareMachines("naive", kernel.buildNaiveKernel(kernel.STANDARD_SHAPE), image),
   compareMachines("packed", kernel.schedule(kernel.naiveOperations(kernel.STANDARD_SHAPE)).program, image),
 ]);
 console.log(`\nThe scheduler on the naive kernel, with more rounds (median of ${SCHEDULER_TRIALS})`);
-console.table(SCALES.map(timeScheduler));
+print(SCALES.map(timeScheduler));

@@ -118,6 +118,10 @@ export default defineModel({
     run: (cli) => Promise.all(OBSERVED.map((at) => settle(cli.send("get_state", { engine_id: idOf(at) }, PATIENT)))),
     model: (state) => OBSERVED.map((at) => onEngine(state, "get_state", at)),
   },
+  sometimes: {
+    "an engine outlives an older one": ({ engines }) => !engines[0] && engines.some(Boolean),
+    "a mission leaves a trace": ({ engines }) => engines.some((engine) => engine?.machine.trace.length),
+  },
   survives: { kill: "durable", clock: { pauseMs: MAX_PAUSE_MS } },
   timing: { scalesMs: [TIMEOUT_MS] },
 });

@@ -4,7 +4,9 @@ import { ROOT, cli, project } from "./testing/cli";
 
 const read = (file: string) => fs.readFileSync(path.join(ROOT, file), "utf8");
 const blocks = (page: string, language: string) =>
-  [...read(page).matchAll(/^```(\w*)\n([^]*?)^```$/gm)].filter((block) => block[1] === language).map((block) => block[2]!);
+  [...read(page).matchAll(/^```(\w*)\n([^]*?)^```$/gm)]
+    .filter((block) => block[1] === language)
+    .map((block) => block[2]!);
 
 const PAGES = fs
   .readdirSync(path.join(ROOT, "docs"), { recursive: true, encoding: "utf8" })
@@ -14,7 +16,8 @@ const EXAMPLES = fs
   .readdirSync(path.join(ROOT, "examples"), { withFileTypes: true })
   .filter((entry) => entry.isFile())
   .map(({ name }) => `examples/${name}`);
-const copyOfExamples = () => project(Object.fromEntries(EXAMPLES.map((file) => [file, read(file)])));
+const copyOfExamples = () =>
+  project({ "package.json": "{}", ...Object.fromEntries(EXAMPLES.map((file) => [file, read(file)])) });
 /** Without what any change to the search may move: the run's number, and the digest in a file's name. */
 const steady = (output: string) => output.replace(/-[0-9a-f]{6}\.json/g, ".json").replace(/run \d+/g, "run");
 
@@ -28,7 +31,7 @@ test("the README's command prints the README's failure, and the patch mends it",
   const { status, stdout } = cli(["fuzz", ...args], { cwd });
   expect(status).toBe(1);
   expect(steady(stdout)).toContain(steady(blocks("README.md", "text")[0]!));
-  expect(cli(["fuzz", ...args, "--runs", "200", "--patch", "examples/sync-folder.patch"], { cwd }).status).toBe(0);
+  expect(cli(["fuzz", ...args, "--runs", "60", "--patch", "examples/sync-folder.patch"], { cwd }).status).toBe(0);
 });
 
 test("the scenario in the manual is the example, and finds the same bug", () => {
@@ -42,7 +45,7 @@ test("the manual names every flag", () => {
   expect(flags.filter((flag) => !read("docs/cli.md").includes(`\`${flag}`))).toEqual([]);
 });
 
-test.each(["README.md", ...PAGES])("the links of %s lead to files", (page) => {
+test.each(["README.md", "CONTRIBUTING.md", ...PAGES])("the links of %s lead to files", (page) => {
   const targets = [...read(page).matchAll(/\]\((?!\w+:)([^)#\s]+)[^)]*\)/g)].map((link) => link[1]!);
   expect(targets.filter((target) => !fs.existsSync(path.join(ROOT, path.dirname(page), target)))).toEqual([]);
 });

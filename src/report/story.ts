@@ -5,7 +5,7 @@ import type { Failure } from "../types/history";
 import { isCommand } from "../types/plan";
 import type { Reported } from "../types/result";
 import type { Story } from "../types/story";
-import { printable, shellWord, shortPath } from "./text";
+import { printable, replayCommand } from "./text";
 import { showPlace, timeline } from "./timeline";
 import { wrapValue } from "./wrap";
 
@@ -43,11 +43,15 @@ function listDisk({ disk }: Story): string {
   return [...files.slice(0, MAX_FILES_LISTED), ...(rest > 0 ? [`${rest} more`] : [])].join(", ") || "empty";
 }
 
+/** An error's message stays on one line, where it can be searched for. */
+const linesOf = (value: string): string[] =>
+  /^(?:[\w()]+ )?[[{] /.test(value) ? wrapValue(value, VALUE_COLUMNS) : [value];
+
 function listAllowed({ allowed }: Failure): string[] {
   const width = Math.max(0, ...allowed.map(({ value }) => value.length));
   return allowed.flatMap(({ value, when }) => {
     if (when && width <= MAX_INLINE_COLUMNS) return `${value.padEnd(width)}   ${when}`;
-    return [...(when ? [`${when}:`] : []), ...wrapValue(value, VALUE_COLUMNS)];
+    return [...(when ? [`${when}:`] : []), ...linesOf(value)];
   });
 }
 
@@ -55,15 +59,13 @@ export function tellFailure(name: string, reported: Reported, { paint, patch }: 
   const { failure, story, saved } = reported;
   const field = (label: string, lines: readonly string[]): string[] =>
     lines.map((line, index) => `  ${paint.bold((index === 0 ? label : "").padEnd(LABEL_COLUMNS))}${printable(line)}`);
-  const command =
-    saved &&
-    ["npx powercut replay", shellWord(shortPath(saved)), ...(patch ? ["--patch", shellWord(patch)] : [])].join(" ");
+  const command = saved && replayCommand(saved, patch);
   return [
     `${paint.red.bold("FAIL")} ${paint.bold(printable(`${name}: ${failure.headline}`))} ${circumstances(reported)}`,
     ...timeline(story, paint),
     "",
     ...field("allowed", listAllowed(failure)),
-    ...field("got", wrapValue(failure.actual, VALUE_COLUMNS)),
+    ...field("got", linesOf(failure.actual)),
     ...field("at", [...new Set(story.thrownAt.map(showPlace))].slice(0, MAX_FRAMES_LISTED)),
     ...field("disk", wrapValue(listDisk(story), VALUE_COLUMNS)),
     ...field("output", story.output),

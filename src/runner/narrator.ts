@@ -8,9 +8,10 @@ import { describeThrown, showError } from "../oracle/show";
 import { Errno, isFileCall } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
 import type { DiskEntry, Heading, StoredEntry, Story, StoryLine } from "../types/story";
-import { DATA_DIR } from "../types/world";
+import { DATA_DIR, HOME_DIR } from "../types/world";
 import type { Effect } from "./call-faults";
 import { changesWorld } from "./call-record";
+import { CallSites } from "./call-sites";
 import { showDuration } from "./duration";
 import { Hints } from "./hints";
 import { lossesBetween } from "./losses";
@@ -30,6 +31,7 @@ export class Narrator {
   private readonly children = new Map<number, string>();
   private output = "";
   private callsNoted = 0;
+  private readonly sites = new CallSites();
   private readonly hints: Hints;
   /** The process of each heading, by its position. */
   private readonly actors = new Map<number, Process>();
@@ -118,8 +120,9 @@ export class Narrator {
     pieceBytes: number | undefined,
   ): void {
     const outcome = describeResult(call, result);
-    const [place] = this.source.placesIn(site);
-    if (isFileCall(call)) this.hints.called({ pid: process.pid, cwd: process.files.cwd, place }, call, result);
+    const place = this.sites.choose(this.source.placesIn(site));
+    const at = place ? ` at ${this.shorten(place.file).replace(/^\.\//, "")}:${place.line}` : "";
+    if (isFileCall(call)) this.hints.called({ pid: process.pid, at }, process.files.cwd, call, result);
     if (harm) this.mark("fault", process, harm.label, `${call.name} ${target}: ${harm.detail ?? outcome}`, site);
     else if (pieceBytes)
       this.mark("switch", process, "SPLIT", `${call.name} ${target}: in pieces of ${pieceBytes} B`, site);
@@ -206,7 +209,7 @@ export class Narrator {
     detail: string,
     site?: string,
   ): void {
-    const [place] = this.source.placesIn(site);
+    const place = this.sites.choose(this.source.placesIn(site));
     this.lines.push({ kind, process: this.laneOf(process), label, detail: detail.trim(), place });
   }
 
@@ -241,10 +244,12 @@ export class Narrator {
   }
 
   private shorten(file: string): string {
-    const base = [DATA_DIR, this.source.root].find((folder) => file === folder || file.startsWith(`${folder}/`));
+    const base = [DATA_DIR, this.source.root, HOME_DIR].find(
+      (folder) => file === folder || file.startsWith(`${folder}/`),
+    );
     if (base === undefined) return file;
     const relative = path.posix.relative(base, file) || ".";
-    return base === DATA_DIR ? relative : `./${relative}`;
+    return base === DATA_DIR ? relative : `${base === HOME_DIR ? "~" : "."}/${relative}`;
   }
 }
 

@@ -1,13 +1,12 @@
 /** Watches a retold run for well-known mistakes. It follows files through their descriptors and renames. */
 import path from "node:path";
 import { O_CREAT } from "../../machine/disk/linux";
-import type { Place } from "../../types/story";
 import { Errno } from "../../types/syscall";
 import type { FileSyscall, Syscall, SyscallResult } from "../../types/syscall";
 import type { Loss } from "../losses";
 import { checkThenCreate } from "./check-then-create";
 import { ignoredShortWrite } from "./ignored-short-write";
-import type { Event, Pattern, TrackedFile } from "./pattern";
+import type { Event, Origin, Pattern, TrackedFile } from "./pattern";
 import { unsyncedFolder } from "./unsynced-folder";
 import { unsyncedRename } from "./unsynced-rename";
 import { writeInPlace } from "./write-in-place";
@@ -15,12 +14,6 @@ import { writeInPlace } from "./write-in-place";
 const PATTERNS: readonly Pattern[] = [checkThenCreate, ignoredShortWrite, unsyncedRename, unsyncedFolder, writeInPlace];
 const LOOKS = new Set(["access", "stat", "lstat", "open"]);
 const ON_HANDLE = { read: "read", close: "closed", ftruncate: "truncated" } as const;
-
-export interface Caller {
-  pid: number;
-  cwd: string;
-  place: Place | undefined;
-}
 
 export class Hints {
   private readonly watchers: { hear: ReturnType<Pattern>; hint?: string | undefined }[];
@@ -38,8 +31,7 @@ export class Hints {
     return this.watchers.flatMap(({ hint }) => hint ?? []);
   }
 
-  called({ pid, cwd, place }: Caller, call: FileSyscall, result: SyscallResult): void {
-    const origin = { pid, at: place ? ` at ${path.basename(place.file)}:${place.line}` : "" };
+  called(origin: Origin, cwd: string, call: FileSyscall, result: SyscallResult): void {
     if ("fd" in call) return this.onHandle(origin, call, result);
     const name = path.posix.resolve(cwd, call.path);
     if (result instanceof Errno) {
@@ -47,7 +39,7 @@ export class Hints {
     } else if (call.name === "open") {
       const created = (call.flags & O_CREAT) !== 0 && !this.names.has(name);
       const handle = { file: this.fileAt(name) };
-      this.handles.set(`${pid} ${String(result)}`, handle);
+      this.handles.set(`${origin.pid} ${String(result)}`, handle);
       this.tell({ ...origin, ...handle, kind: "opened", handle, flags: call.flags, created });
     } else if (call.name === "rename") {
       const file = this.move(name, path.posix.resolve(cwd, call.to));
@@ -78,11 +70,7 @@ export class Hints {
     for (const name of existing) this.fileAt(name);
   }
 
-  private onHandle(
-    origin: { pid: number; at: string },
-    call: FileSyscall & { fd: number },
-    result: SyscallResult,
-  ): void {
+  private onHandle(origin: Origin, call: FileSyscall & { fd: number }, result: SyscallResult): void {
     const handle = this.handles.get(`${origin.pid} ${call.fd}`);
     if (!handle) return;
     const common = { ...origin, ...handle, handle };

@@ -7,7 +7,7 @@ export interface TrackedFile {
   path: string;
 }
 
-interface Origin {
+export interface Origin {
   pid: number;
   /** Such as " at store.ts:14", or nothing. */
   at: string;

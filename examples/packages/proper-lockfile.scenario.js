@@ -1,0 +1,24 @@
+import assert from "node:assert";
+import fs from "node:fs/promises";
+import { defineScenario } from "powercut";
+import lockfile from "proper-lockfile";
+
+// A crashed process has left its lock. Two others want it, and each notes when it enters and leaves.
+export default defineScenario({
+  name: "proper-lockfile",
+  processes: 2,
+  async setup({ dir }) {
+    await fs.writeFile(`${dir}/visits`, "");
+    await fs.mkdir(`${dir}/visits.lock`);
+    await fs.utimes(`${dir}/visits.lock`, 0, 0);
+  },
+  async workload({ dir }) {
+    const release = await lockfile.lock(`${dir}/visits`, { retries: 5 });
+    await fs.appendFile(`${dir}/visits`, "(");
+    await fs.appendFile(`${dir}/visits`, ")");
+    await release();
+  },
+  recover: ({ dir }) => fs.readFile(`${dir}/visits`, "utf8"),
+  check: (visits) => assert.equal(visits, "()()", "both held the lock at once"),
+  survives: {},
+});

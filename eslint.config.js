@@ -46,7 +46,7 @@ module.exports = typescript.config(
     forbid(
       [`src/${layer}/**`],
       [...LAYERS.slice(0, depth), "systems", "index"],
-      "Imports point down the list of layers only: see docs/architecture.md.",
+      "Imports point down the list of layers only: see CONTRIBUTING.md.",
     ),
   ),
   forbid(["src/systems/**"], LAYERS, "A reference system is an ordinary program: it imports nothing from the engine."),

@@ -93,7 +93,7 @@ describe("with a planner", () => {
     });
 
     const { status, stdout, stderr } = await loop(root, [...plan, "--context", "kernel.txt"]);
-    expect({ status, stdout }).toEqual({ status: 0, stdout: "Plan 3 [memory, hoist]: [2J[redacted]\n" });
+    expect({ status, stdout }).toEqual({ status: 0, stdout: "Plan 3 [memory, hoist]: [redacted]\n" });
     expect(stderr).toMatch(/Attempt 2 of 5 in 1\.\d s\.\nJob resp_1 is queued after \d+ s\.\n$/);
     expect(requests.map(({ method, url }) => `${method} ${url}`)).toEqual([
       ...Array(2).fill("POST /v1/responses"),

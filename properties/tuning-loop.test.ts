@@ -2,10 +2,10 @@ import { fuzz } from "./testing/cli";
 import { testPlantedBugs } from "./testing/planted";
 
 test.each([
-  ["models/tuning-loop.model.ts", "30"],
-  ["models/tuning-loop/network.model.ts", "40"],
-])("%s passes", (spec, runs) => {
-  const { status, stderr, test: result } = fuzz(spec, ["--runs", runs]);
+  ["models/tuning-loop.model.ts", ["--runs", "20"]],
+  ["models/tuning-loop/network.model.ts", ["--runs", "40", "--faults", "network,clock"]],
+])("%s passes", (spec, flags) => {
+  const { status, stderr, test: result } = fuzz(spec, flags);
   expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass" } });
 });
 

@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import type { Journal } from "./journal";
 import { KEY, type Fate, type Reply, type Script } from "./script";
 
@@ -22,10 +23,16 @@ export class Planner {
   arrivals: Arrival[] = [];
   private script: Script = { replies: [], fate: "failed" };
   private began = 0;
+  /** Those that the loop may still be using, oldest first. */
+  private readonly connections: Socket[] = [];
   private readonly server: Server = createServer((request, response) => {
     let body = "";
     request.setEncoding("utf8").on("data", (text) => (body += text));
     request.on("end", () => {
+      // The loop asks one thing at a time. A request that a later one has overtaken was given up, and counts as lost.
+      const position = this.connections.indexOf(request.socket);
+      if (position < 0) return void response.destroy();
+      this.connections.splice(0, position);
       try {
         this.answer(request, body, response);
       } catch (error) {
@@ -37,6 +44,7 @@ export class Planner {
 
   constructor(private readonly journal: Journal) {
     this.server.keepAliveTimeout = 0;
+    this.server.on("connection", (socket) => this.connections.push(socket));
   }
 
   get elapsedMs(): number {

@@ -1,4 +1,5 @@
 // One run of the program, from its arguments to its exit code.
+import { stripVTControlCharacters } from "node:util";
 import { LoopError, type LoopErrorCode } from "./errors";
 import type { Attempt, Plan } from "./formats";
 import { discard, plan, record, status, type Status } from "./loop";
@@ -36,7 +37,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 the attempt changed tests/.`;
 
 /** Resolves with the exit code. Rejects only with an error of the system, such as a full disk. */
 export async function runCommandLine(args: string[], env: NodeJS.ProcessEnv, terminal: Terminal): Promise<number> {
-  const safe = (text: string): string => redact(text.replace(CONTROL_CHARACTERS, ""), apiKeyIn(env));
+  const safe = (text: string): string =>
+    redact(stripVTControlCharacters(text).replace(CONTROL_CHARACTERS, ""), apiKeyIn(env));
   const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
   if (ownArgs.includes("--help")) {
     terminal.log(USAGE);

@@ -6,6 +6,7 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const { Client, startDaemon, writeFixture } = require("../dist/systems/message-log");
+const { median, printTable } = require("./figures");
 
 const SIZES = [10_000, 100_000];
 const STARTS = 5;
@@ -111,15 +112,13 @@ async function measureCalls(folders) {
 }
 
 function print() {
-  const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-  const row = (name, cells) => console.log(name.padEnd(40) + cells.map((cell) => cell.padStart(10)).join(""));
   const cpus = os.cpus();
   console.log(`Node ${process.version}, ${cpus.length} x ${cpus[0]?.model}, load ${os.loadavg()[0].toFixed(1)}\n`);
-  row("Medians, by the number of messages", [...SIZES.map((size) => size.toLocaleString("en")), "ratio"]);
-  for (const [measure, bySize] of samples) {
+  const rows = [...samples].map(([measure, bySize]) => {
     const [small, large] = SIZES.map((size) => median(bySize.get(size)));
-    row(measure, [...[small, large].map((value) => value.toFixed(value < 10 ? 2 : 0)), (large / small).toFixed(1)]);
-  }
+    return [measure, ...[small, large].map((value) => value.toFixed(value < 10 ? 2 : 0)), (large / small).toFixed(1)];
+  });
+  printTable([["Median", ...SIZES.map((size) => `${size.toLocaleString("en")} messages`), "Ratio"], ...rows]);
 }
 
 async function main() {

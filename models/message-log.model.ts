@@ -64,6 +64,13 @@ export default defineModel({
     run: async (system) => ({ ...(await view(system)), spoiltLines: spoiltLines(system.dir) }),
     model: (team) => ({ ...expectedView(team), spoiltLines: [] }),
   },
+  sometimes: {
+    "a message is read": (team) => team.messages.some(({ readBy }) => readBy.length > 0),
+    "a change of role brings a group's messages": (team) =>
+      team.agents.some(({ agent_id, role }) => agent_id === "ann" && role === "tester") &&
+      team.messages.some(({ from, group }) => group === "qa" && from !== "ann"),
+    "a reply is sent": (team) => team.messages.some(({ reply_to }) => reply_to !== null),
+  },
   clients: 3,
   // The daemon says this only when it has taken the event back, so the engine holds it to "no effect".
   refusals: ["NOT_STORED"],

@@ -125,3 +125,8 @@ module.exports = require("powercut").defineScenario({
     expect([stdout, questions(), connections]).toEqual(["real\n", ["asked for billing.test"], 1]);
   });
 });
+
+test.each(["notes-api.js", "child.model.js", "in-process.model.js"])("the manual shows %s as it is", (name) => {
+  const read = (file: string) => fs.readFileSync(path.join(ROOT, file), "utf8");
+  expect(read("docs/servers.md")).toContain(read(`examples/express/${name}`).replace(/^\/\/.*\n/, ""));
+});

@@ -1,6 +1,7 @@
 // Differential testing: the fast machine and the scheduler must agree with plain, slow versions of themselves,
 // while the machine is stepped, saved, crashed and resumed.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { defineModel, fc } from "powercut";
 import * as kernel from "../src/systems/kernel";
 import { EDGE_CASES, EDITS } from "./kernel/bad-input";
@@ -11,7 +12,7 @@ import { attempt, expectedResult, expectedState, viewOf } from "./kernel/views";
 import { expectedWalk, fractions } from "./kernel/workload";
 
 const { Machine, resumeCheckpoint, saveCheckpoint } = kernel;
-const fileIn = (dir: string): string => `${dir}/machine.checkpoint`;
+const fileIn = (dir: string): string => `${dir}/saves/kernel/machine`;
 const steps = fc.nat(12);
 
 /** `live` is the machine in memory, which dies with its process. `saved` is the one in the file. */
@@ -80,8 +81,14 @@ export default defineModel({
       },
     }),
     checkpoint: command({
-      run: ({ machine }, _args, { dir }) => saveCheckpoint(machine, fileIn(dir)),
-      model: (state) => void (state.saved = copyOf(state.live)),
+      run({ machine }, _args, { dir }) {
+        saveCheckpoint(machine, fileIn(dir));
+        return readdirSync(dirname(fileIn(dir)));
+      },
+      model(state) {
+        state.saved = copyOf(state.live);
+        return ["machine"];
+      },
     }),
     resumeEdited: command({
       args: { edit: fc.constantFrom(...Object.keys(EDITS), "lost") },

@@ -34,6 +34,14 @@ test("every cut and every flipped bit is refused, and the file is left alone", (
   }
 });
 
+test("a save makes its folder, and clears away what its own crashes left", () => {
+  const folder = path.join(dir, "new", "saves");
+  saveCheckpoint(new Machine([], []), path.join(folder, "a"));
+  for (const name of ["a", "b"]) fs.writeFileSync(path.join(folder, `${name}.12-0123456789ab.tmp`), "");
+  saveCheckpoint(new Machine([], []), path.join(folder, "a"));
+  expect(fs.readdirSync(folder).sort()).toEqual(["a", "b.12-0123456789ab.tmp"]);
+});
+
 test("a missing checkpoint is told from a damaged one", () => {
   expect(() => resumeCheckpoint(path.join(dir, "absent"))).toThrow(expect.objectContaining({ code: "no_checkpoint" }));
 });

@@ -1,7 +1,8 @@
 // A checkpoint is two lines: a header with the format's version and a SHA-256 of the second, which is JSON.
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { writeFileDurably } from "../atomic-write";
+import { readFileSync, readdirSync, unlinkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { makeDirectoryDurably, targetOfTemporary, writeFileDurably } from "../atomic-write";
 import { KernelError } from "./errors";
 import { narrow, type Program } from "./isa";
 import { Machine, type MachineOptions, type MachineState } from "./machine";
@@ -18,13 +19,18 @@ function headerOf(body: string): string {
   return `${FORMAT} ${createHash("sha256").update(body).digest("hex")}`;
 }
 
-/** Saves program, options and state, atomically and durably. The file's folder must exist. */
+/** Saves program, options and state, atomically and durably. One process at a time may save to a file. */
 export function saveCheckpoint(machine: Machine, file: string): void {
   const state = machine.state();
   // Most of scratch is usually untouched, and a new machine fills in the zeros.
   state.scratch.length = state.scratch.findLastIndex(Boolean) + 1;
   const checkpoint: Checkpoint = { program: machine.program, settings: machine.settings, state };
   const body = JSON.stringify(checkpoint, (_key, value) => (typeof value === "bigint" ? narrow(value) : value));
+  const folder = dirname(file);
+  makeDirectoryDurably(folder);
+  // A save that was cut short leaves a temporary file as large as the checkpoint.
+  for (const name of readdirSync(folder))
+    if (targetOfTemporary(name) === basename(file)) unlinkSync(join(folder, name));
   writeFileDurably(file, `${headerOf(body)}\n${body}\n`);
 }
 

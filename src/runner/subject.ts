@@ -66,6 +66,12 @@ export class Subject {
     return new Subject(source, await pump(loadJudge(source, blank(source, "posix"))), onRun);
   }
 
+  /** The spec loaded anew from the same compiled code: its judge, `setup` and lessons are made again. */
+  async reload(): Promise<Subject> {
+    const { source, onRun } = this;
+    return new Subject(source, await pump(loadJudge(source, blank(source, "posix"))), onRun);
+  }
+
   /** A routine, so that a caller can pump many runs at once. */
   *run(plan: Plan, { narrate, limits }: RunOptions = {}): Routine<RunOutcome> {
     const { source } = this;

@@ -1,0 +1,94 @@
+import fs from "node:fs";
+import path from "node:path";
+import chalk from "chalk";
+import { reasonOf, writeWhole } from "../../campaign/files";
+import { INSTALL_PEERS, VIEWER, findPeer } from "../../mutation/peers";
+import { scoreOf } from "../../mutation/result";
+import type { MutationResult } from "../../mutation/result";
+import { PLAIN } from "../../report/story";
+import { tellTest } from "../../report/terminal";
+import { printable, shortPath } from "../../report/text";
+import { UsageError } from "../../types/errors";
+import { EXIT, defineCommand, text, toggle } from "../command";
+import { CAMPAIGN_FLAGS, campaignOptions } from "../flags";
+import { interruption } from "../signals";
+
+const REPORT = "mutate.json";
+
+function percentage(value: string): number {
+  const number = /^\d+(\.\d+)?%?$/.test(value) ? parseFloat(value) : NaN;
+  if (number <= 100) return number;
+  throw new UsageError(`--min-score is "${value}"`, "Give a percentage from 0 to 100.");
+}
+
+/** Gives the path of the page, if one was written. */
+async function writeReports(result: MutationResult, json: string, folder: string): Promise<string | undefined> {
+  const { toPage, toSchema } = await import("../../report/mutation-schema.js");
+  const viewer = findPeer(`${VIEWER}/mutation-test-elements.js`);
+  const [schema, page] = [toSchema(result), path.join(folder, "mutation.html")];
+  try {
+    writeWhole(path.join(folder, REPORT), json);
+    writeWhole(path.join(folder, "mutation.json"), `${JSON.stringify(schema)}\n`);
+    if (viewer) return (writeWhole(page, toPage(schema, fs.readFileSync(viewer, "utf8"))), page);
+    fs.rmSync(page, { force: true });
+    console.error(`powercut: the HTML report needs ${VIEWER}. Run: ${INSTALL_PEERS}`);
+  } catch (error) {
+    console.error(
+      printable(
+        `powercut: no report could be written to ${folder} (${reasonOf(error)}). Name another folder with --reports.`,
+      ),
+    );
+  }
+  return undefined;
+}
+
+function exitCodeOf({ mutants, interrupted, baseline }: MutationResult, minScore: number): number {
+  if (baseline.tests.some(({ status }) => status === "fail")) return EXIT.bug;
+  if (interrupted) return EXIT.interrupted;
+  return mutants.length === 0 || scoreOf(mutants).score < minScore ? EXIT.bug : EXIT.pass;
+}
+
+export const command = defineCommand({
+  name: "mutate",
+  summary: "Score specs by the small bugs that they catch: powercut mutate [FILE | FOLDER | NAME]... [default: models]",
+  flags: {
+    mutate: text("Files, folders or globs to mutate, such as src/kv.ts:10-40,lib/**,!lib/log.ts [default: all]"),
+    "min-score": text("Exit 1 if a lower percentage is killed [default: 0]"),
+    survivors: toggle("Try only the mutants that the last report does not list as killed"),
+    ...CAMPAIGN_FLAGS,
+    runs: text("Runs for each spec; a mutant gets those that reach it [default: 1000]"),
+    corpus: text("Where counterexamples are read; none is saved [default: corpus]"),
+  },
+  examples: [
+    ["kv --min-score 90", "All the code that one spec loads"],
+    ["kv --mutate src/kv.ts --survivors", "One file, and only what was not killed last time"],
+  ],
+  async run(targets, flags) {
+    const { json, patch, reports = "reports" } = flags;
+    const [{ mutate }, { parsePatterns }, { readKills }, { formatMutationJson }, terminal] = await Promise.all([
+      import("../../mutation/mutate.js"),
+      import("../../mutation/selection.js"),
+      import("../../mutation/earlier.js"),
+      import("../../report/mutation-json.js"),
+      import("../../report/mutation-terminal.js"),
+    ]);
+    const minScore = percentage(flags["min-score"] ?? "0");
+    const paint = process.env.NO_COLOR ? PLAIN : chalk;
+    const say = (line: string): void => void (json || console.log(line));
+    const result = await mutate({
+      ...campaignOptions(targets, flags),
+      patterns: flags.mutate === undefined ? [] : parsePatterns(flags.mutate),
+      earlierKills: flags.survivors ? readKills(path.resolve(reports, REPORT)) : new Map(),
+      signal: interruption(),
+      onTest: (test) => say(tellTest(test, "fuzz", { paint, patch })),
+      onMutants: (mutants, files) => say(terminal.tellStart(mutants, files)),
+      onRound: (progress) => say(terminal.tellRound(progress)),
+    });
+    const report = formatMutationJson(result, minScore);
+    process.stdout.write(json ? report : `${terminal.tellMutation(result, minScore, paint)}\n`);
+    // A report without mutants would only cost --survivors what it knows.
+    const page = result.mutants.length > 0 && (await writeReports(result, report, reports));
+    if (page) say(`Report: ${printable(shortPath(path.resolve(page)))}`);
+    return exitCodeOf(result, minScore);
+  },
+});

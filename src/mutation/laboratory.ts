@@ -1,0 +1,171 @@
+/** The jobs of a mutation worker. All mutants are compiled in once; a trial turns one of them on. */
+import { deserialize, serialize } from "node:v8";
+import type { Block } from "../campaign/jobs";
+import { BLOCK_RUNS } from "../campaign/schedule";
+import { pump } from "../machine/pump";
+import { ENDLESS_WORK } from "../oracle/failures";
+import { Subject } from "../runner/subject";
+import { Explorer } from "../search/explorer";
+import type { Planner } from "../search/planner";
+import { UsageError } from "../types/errors";
+import type { Limits } from "../types/limits";
+import type { RunOutcome } from "../types/outcome";
+import type { Plan } from "../types/plan";
+import { MAX_DOUBTFUL_RUNS } from "./jobs";
+import type { MutationJobs, MutationSetup, PackedPlan, Reach, Survey, TrialResult } from "./jobs";
+import { IS_ON, SAME } from "./mutants/switchboard";
+
+const NONE = -1;
+/** The shares of a spec's limits under which a plan is tried, until one is enough for the unmutated code. */
+const SHARES = [1 / 2000, 1 / 400, 1 / 80, 1 / 20, 1];
+/** A mutant that needs this many times the share that was enough is taken to be endless. */
+const ENDLESS_FACTOR = 20;
+
+const scaled = (limits: Limits, share: number): Limits =>
+  Object.fromEntries(
+    Object.entries(limits).map(([name, limit]) => [name, Math.ceil(limit * Math.min(1, share))]),
+  ) as unknown as Limits;
+
+const runOn = (subject: Subject, plan: Plan, share: number): Promise<RunOutcome> =>
+  pump(subject.run(plan, { limits: scaled(subject.settings.limits, share) }));
+
+const unpack = (plan: PackedPlan): Plan => deserialize(plan) as Plan;
+
+const aimsOf = ({ steps }: RunOutcome): string[] =>
+  steps.flatMap(({ step, calls }) =>
+    calls.map(({ syscall, nth }) => `${step.op === "command" ? step.name : step.op} ${syscall} ${nth}`),
+  );
+
+export class Laboratory {
+  private active = NONE;
+  private readonly hits: Uint32Array;
+  private readonly compiled = new Map<string, Subject>();
+
+  constructor(
+    private readonly setup: MutationSetup,
+    private readonly onRun: () => void,
+  ) {
+    this.hits = new Uint32Array(setup.mutants);
+  }
+
+  async survey(spec: string, { brief, from, to }: Block): Promise<Survey> {
+    const subject = await this.load(spec, NONE);
+    const planner = await pump(new Explorer(subject, brief).planner(from));
+    const plans: PackedPlan[] = [];
+    for (let run = from; run < to; run++) {
+      const plan = planner.plan(run);
+      plans.push(serialize(plan));
+      planner.learn(await pump(subject.run(plan)));
+    }
+    const { source, settings } = subject;
+    return {
+      plans,
+      files: [...source.loader.loadedFiles],
+      standIns: Object.values(source.standIns(settings.programs)),
+    };
+  }
+
+  async reach(spec: string, { plans }: MutationJobs["reach"][0]): Promise<MutationJobs["reach"][1]> {
+    const subject = await this.load(spec, NONE);
+    const reaches: (Reach | undefined)[] = [];
+    const aims = new Set<string>();
+    let prepared: boolean[] | undefined;
+    for (const plan of plans.map(unpack)) {
+      if (!prepared) {
+        // Loading, `setup` and a scenario's lesson happen before the first run alone, and bear on all the others.
+        await runOn(subject, plan, 1);
+        const first = this.hits.slice();
+        await this.measure(subject, plan, aims);
+        prepared = Array.from(first, (count, mutant) => count > this.hits[mutant]!);
+      }
+      const share = await this.measure(subject, plan, aims);
+      const mutants = new Uint8Array(Math.ceil(this.hits.length / 8));
+      for (const [mutant, count] of this.hits.entries())
+        if (count > 0 || prepared[mutant]) mutants[mutant >> 3]! |= 1 << (mutant & 7);
+      reaches.push(share === undefined ? undefined : { mutants, share });
+    }
+    return { reaches, aims };
+  }
+
+  trial(spec: string, { mutant, deadline, plans, aims }: MutationJobs["trial"][0]): Promise<TrialResult> {
+    return this.attempt(spec, mutant, deadline, plans.length, async (subject, run, result) => {
+      const { plan, share } = plans[run]!;
+      const outcome = await runOn(subject, unpack(plan), share * ENDLESS_FACTOR);
+      result.strays ||= aimsOf(outcome).some((aim) => !aims.has(aim));
+      return outcome;
+    });
+  }
+
+  campaign(spec: string, { mutant, deadline, brief, runs, share }: MutationJobs["campaign"][0]): Promise<TrialResult> {
+    let explorer: Explorer | undefined;
+    let planner: Planner;
+    return this.attempt(spec, mutant, deadline, runs, async (subject, run) => {
+      explorer ??= new Explorer(subject, brief);
+      if (run % BLOCK_RUNS === 0) planner = await pump(explorer.planner(run));
+      const outcome = await runOn(subject, planner.plan(run), share * ENDLESS_FACTOR);
+      planner.learn(outcome);
+      return outcome;
+    });
+  }
+
+  /** Makes `runs` runs with the mutant on, or fewer if one fails. */
+  private async attempt(
+    spec: string,
+    mutant: number,
+    deadline: number,
+    runs: number,
+    make: (subject: Subject, run: number, result: TrialResult) => Promise<RunOutcome>,
+  ): Promise<TrialResult> {
+    const result: TrialResult = { runs: 0, doubts: [], strays: false };
+    // Compiled with no mutant on, or one that stops the spec from loading would have it compiled again.
+    if (!this.compiled.has(spec)) await this.load(spec, NONE);
+    let subject: Subject | undefined;
+    while (result.runs < runs && Date.now() < deadline && result.doubts.length < MAX_DOUBTFUL_RUNS) {
+      const run = result.runs++;
+      try {
+        subject ??= await this.load(spec, mutant);
+        const { failure, doubt } = await make(subject, run, result);
+        if (doubt) result.doubts.push(doubt.problem);
+        if (!failure) continue;
+        const kind = failure.signature === ENDLESS_WORK ? "endless" : failure.kind;
+        return { ...result, kill: { kind, message: failure.headline } };
+      } catch (error) {
+        if (error instanceof UsageError) return { ...result, kill: { kind: "cannot-run", message: error.problem } };
+        throw error;
+      }
+    }
+    return result;
+  }
+
+  /** Counts the plan's hits, and adds its calls to `aims`. Gives the share of the limits that it needs, or nothing if it does not pass. */
+  private async measure(subject: Subject, plan: Plan, aims: Set<string>): Promise<number | undefined> {
+    for (const share of SHARES) {
+      this.hits.fill(0);
+      const outcome = await runOn(subject, plan, share);
+      if (outcome.failure?.signature === ENDLESS_WORK) continue;
+      for (const aim of aimsOf(outcome)) aims.add(aim);
+      return outcome.failure || outcome.doubt ? undefined : share;
+    }
+    return undefined;
+  }
+
+  /** As a fresh `powercut fuzz` would see the mutant: in the judging half, in `setup` and in a scenario's lessons too. */
+  private async load(spec: string, mutant: number): Promise<Subject> {
+    this.active = mutant;
+    this.hits.fill(0);
+    const known = this.compiled.get(spec);
+    if (known) return known.reload();
+    const { hits } = this;
+    const globals = {
+      [IS_ON]: (number: number): boolean => (hits[number]!++, number === this.active),
+      [SAME]: (value: unknown): unknown => value,
+    };
+    const { patch, mutants } = this.setup;
+    const subject = await Subject.load(spec, {
+      patch: patch && mutants > 0 ? { ...patch, globals } : patch,
+      onRun: this.onRun,
+    });
+    this.compiled.set(spec, subject);
+    return subject;
+  }
+}

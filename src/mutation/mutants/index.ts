@@ -1,0 +1,87 @@
+/** The mutants of one file. */
+import { createHash } from "node:crypto";
+import path from "node:path";
+import { positionAt } from "../../loader/text";
+import { durabilityChanges } from "../durability";
+import { edited, extentOf } from "../result";
+import type { Edit, Mutant } from "../result";
+import { spanOf } from "./change";
+import type { Change } from "./change";
+import { directiveFor, directivesIn } from "./excuses";
+import { bodyOfCase, siteOf } from "./sites";
+import type { Site } from "./sites";
+import type { Stryker } from "./stryker";
+import { withSwitches } from "./switchboard";
+
+const ID_CHARACTERS = 10;
+
+export interface Placed extends Mutant {
+  sites: readonly Site[];
+}
+
+type Draft = Pick<Placed, "mutator" | "edits" | "sites">;
+
+function draftOf({ mutator, parts }: Change, source: string): Draft[] {
+  const sites = parts.flatMap((part) => siteOf(part.path, source) ?? []);
+  const edits = parts.map(({ path: { node }, text }): Edit =>
+    node.type === "SwitchCase" ? { ...bodyOfCase(node.consequent), text: "" } : { ...spanOf(node), text },
+  );
+  const changes = edits.some(({ start, end, text }) => source.slice(start, end) !== text);
+  return changes && sites.length === parts.length ? [{ mutator, edits, sites }] : [];
+}
+
+/** Of two that make the same text, the first. */
+function distinct(drafts: readonly Draft[]): Draft[] {
+  const seen = new Set<string>();
+  return drafts.filter(({ edits }) => seen.size < seen.add(JSON.stringify(edits)).size);
+}
+
+/** Each is parsed alone only if all together have a syntax error, since that is slow and seldom needed. */
+function wellFormed(drafts: Draft[], file: string, source: string, stryker: Stryker): Draft[] {
+  const errors = stryker.countSyntaxErrors(file, source);
+  const parses = (some: Draft[]): boolean => {
+    const wirings = some.map((draft, number) => ({ ...draft, number }));
+    return stryker.countSyntaxErrors(file, withSwitches(source, wirings)) <= errors;
+  };
+  return parses(drafts) ? drafts : drafts.filter((draft) => parses([draft]));
+}
+
+export async function mutantsOf(
+  file: string,
+  source: string,
+  stryker: Stryker,
+): Promise<{ mutants: Placed[]; notes: string[] }> {
+  const { tree, program, changes } = await stryker.list(file, source);
+  const all = [...durabilityChanges(program, source), ...changes].flatMap((change) => draftOf(change, source));
+  const drafts = wellFormed(distinct(all), file, source, stryker).sort((a, b) => a.edits[0]!.start - b.edits[0]!.start);
+  const name = path.relative(process.cwd(), file);
+  const lines = source.split("\n");
+  const directives = directivesIn(source, tree.comments ?? []);
+  const idle = new Set(directives.filter(({ disables }) => disables));
+  const occurrences = new Map<string, number>();
+  const placeOf = (offset: number): { line: number; column: number } => {
+    const { line, column } = positionAt(source, offset);
+    return { line, column: column + 1 };
+  };
+
+  const mutants = drafts.map((draft): Placed => {
+    const { mutator, edits } = draft;
+    const extent = extentOf(edits);
+    const location = { start: placeOf(extent.start), end: placeOf(extent.end) };
+    const { line } = location.start;
+    const original = source.slice(extent.start, extent.end);
+    const identity = JSON.stringify([name, mutator, lines[line - 1]?.trim(), original, edited(source, edits, extent)]);
+    const occurrence = occurrences.get(identity) ?? 0;
+    occurrences.set(identity, occurrence + 1);
+    const id = createHash("sha256").update(`${identity}${occurrence}`).digest("hex").slice(0, ID_CHARACTERS);
+    const directive = directiveFor(directives, mutator, line);
+    if (directive?.reason) idle.delete(directive);
+    return { ...draft, id, file, location, excuse: (directive?.disables && directive.reason) || undefined };
+  });
+  const notes = [...idle].map(
+    ({ line, reason }) =>
+      `${name}:${line}: this comment sets nothing aside. ` +
+      (reason ? "No mutant of that name starts where it applies." : 'End it with ": " and the reason.'),
+  );
+  return { mutants, notes };
+}

@@ -1,0 +1,149 @@
+/** `powercut mutate`: the unmutated code must pass; then each mutant faces the runs that reach it, until one fails. */
+import fs from "node:fs";
+import { fuzz } from "../campaign/fuzz";
+import type { FuzzOptions } from "../campaign/fuzz";
+import type { Patch } from "../loader";
+import { readPatch } from "../loader/patch";
+import { withoutBom } from "../loader/text";
+import { EngineBug, UsageError } from "../types/errors";
+import { drawPlans, measureReach } from "./baseline";
+import type { Plans } from "./baseline";
+import { Crew, withCrew } from "./crew";
+import { mutantsOf } from "./mutants";
+import type { Placed } from "./mutants";
+import { Stryker } from "./mutants/stryker";
+import { withSwitches } from "./mutants/switchboard";
+import type { Kill, MutationResult, Verdict } from "./result";
+import { chooseFiles, isChosen } from "./selection";
+import type { Pattern } from "./selection";
+import { tryMutants } from "./trials";
+import type { Progress } from "./trials";
+
+/** With `--time`. The unmutated runs are made three times, and most of the time should go to the mutants. */
+const BASELINE_SHARE_OF_TIME = 1 / 20;
+
+export interface MutateOptions extends Omit<FuzzOptions, "onProgress"> {
+  patterns: readonly Pattern[];
+  /** By the ids of mutants that need not be run again. */
+  earlierKills: ReadonlyMap<string, Kill>;
+  onMutants?: (mutants: number, files: number) => void;
+  onRound?: (progress: Progress) => void;
+}
+
+type Findings = Pick<MutationResult, "sources" | "mutants" | "notes">;
+
+const UNTRIED: Verdict = { status: "untried", reachedBy: 0, runs: 0 };
+
+async function listMutants(
+  sources: ReadonlyMap<string, string>,
+  stryker: Stryker,
+  { patterns, shard }: MutateOptions,
+): Promise<{ mutants: Placed[]; notes: string[] }> {
+  const [all, notes]: [Placed[], string[]] = [[], []];
+  for (const [file, source] of sources) {
+    const found = await mutantsOf(file, source, stryker).catch((error: Error) => {
+      throw new UsageError(
+        `it cannot be mutated: ${error.message.split("\n")[0]}`,
+        "Leave it out, with --mutate '!FILE'.",
+        file,
+      );
+    });
+    for (const mutant of found.mutants) if (isChosen(patterns, file, mutant.location.start.line)) all.push(mutant);
+    notes.push(...found.notes);
+  }
+  const mutants = all.filter((_, index) => !shard || index % shard.count === shard.index - 1);
+  if (mutants.length > 0) return { mutants, notes };
+  throw new UsageError(
+    "the chosen code has no mutants",
+    shard ? "Use fewer shards, or choose more code." : "Choose more code, with --mutate.",
+  );
+}
+
+function compileIn(mutants: readonly Placed[], sources: ReadonlyMap<string, string>, patch: Patch | undefined): Patch {
+  const wirings = mutants.map((mutant, number) => ({ ...mutant, number }));
+  const files = [...sources].map(([file, source]) => [
+    file,
+    withSwitches(
+      source,
+      wirings.filter((each) => each.file === file),
+    ),
+  ]);
+  return { ...patch, files: { ...patch?.files, ...(Object.fromEntries(files) as Patch["files"]) } };
+}
+
+async function judge(
+  crew: Crew,
+  mutants: readonly Placed[],
+  { batches }: Plans,
+  notes: string[],
+  options: MutateOptions & { deadline: number },
+): Promise<Verdict[]> {
+  const tests = await measureReach(crew, batches);
+  const lost = batches.flat().length - tests.length;
+  if (tests.length === 0) throw new EngineBug("no run passes once the mutants are compiled in, though none is on");
+  if (lost > 0)
+    notes.push(
+      `${lost} runs were left out: they do not pass once the mutants are compiled in. Does the code read its own text?`,
+    );
+  return tryMutants(mutants, { ...options, crew, tests });
+}
+
+async function findings(
+  plans: Plans,
+  patch: Patch | undefined,
+  stryker: Stryker,
+  options: MutateOptions & { deadline: number },
+): Promise<Findings> {
+  const { earlierKills, signal } = options;
+  const read = (file: string): string =>
+    withoutBom(patch?.files[file] ?? fs.readFileSync(file, "utf8")).replace(/\r+\n/g, "\n");
+  const sources = chooseFiles(plans.files, plans.specs, options.patterns, read);
+  const { mutants, notes } = await listMutants(sources, stryker, options);
+  const due = mutants.filter(({ id }) => !earlierKills.has(id));
+  options.onMutants?.(due.length, new Set(due.map(({ file }) => file)).size);
+  const crew = new Crew(options.workers, { patch: compileIn(due, sources, patch), mutants: due.length }, signal);
+  const verdicts =
+    due.length === 0
+      ? []
+      : await orNothing(
+          withCrew(crew, () => judge(crew, due, plans, notes, options)),
+          signal,
+        );
+  const verdictOf = new Map(due.map(({ id }, number) => [id, verdicts?.[number] ?? UNTRIED]));
+  const carriedOver = (id: string): Verdict => ({
+    ...UNTRIED,
+    status: "killed",
+    kill: earlierKills.get(id),
+    carriedOver: true,
+  });
+  return {
+    sources,
+    notes,
+    mutants: mutants.map(({ sites, ...mutant }) => ({
+      ...mutant,
+      ...(verdictOf.get(mutant.id) ?? carriedOver(mutant.id)),
+    })),
+  };
+}
+
+/** Nothing, if the work was interrupted. */
+const orNothing = <Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result | undefined> =>
+  work.catch((error: unknown) => (signal?.aborted ? undefined : Promise.reject(error)));
+
+export async function mutate(options: MutateOptions): Promise<MutationResult> {
+  const { timeMs, signal } = options;
+  const loadStryker = Stryker.find();
+  const deadline = Date.now() + timeMs;
+  const baseline = await fuzz({ ...options, timeMs: timeMs * BASELINE_SHARE_OF_TIME, shard: undefined, save: false });
+  let found: Findings = { sources: new Map(), mutants: [], notes: [] };
+  if (baseline.tests.every(({ status }) => status === "pass")) {
+    const patch = options.patch === undefined ? undefined : readPatch(options.patch, process.cwd());
+    const crew = new Crew(options.workers, { patch, mutants: 0 }, signal);
+    const plans = await orNothing(
+      withCrew(crew, () => drawPlans(crew, baseline.tests, options)),
+      signal,
+    );
+    if (plans && !signal?.aborted) found = await findings(plans, patch, await loadStryker(), { ...options, deadline });
+  }
+  return { baseline, ...found, completedAt: new Date(), interrupted: signal?.aborted ?? false };
+}

@@ -1,0 +1,34 @@
+/** A mutant as a change to its file. */
+import { structuredPatch } from "diff";
+import { edited, extentOf } from "../mutation/result";
+import type { Mutant } from "../mutation/result";
+import { fit, shortPath } from "./text";
+
+const CONTEXT_LINES = 3;
+const MAX_CHANGE_CHARACTERS = 80;
+
+const hunksOf = ({ edits }: Mutant, source: string, context: number) =>
+  structuredPatch("", "", source, edited(source, edits), "", "", { context }).hunks;
+
+/** Without the lines around. */
+export const changedLines = (mutant: Mutant, source: string): string[] =>
+  hunksOf(mutant, source, 0).flatMap(({ lines }) => lines.filter((line) => !line.startsWith("\\")));
+
+/** A unified diff, which `--patch` and `git apply` take. */
+export function patchOf(mutant: Mutant, source: string): string {
+  const name = shortPath(mutant.file);
+  const hunks = hunksOf(mutant, source, CONTEXT_LINES).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...lines,
+  ]);
+  return [`--- a/${name}`, `+++ b/${name}`, ...hunks, ""].join("\n");
+}
+
+export const replacementOf = ({ edits }: Mutant, source: string): string => edited(source, edits, extentOf(edits));
+
+/** In one line. */
+export function changeOf(mutant: Mutant, source: string): string {
+  const { start, end } = extentOf(mutant.edits);
+  const brief = (code: string): string => fit(code.replace(/\s+/g, " ").trim(), MAX_CHANGE_CHARACTERS) || "nothing";
+  return `${brief(source.slice(start, end))} -> ${brief(replacementOf(mutant, source))}`;
+}

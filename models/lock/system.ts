@@ -2,7 +2,7 @@
 import { closeSync, fsyncSync, futimesSync, linkSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { syncDirectory } from "../../src/systems/atomic-write";
+import { syncDirectory } from "../../src/systems/atomic-write/folders";
 import { LockError, SessionLock, type Owner } from "../../src/systems/lock";
 
 export interface System {

@@ -2,8 +2,11 @@
 // the call has returned it is new. A call that throws may have replaced the file or not. A crash can leave
 // a temporary file behind, which `targetOfTemporary` recognises.
 import { randomBytes } from "node:crypto";
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, unlinkSync, writeSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { closeSync, fsyncSync, openSync, renameSync, unlinkSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
+import { syncDirectory } from "./folders";
+
+export { makeDirectoryDurably, syncDirectory } from "./folders";
 
 export interface FileContents {
   path: string;
@@ -35,31 +38,6 @@ export function writeFilesDurably(files: readonly FileContents[]): void {
     for (const { temporary } of staged) discard(temporary);
     throw error;
   }
-}
-
-/** Makes the names in a folder durable: those created, renamed and removed. Syncing a file does not. */
-export function syncDirectory(path: string): void {
-  // Windows cannot sync a folder.
-  if (process.platform === "win32") return;
-  const descriptor = openSync(path, "r");
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-/** Like `mkdir -p`, but the folder outlives a power loss. */
-export function makeDirectoryDurably(path: string): void {
-  const folder = resolve(path);
-  const parent = dirname(folder);
-  if (parent === folder) return;
-  if (!existsSync(folder)) {
-    makeDirectoryDurably(parent);
-    mkdirSync(folder, { recursive: true });
-  }
-  // Also when the folder was there: whoever made it may have been killed before this line.
-  syncDirectory(parent);
 }
 
 /** The name that a temporary file of this module was meant to take, or undefined for any other name. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { join, resolve } from "node:path";
-import { makeDirectoryDurably } from "../atomic-write";
+import { makeDirectoryDurably } from "../atomic-write/folders";
 import { LockError } from "./errors";
 import { LOCK, readHolding, readLastToken, TOKEN, type Holding } from "./files";
 import { describeOwner, isDead, startOf, type Owner } from "./owner";

@@ -7,7 +7,7 @@
 import { randomBytes } from "node:crypto";
 import { linkSync, mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { syncDirectory } from "../atomic-write";
+import { syncDirectory } from "../atomic-write/folders";
 import { LockError, unless } from "./errors";
 
 const TURN_NAME = /^session\.lock\.[0-9a-f]{16}\.turn$/;

@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import { fuzz } from "../campaign/fuzz";
 import type { FuzzOptions } from "../campaign/fuzz";
+import { patchIn } from "../campaign/suite";
 import type { Patch } from "../loader";
-import { readPatch } from "../loader/patch";
 import { withoutBom } from "../loader/text";
 import { EngineBug, UsageError } from "../types/errors";
 import { drawPlans, measureReach } from "./baseline";
@@ -22,7 +22,7 @@ import type { Progress } from "./trials";
 /** With `--time`. The unmutated runs are made three times, and most of the time should go to the mutants. */
 const BASELINE_SHARE_OF_TIME = 1 / 20;
 
-export interface MutateOptions extends Omit<FuzzOptions, "onProgress"> {
+export interface MutateOptions extends FuzzOptions {
   patterns: readonly Pattern[];
   /** By the ids of mutants that need not be run again. */
   earlierKills: ReadonlyMap<string, Kill>;
@@ -137,7 +137,7 @@ export async function mutate(options: MutateOptions): Promise<MutationResult> {
   const baseline = await fuzz({ ...options, timeMs: timeMs * BASELINE_SHARE_OF_TIME, shard: undefined, save: false });
   let found: Findings = { sources: new Map(), mutants: [], notes: [] };
   if (baseline.tests.every(({ status }) => status === "pass")) {
-    const patch = options.patch === undefined ? undefined : readPatch(options.patch, process.cwd());
+    const patch = await patchIn(options.patch);
     const crew = new Crew(options.workers, { patch, mutants: 0 }, signal);
     const plans = await orNothing(
       withCrew(crew, () => drawPlans(crew, baseline.tests, options)),
@@ -145,5 +145,6 @@ export async function mutate(options: MutateOptions): Promise<MutationResult> {
     );
     if (plans && !signal?.aborted) found = await findings(plans, patch, await loadStryker(), { ...options, deadline });
   }
-  return { baseline, ...found, completedAt: new Date(), interrupted: signal?.aborted ?? false };
+  const notes = [...(baseline.notes ?? []), ...found.notes];
+  return { baseline, ...found, notes, completedAt: new Date(), interrupted: signal?.aborted ?? false };
 }

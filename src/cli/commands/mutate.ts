@@ -11,9 +11,11 @@ import { printable, shortPath } from "../../report/text";
 import { UsageError } from "../../types/errors";
 import { EXIT, defineCommand, text, toggle } from "../command";
 import { CAMPAIGN_FLAGS, campaignOptions } from "../flags";
+import { FLEET_FLAGS, applyMode, shardOf } from "../fleet-flags";
 import { interruption } from "../signals";
 
 const REPORT = "mutate.json";
+const DEFAULT_RUNS = "1000";
 
 function percentage(value: string): number {
   const number = /^\d+(\.\d+)?%?$/.test(value) ? parseFloat(value) : NaN;
@@ -56,14 +58,18 @@ export const command = defineCommand({
     "min-score": text("Exit 1 if a lower percentage is killed [default: 0]"),
     survivors: toggle("Try only the mutants that the last report does not list as killed"),
     ...CAMPAIGN_FLAGS,
-    runs: text("Runs for each spec; a mutant gets those that reach it [default: 1000]"),
+    quick: FLEET_FLAGS.quick,
+    nightly: FLEET_FLAGS.nightly,
+    shard: text("Try only this share of the mutants, such as 2/8"),
+    runs: text(`Runs for each spec; a mutant gets those that reach it [default: ${DEFAULT_RUNS}]`),
     corpus: text("Where counterexamples are read; none is saved [default: corpus]"),
   },
   examples: [
     ["kv --min-score 90", "All the code that one spec loads"],
     ["kv --mutate src/kv.ts --survivors", "One file, and only what was not killed last time"],
   ],
-  async run(targets, flags) {
+  async run(targets, given) {
+    const flags = { ...given, ...applyMode(given).flags };
     const { json, patch, reports = "reports" } = flags;
     const [{ mutate }, { parsePatterns }, { readKills }, { formatMutationJson }, terminal] = await Promise.all([
       import("../../mutation/mutate.js"),
@@ -76,7 +82,9 @@ export const command = defineCommand({
     const paint = process.env.NO_COLOR ? PLAIN : chalk;
     const say = (line: string): void => void (json || console.log(line));
     const result = await mutate({
-      ...campaignOptions(targets, flags),
+      // With --time alone a campaign has no end, and no survivor would get through its runs.
+      ...campaignOptions(targets, { runs: DEFAULT_RUNS, ...flags }),
+      shard: shardOf(flags),
       patterns: flags.mutate === undefined ? [] : parsePatterns(flags.mutate),
       earlierKills: flags.survivors ? readKills(path.resolve(reports, REPORT)) : new Map(),
       signal: interruption(),

@@ -4,7 +4,7 @@ import type { Node } from "@babel/types";
 import type { Span } from "../result";
 import { spanOf } from "./change";
 
-/** The switch goes between `before` and `after`, in the place of the span. */
+/** `before` goes ahead of the switch of a statement. For an expression, it and `after` go round each branch. */
 export interface Site extends Span {
   kind: "statement" | "expression";
   before: string;

@@ -41,7 +41,10 @@ function switchAt({ site, mutants }: Junction, source: string): [string, string]
     mutants.map(({ number, edits }) => branch(`${IS_ON}(${number})`, edited(source, edits, site))).join("");
   return site.kind === "statement"
     ? [`{${site.before}${branches((test, code) => `if(${test}){${code}}else `)}{`, "}}"]
-    : [` ${SAME}(${branches((test, code) => `${test}?(${code}):`)}(${site.before}`, `${site.after}))`];
+    : [
+        ` ${SAME}(${branches((test, code) => `${test}?(${site.before}${code}${site.after}):`)}(${site.before}`,
+        `${site.after}))`,
+      ];
 }
 
 export function withSwitches(source: string, mutants: readonly Wiring[]): string {

@@ -12,6 +12,8 @@ import { unsyncedRename } from "./unsynced-rename";
 import { writeInPlace } from "./write-in-place";
 
 const PATTERNS: readonly Pattern[] = [checkThenCreate, ignoredShortWrite, unsyncedRename, unsyncedFolder, writeInPlace];
+/** A longer run, such as an endless loop, gets no further hints: following its files would take too long. */
+const MAX_CALLS_FOLLOWED = 10_000;
 const LOOKS = new Set(["access", "stat", "lstat", "open"]);
 const ON_HANDLE = { read: "read", close: "closed", ftruncate: "truncated" } as const;
 
@@ -19,6 +21,7 @@ export class Hints {
   private readonly watchers: { hear: ReturnType<Pattern>; hint?: string | undefined }[];
   private readonly names = new Map<string, TrackedFile>();
   private readonly handles = new Map<string, { file: TrackedFile }>();
+  private calls = 0;
 
   /** `existing` holds the paths that are there before the first call. */
   constructor(show: (path: string) => string, existing: readonly string[]) {
@@ -32,6 +35,7 @@ export class Hints {
   }
 
   called(origin: Origin, cwd: string, call: FileSyscall, result: SyscallResult): void {
+    if (++this.calls > MAX_CALLS_FOLLOWED) return;
     if ("fd" in call) return this.onHandle(origin, call, result);
     const name = path.posix.resolve(cwd, call.path);
     if (result instanceof Errno) {
@@ -101,6 +105,7 @@ export class Hints {
   }
 
   private tell(event: Event): void {
+    if (this.calls > MAX_CALLS_FOLLOWED) return;
     for (const watcher of this.watchers) watcher.hint = watcher.hear(event) ?? watcher.hint;
   }
 }

@@ -1,41 +1,41 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { cli, fuzz, project } from "./testing/cli";
+import { check, replay } from "../src";
+import { BIN, cli, project } from "./testing/cli";
 import { model, scenario } from "./testing/specs";
 import { expectBreakpoint, failingStarter, fixStarter } from "./testing/starter";
 
-describe.each<[string, Record<string, string>, string]>([
-  ["CommonJS", { "package.json": "{}" }, "notes.js"],
-  ["ESM", { "package.json": '\uFEFF{\r\n"type": "module"\r\n}' }, "notes.js"],
-  ["TypeScript", { "package.json": "{}", "tsconfig.json": "{}" }, "notes.ts"],
-])("the first spec of a project in %s", (_, files, name) => {
+describe("the first spec of a CommonJS project", () => {
   let starter: ReturnType<typeof failingStarter>;
-  beforeAll(() => void (starter = failingStarter(files)));
+  beforeAll(() => void (starter = failingStarter({ "package.json": "\uFEFF{\r\n}" })));
 
   test("finds the bug in its store", () => {
-    expect(path.basename(starter.store)).toBe(name);
+    expect(path.basename(starter.store)).toBe("notes.js");
     expect(starter.failure).toMatchObject({ steps: 1, story: expect.stringMatching(/hint +A write in place/) });
   });
 
-  test("stops at a breakpoint in the store's own text", () => expectBreakpoint(starter));
-
-  if (name === "notes.js") {
-    test("exports a disk that breaks the real program", () => {
-      const { cwd, store, failure } = starter;
-      expect(cli(["replay", failure.replay, "--export", "after the crash/é"], { cwd }).status).toBe(1);
-      const program = "import(process.argv[1]).then(({ openNotes }) => openNotes(process.argv[2]))";
-      const start = (dir: string) =>
-        spawnSync(process.execPath, ["-e", program, store, dir], { cwd, encoding: "utf8" });
-      expect(start("after the crash/é")).toMatchObject({ status: 1, stderr: expect.stringContaining("end of JSON") });
-      expect(start("after the crash").status).toBe(0);
-    });
-  }
-
-  test("passes once the bug is fixed", () => {
-    fixStarter(starter.store);
-    expect(fuzz("models", ["--runs", "40", "--corpus", "corpus"], starter).test).toMatchObject({ status: "pass" });
+  test("exports a disk that breaks the real program", () => {
+    const { cwd, store, failure } = starter;
+    expect(cli(["replay", failure.replay, "--export", "after the crash/é"], { cwd }).status).toBe(1);
+    const program = "require(process.argv[1]).openNotes(process.argv[2])";
+    const start = (dir: string) => spawnSync(process.execPath, ["-e", program, store, dir], { cwd, encoding: "utf8" });
+    expect(start("after the crash/é")).toMatchObject({ status: 1, stderr: expect.stringContaining("end of JSON") });
+    expect(start("after the crash").status).toBe(0);
   });
+
+  test("passes once the bug is fixed, and has nothing to export", () => {
+    fixStarter(starter.store);
+    const result = cli(["replay", "--export", "fixed"], starter);
+    expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("Nothing is exported") });
+    expect(fs.existsSync(path.join(starter.cwd, "fixed"))).toBe(false);
+  });
+});
+
+test("a replay stops at a breakpoint in the user's own TypeScript", () => {
+  const starter = failingStarter({ "package.json": "{}", "tsconfig.json": "{}" });
+  expect(path.basename(starter.store)).toBe("notes.ts");
+  expectBreakpoint(starter);
 });
 
 describe("init", () => {
@@ -78,6 +78,41 @@ test("list shows each spec, and its name cannot act on the terminal", () => {
   ]);
 });
 
+describe("the options of check and replay", () => {
+  const within = () => {
+    const cwd = project({ "a.model.mjs": model('survives: { kill: "durable", powerLoss: "durable" }') });
+    const options = { corpus: path.join(cwd, "corpus"), reports: path.join(cwd, "reports"), seed: 1, workers: 1 };
+    return { spec: path.join(cwd, "a.model.mjs"), options };
+  };
+
+  test("reach the campaign", async () => {
+    const { spec, options } = within();
+    const { tests } = await check(spec, { ...options, runs: 20, faults: ["kill"], keepGoing: true, fs: "ext4" });
+    expect(tests).toMatchObject([{ runs: 20, status: "pass" }]);
+    expect(Object.keys(tests[0]!.faults_fired)).toEqual(["kill"]);
+  });
+
+  test("a signal ends a campaign that has no other end", async () => {
+    const { spec, options } = within();
+    const controller = new AbortController();
+    const endless = check(spec, { ...options, faults: [], time: "10h", signal: controller.signal });
+    controller.abort(new Error("enough"));
+    await expect(endless).rejects.toThrow("enough");
+  });
+
+  test("a mistake is named before anything starts", async () => {
+    await expect(check("a", { run: 5 } as never)).rejects.toThrow('no option "run". Did you mean "runs"?');
+    await expect(replay("a", { seed: 5 } as never)).rejects.toThrow('no option "seed"');
+    await expect(check({ name: "a spec" } as never)).rejects.toThrow("give the path or the URL");
+  });
+});
+
+test("an installation that was never built says so", () => {
+  const bin = path.join(project({ "bin/powercut.js": fs.readFileSync(BIN, "utf8") }), "bin/powercut.js");
+  const { status, stderr } = spawnSync(process.execPath, [bin], { encoding: "utf8" });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/without being built.*\n.*"prepare"/)]);
+});
+
 describe("replay --export", () => {
   const FIXTURES = "properties/fixtures/format-1";
 
@@ -87,11 +122,5 @@ describe("replay --export", () => {
     expect(cli(["replay", FIXTURES, "--export", project()]).stderr).toMatch(
       /takes one counterexample, and there are 2/,
     );
-  });
-
-  test("writes nothing for a counterexample that passes", () => {
-    const folder = path.join(project(), "new");
-    expect(cli(["replay", `${FIXTURES}/model.json`, "--export", folder]).stdout).toMatch(/Nothing is exported/);
-    expect(fs.existsSync(folder)).toBe(false);
   });
 });

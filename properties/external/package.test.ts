@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { ROOT, project } from "../testing/cli";
+import { ROOT, fuzz, project } from "../testing/cli";
 import { expectBreakpoint, failingStarter, fixStarter } from "../testing/starter";
 
 const INSTALL_TIMEOUT_MS = 900_000;
@@ -145,6 +145,18 @@ describe.each([
   });
 });
 
-test.each(NODES)("a breakpoint in TypeScript is met on %s", (node) => {
-  expectBreakpoint(failingStarter({ "package.json": '{ "type": "module" }', "tsconfig.json": "{}" }), node);
+describe.each<[string, Record<string, string>]>([
+  ["CommonJS", { "package.json": "{}" }],
+  ["ESM", { "package.json": '{ "type": "module" }' }],
+  ["TypeScript as ESM", { "package.json": '{ "type": "module" }', "tsconfig.json": "{}" }],
+])("the first spec in %s", (_, files) => {
+  let starter: ReturnType<typeof failingStarter>;
+  beforeAll(() => void (starter = failingStarter(files)));
+
+  test.each(NODES)("stops at a breakpoint on %s", (node) => expectBreakpoint(starter, node));
+
+  test("passes once its store is fixed", () => {
+    fixStarter(starter.store);
+    expect(fuzz("models", ["--runs", "100", "--corpus", "corpus"], starter).test).toMatchObject({ status: "pass" });
+  });
 });

@@ -27,11 +27,22 @@ export function expectBreakpoint({ cwd, failure, store }: ReturnType<typeof fail
       .split("\n")
       .findIndex((each) => each.includes(text)) + 1;
   const client = path.join(ROOT, "properties/fixtures/debugger/client.cjs");
-  const args = ["--experimental-websocket", client, store, String(line), "[file, next]", BIN, "replay", failure.replay];
+  const args = [
+    "--experimental-websocket",
+    client,
+    store,
+    String(line),
+    "[file, next, __pcGlobal.process.env.USER]",
+    BIN,
+    "replay",
+    failure.replay,
+  ];
   const { stdout } = spawnSync(node, args, { cwd, encoding: "utf8", timeout: 120_000, env: { FORCE_COLOR: "0" } });
   expect(JSON.parse(stdout)).toEqual({
     status: 1,
     stdout: expect.stringContaining(failure.story),
-    stops: [{ source: pathToFileURL(store).href, text, value: ["/srv/simulated/notes.json", { shopping: "" }] }],
+    stops: [
+      { source: pathToFileURL(store).href, text, value: ["/srv/simulated/notes.json", { shopping: "" }, "powercut"] },
+    ],
   });
 }

@@ -16,7 +16,7 @@ function inFolder(folder: string): string[] {
   if (files.length > 0) return files;
   throw new UsageError(
     "no spec is there",
-    "Name a spec's file, or a folder with files called *.model.ts or *.scenario.ts (or .js, .mjs, .cjs).",
+    "Name a spec's file, or a folder with files called *.model.ts or *.scenario.ts (or .js, .mjs, .cjs). powercut init writes a first one.",
     folder,
   );
 }

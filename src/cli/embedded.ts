@@ -1,5 +1,6 @@
 /** `check` and `replay` for test runners. They start the command in a process of its own, out of the runner's realm and mocks. */
 import { execFile } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { printable } from "../report/text";
@@ -84,16 +85,20 @@ function explain({ tests, seed, suite }: Report): string {
   return [...parts, ...(suite === "fuzz" ? [`seed: ${seed}`] : [])].join("\n\n");
 }
 
+/** A runner that has given up on a test should not leave its campaign behind. */
+const running = new Set<ChildProcess>();
+const stopAll = (): void => running.forEach((child) => child.kill());
+
 function start(args: readonly string[], signal: AbortSignal | undefined) {
   return new Promise<{ error: Error | null; stdout: string; stderr: string }>((resolve) => {
     const options = { maxBuffer: MAX_REPORT_BYTES, signal };
     const child = execFile(process.execPath, [BIN, ...args, "--json"], options, (error, stdout, stderr) => {
-      process.off("exit", stop);
+      running.delete(child);
+      if (running.size === 0) process.off("exit", stopAll);
       resolve({ error, stdout, stderr });
     });
-    // A runner that has given up on the test must not leave the campaign behind.
-    const stop = (): void => void child.kill();
-    process.on("exit", stop);
+    if (running.size === 0) process.on("exit", stopAll);
+    running.add(child);
   });
 }
 

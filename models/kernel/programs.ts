@@ -120,14 +120,16 @@ const operation = mostly(straight, 12, branch, mostly(debug, 3, malformed));
 const bundle = mostly<unknown>(fc.array(operation, { maxLength: 4 }).map(bundleOf), 30, crowded, odd);
 
 export const program = fc.array(bundle, { maxLength: 6, size: "max" }) as Any<Program>;
-/** A program that leans on what `MachineOptions` turns on. */
-export const instrumented = fc.array(
-  fc
-    .array(fc.oneof(debug, form("flow", "pause"), form("flow", "trace_write", address)), { maxLength: 2 })
-    .map(bundleOf),
-  { maxLength: 5 },
-) as Any<Program>;
-
+const control = fc.oneof(
+  debug,
+  form("flow", "pause"),
+  form("flow", "trace_write", address),
+  form("flow", "jump", fc.nat(1)),
+);
+/** A program that seldom faults, so that it gets to loop, and leans on what `MachineOptions` turns on. */
+export const instrumented = fc.array(fc.array(control, { maxLength: 2 }).map(bundleOf), {
+  maxLength: 5,
+}) as Any<Program>;
 export const options = fc.record(
   { pause: fc.boolean(), debug: fc.constant(DEBUG_TABLE), maxTraceWords: fc.nat(2) },
   { requiredKeys: [] },

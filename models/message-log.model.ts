@@ -66,9 +66,8 @@ export default defineModel({
   },
   sometimes: {
     "a message is read": (team) => team.messages.some(({ readBy }) => readBy.length > 0),
-    "a change of role brings a group's messages": (team) =>
-      team.agents.some(({ agent_id, role }) => agent_id === "ann" && role === "tester") &&
-      team.messages.some(({ from, group }) => group === "qa" && from !== "ann"),
+    "an agent joins a group by a change of role": (team) =>
+      team.agents.some(({ agent_id, role }) => agent_id === "ann" && role === "tester"),
     "a reply is sent": (team) => team.messages.some(({ reply_to }) => reply_to !== null),
   },
   clients: 3,

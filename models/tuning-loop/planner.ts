@@ -18,7 +18,7 @@ export interface Arrival {
 }
 
 export class Planner {
-  /** An injected error in the planner's own journal. */
+  /** An injected error in its own journal. It has then left its script, and answers nothing more. */
   broken: unknown;
   arrivals: Arrival[] = [];
   private script: Script = { replies: [], fate: "failed" };
@@ -31,7 +31,7 @@ export class Planner {
     request.on("end", () => {
       // The loop asks one thing at a time. A request that a later one has overtaken was given up, and counts as lost.
       const position = this.connections.indexOf(request.socket);
-      if (position < 0) return void response.destroy();
+      if (position < 0 || this.broken) return void response.destroy();
       this.connections.splice(0, position);
       try {
         this.answer(request, body, response);

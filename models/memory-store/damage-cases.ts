@@ -96,6 +96,27 @@ export const DAMAGE_CASES: Record<string, Case> = {
     "empty",
     6,
   ]),
+  "a value is changed under its checksum": given(
+    () => ({
+      ...save(),
+      "state.json": sealed({ ...STATE, current_task: "T1" }),
+      "tasks.json": sealed(TASKS).replace("One", "Two"),
+    }),
+    (desk) => [desk.problems(), desk.open().read().tasks],
+    [[problem(`tasks.json ${UNSEALED}`)], TASKS],
+  ),
+  "newer saves have left only parts": given(
+    () => ({
+      ...save(6),
+      "active-thread.md": save(8)["active-thread.md"]!,
+      "state.json.backup": save()["state.json"]!,
+      "tasks.json.backup": save()["tasks.json"]!,
+      [CHECKPOINT]: "",
+      "state.json": null,
+    }),
+    (desk) => [desk.open().read().state.version, desk.log[0], desk.log.at(-1)],
+    [6, `error: state.json is missing.${from("checkpoints/checkpoint-6.json")}`, rolledBack(8, "version 6")],
+  ),
   "the newest checkpoint is gone": given(
     () => ({ ...save(6), ...save(), [CHECKPOINT]: null }),
     repairAndList("checkpoints"),

@@ -1,5 +1,5 @@
 // What the store says to bad input, and what it makes of files that people wrote.
-import { utimesSync } from "node:fs";
+import { statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Lane, Memory, MemoryStore } from "../../src/systems/memory-store";
 import { outcomeOf, replacing, type Case } from "../cases";
@@ -163,6 +163,28 @@ export const USE_CASES: Record<string, Case> = {
       `MemoryStoreError EUNKNOWNTASK: Nothing was saved: the new ${dangling("T9")}`,
       { outcome: "not-truncated" },
     ],
+  ),
+  "a task that is current by hand": given(
+    () => ({ "state.json": json({ ...STATE, current_task: "T1" }), "tasks.json": json(TASKS) }),
+    (desk) => {
+      const store = desk.open();
+      store.setStep(2);
+      return [store.read().thread, outcomeOf(() => store.update(({ tasks }) => void tasks.bot_queue.pop()))];
+    },
+    [
+      "# Active Thread\n\n## Current Task: T1 - One\n## Step: 2\n## Context:\n",
+      `MemoryStoreError EUNKNOWNTASK: Nothing was saved: the new ${dangling("T1")}`,
+    ],
+  ),
+  "only what is missing is written": given(
+    save,
+    (desk) => {
+      const inode = (): number => statSync(join(desk.dir, "tasks.json")).ino;
+      const [before, store] = [inode(), desk.open()];
+      desk.write({ "state.json": null });
+      return [store.read().state, desk.read("state.json") === save()["state.json"], inode() === before];
+    },
+    [STATE, true, true],
   ),
   "edits of the state": given(
     save,

@@ -139,11 +139,14 @@ export async function mutate(options: MutateOptions): Promise<MutationResult> {
   if (baseline.tests.every(({ status }) => status === "pass")) {
     const patch = await patchIn(options.patch);
     const crew = new Crew(options.workers, { patch, mutants: 0 }, signal);
-    const plans = await orNothing(
-      withCrew(crew, () => drawPlans(crew, baseline.tests, options)),
-      signal,
-    );
-    if (plans && !signal?.aborted) found = await findings(plans, patch, await loadStryker(), { ...options, deadline });
+    const [plans, stryker] = await Promise.all([
+      orNothing(
+        withCrew(crew, () => drawPlans(crew, baseline.tests, options)),
+        signal,
+      ),
+      loadStryker(),
+    ]);
+    if (plans && !signal?.aborted) found = await findings(plans, patch, stryker, { ...options, deadline });
   }
   const notes = [...(baseline.notes ?? []), ...found.notes];
   return { baseline, ...found, notes, completedAt: new Date(), interrupted: signal?.aborted ?? false };

@@ -52,6 +52,7 @@ function temporaryPath(path: string): string {
 
 function writeNewFile(path: string, data: string | Uint8Array): void {
   const bytes = typeof data === "string" ? Buffer.from(data) : data;
+  // Stryker disable next-line DropExclusive: the name is random, so no such file exists
   const descriptor = openSync(path, "wx");
   try {
     // On a disk that is filling up, a write takes only some of the bytes and reports success.

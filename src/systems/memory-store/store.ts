@@ -33,7 +33,8 @@ export type TruncationRecovery =
 export class MemoryStore {
   /** The save that the folder is known to hold. Null while that is in doubt, as after a failed save. */
   private known: Save | null = null;
-  private latestRecovery: Recovery = { damaged: [], edited: [], rollback: null, warnings: [] };
+  /** Set by `open`. */
+  private latestRecovery!: Recovery;
 
   private constructor(
     private readonly dir: string,

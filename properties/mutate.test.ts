@@ -100,7 +100,7 @@ describe("a TypeScript store under a spec that injects only kills", () => {
   test("the schema's report is valid, and the page holds it as text", () => {
     first();
     const Ajv = createRequire(require.resolve("eslint"))("ajv");
-    const schema = require("mutation-testing-report-schema/mutation-testing-report-schema.json");
+    const schema = createRequire(__filename)("mutation-testing-report-schema/mutation-testing-report-schema.json");
     const report = JSON.parse(read("mutation.json"));
     const ajv = new Ajv({ schemaId: "auto" });
     expect(ajv.validate(schema, report) || ajv.errors).toBe(true);
@@ -180,6 +180,15 @@ test.each([
   const { status, stdout, stderr } = mutate(project(COUNTER), ...flags);
   expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
   expect(stderr).toContain(message);
+});
+
+test("without its optional packages, it says what to install", () => {
+  const hide = `const Module = require("node:module"), resolve = Module._resolveFilename;
+Module._resolveFilename = (name, ...rest) => resolve(name.startsWith("@stryker") ? "not-installed" : name, ...rest);`;
+  const cwd = project({ ...COUNTER, "hide.cjs": hide });
+  const { status, stderr } = cli(["mutate", "."], { cwd, env: { NODE_OPTIONS: "--require ./hide.cjs" } });
+  expect(status).toBe(2);
+  expect(stderr).toContain("npm install --save-dev @stryker-mutator/instrumenter");
 });
 
 describe("the mutants of a file", () => {

@@ -1,5 +1,6 @@
 /** A mutant as a change to its file. */
 import { structuredPatch } from "diff";
+import type { StructuredPatchHunk } from "diff";
 import { edited, extentOf } from "../mutation/result";
 import type { Mutant } from "../mutation/result";
 import { fit, shortPath } from "./text";
@@ -7,8 +8,16 @@ import { fit, shortPath } from "./text";
 const CONTEXT_LINES = 3;
 const MAX_CHANGE_CHARACTERS = 80;
 
-const hunksOf = ({ edits }: Mutant, source: string, context: number) =>
-  structuredPatch("", "", source, edited(source, edits), "", "", { context }).hunks;
+/** Only the lines near the change are compared, so the cost does not grow with the file. */
+function hunksOf({ edits, location }: Mutant, source: string, context: number): StructuredPatchHunk[] {
+  let { start, end } = extentOf(edits);
+  const skipped = Math.max(0, location.start.line - 1 - context);
+  for (let line = location.start.line; line > skipped; line--) start = source.lastIndexOf("\n", start - 1);
+  for (let line = 0; line <= context; line++) end = source.indexOf("\n", end) + 1 || source.length;
+  const span = { start: skipped === 0 ? 0 : start + 1, end };
+  const { hunks } = structuredPatch("", "", edited(source, [], span), edited(source, edits, span), "", "", { context });
+  return hunks.map((hunk) => ({ ...hunk, oldStart: hunk.oldStart + skipped, newStart: hunk.newStart + skipped }));
+}
 
 /** Without the lines around. */
 export const changedLines = (mutant: Mutant, source: string): string[] =>

@@ -24,6 +24,8 @@ const HANDLE_METHODS = new Set(
 );
 /** `sync`, `flush`, `syncDirectory`, `flush_log`; not `synchronize`. */
 const SYNC_NAME = /^_?(f?(data)?sync|flush)(?![a-z])/;
+/** For these, one more is a callback, whatever it is called. */
+const ARGUMENTS: Readonly<Record<string, number>> = { rename: 2, fsync: 1, fdatasync: 1 };
 const MAX_ALIASES = 8;
 
 export const isCall = (path: NodePath): path is CallPath => path.isCallExpression() || path.isOptionalCallExpression();
@@ -58,9 +60,12 @@ function isFromFs(path: NodePath, aliases = 0): boolean {
   );
 }
 
+const unwrapped = (node: Node): Node =>
+  (node.type === "CallExpression" && nameOf(node.callee) === "promisify" && node.arguments[0]) || node;
+
 /** The name under which a function was exported, whatever this file calls it. */
 function originalName(callee: NodePath): string | undefined {
-  const name = nameOf(callee.node);
+  const name = nameOf(unwrapped(callee.node));
   const declared = callee.isIdentifier() ? callee.scope.getBinding(callee.node.name)?.path.node : undefined;
   if (declared?.type === "ImportSpecifier") return nameOf(declared.imported);
   if (declared?.type !== "VariableDeclarator") return name;
@@ -69,11 +74,11 @@ function originalName(callee: NodePath): string | undefined {
     const property = id.properties.find((each) => each.type === "ObjectProperty" && nameOf(each.value) === name);
     return property?.type === "ObjectProperty" ? nameOf(property.key) : name;
   }
-  const aliased = init?.type === "CallExpression" && nameOf(init.callee) === "promisify" ? init.arguments[0] : init;
-  return (aliased && nameOf(aliased)) ?? name;
+  return (init && nameOf(unwrapped(init))) ?? name;
 }
 
-const endsWithFunction = ({ node }: CallPath): boolean => {
+const hasCallback = ({ node }: CallPath, name: string): boolean => {
+  if (name in ARGUMENTS) return node.arguments.length > ARGUMENTS[name]!;
   const last = node.arguments.at(-1);
   return last !== undefined && (/Function/.test(last.type) || /^(cb|callback|done|next)$/.test(nameOf(last) ?? ""));
 };
@@ -84,7 +89,7 @@ export function fsCallOf(call: CallPath, source: string): FsCall | undefined {
   const name = fullName.replace(/Sync$/, "");
   if (name !== fullName) return FUNCTIONS.has(name) ? { name, style: "sync", onHandle: false } : undefined;
   if (FUNCTIONS.has(name) && isFromFs(callee))
-    return { name, style: endsWithFunction(call) ? "callback" : "promise", onHandle: false };
+    return { name, style: hasCallback(call, name) ? "callback" : "promise", onHandle: false };
   // A handle may come from anywhere. An awaited method of that name, in a file that opens files, is taken for its.
   const mayBeHandle = HANDLE_METHODS.has(name) && !callee.isIdentifier() && call.parentPath.isAwaitExpression();
   return mayBeHandle && /\bopen\b|\bFileHandle\b/.test(source) ? { name, style: "promise", onHandle: true } : undefined;

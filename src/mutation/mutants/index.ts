@@ -1,7 +1,6 @@
 /** The mutants of one file. */
 import { createHash } from "node:crypto";
 import path from "node:path";
-import { positionAt } from "../../loader/text";
 import { durabilityChanges } from "../durability";
 import { edited, extentOf } from "../result";
 import type { Edit, Mutant } from "../result";
@@ -46,6 +45,20 @@ function wellFormed(drafts: Draft[], file: string, source: string, stryker: Stry
   return parses(drafts) ? drafts : drafts.filter((draft) => parses([draft]));
 }
 
+/** From an offset to its line and column, both from 1. A large file has tens of thousands of mutants. */
+function locator(source: string): (offset: number) => { line: number; column: number } {
+  const starts = [0, ...Array.from(source.matchAll(/\n/g), ({ index }) => index + 1)];
+  return (offset) => {
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (starts[middle]! <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - starts[low]! + 1 };
+  };
+}
+
 export async function mutantsOf(
   file: string,
   source: string,
@@ -59,10 +72,7 @@ export async function mutantsOf(
   const directives = directivesIn(source, tree.comments ?? []);
   const idle = new Set(directives.filter(({ disables }) => disables));
   const occurrences = new Map<string, number>();
-  const placeOf = (offset: number): { line: number; column: number } => {
-    const { line, column } = positionAt(source, offset);
-    return { line, column: column + 1 };
-  };
+  const placeOf = locator(source);
 
   const mutants = drafts.map((draft): Placed => {
     const { mutator, edits } = draft;

@@ -9,7 +9,8 @@ const maybe = <Value>(values: fc.Arbitrary<Value>): fc.Arbitrary<Value | undefin
 const agent = fc.constantFrom("ann", "bob", "ann", "bob", "__proto__");
 const role = fc.constantFrom("planner", "tester");
 const group = fc.constantFrom("qa", "qa", "ann");
-const id = fc.integer({ min: 1, max: 4 });
+// Mostly low, since most runs are short and a higher one does not exist yet.
+const id = fc.constantFrom(1, 1, 1, 2, 2, 3, 4);
 // The longest spans several disk sectors, and often a page.
 const body = fc.constantFrom("Hi", "Café ☕\nand a second line", "long ".repeat(300));
 

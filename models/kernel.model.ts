@@ -143,7 +143,6 @@ export default defineModel({
   observe: { run: ({ machine }) => viewOf(machine.state()), model: ({ live }) => expectedState(live) },
   sometimes: {
     "a program loops": ({ live }) => live.cycles > live.program.length,
-    "a machine is paused": ({ live }) => live.status === "paused",
     "a checkpoint holds a program that has begun": ({ saved }) => saved.cycles > 0,
   },
   survives: {

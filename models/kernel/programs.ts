@@ -119,7 +119,10 @@ const odd = fc.constantFrom<unknown>({ alu: [] }, { mul: [] }, { flow: 1 }, { de
 const operation = mostly(straight, 12, branch, mostly(debug, 3, malformed));
 const bundle = mostly<unknown>(fc.array(operation, { maxLength: 4 }).map(bundleOf), 30, crowded, odd);
 
-export const program = fc.array(bundle, { maxLength: 6, size: "max" }) as Any<Program>;
+/** Long programs often fault before they reach a rare slot, so some begin with one. */
+const flawed = fc.tuple(straight, malformed).map((slots) => [bundleOf(slots)]);
+
+export const program = mostly(fc.array(bundle, { maxLength: 6, size: "max" }), 8, flawed) as Any<Program>;
 const control = fc.oneof(
   debug,
   form("flow", "pause"),
@@ -152,7 +155,7 @@ const independent = fc.tuple(fc.constantFrom("alu", "load", "flow"), fc.nat(26))
 const notAnOperation = nonsense.filter((value) => !Array.isArray(value)) as Any<never>;
 export const operations = fc
   .tuple(
-    fc.array(mostly(straight, 150, branch, malformed, notAnOperation), { maxLength: 10 }),
+    fc.array(mostly(straight, 120, branch, malformed, malformed, notAnOperation), { maxLength: 10 }),
     mostly(fc.constant<Operation[]>([]), 4, independent),
   )
   .map((parts) => parts.flat(1));

@@ -6,6 +6,9 @@ const FEW_CALLS = 24;
 /** Calls shown on either side of a fault or switch, and at the end. */
 const CALLS_BEFORE = 12;
 const CALLS_AFTER = 6;
+/** What processes say to each other is rare beside file calls, and tells more, so the last of it is always shown. */
+const TALK = new Set(["send", "spawn", "kill"]);
+const TALK_SHOWN = 12;
 const ROUTINE_CALLS = new Set(["close", "fstat", "read", "release", "shutdown"]);
 
 export type ShownLine = StoryLine | { kind: "gap"; process: number | undefined; calls: number };
@@ -18,6 +21,7 @@ export function selectLines({ lines }: Story): ShownLine[] {
   const told = lines.filter((line) => !isRoutine(line));
   const calls = told.filter((line) => line.kind === "call");
   const near = new Set<StoryLine>(calls.length <= FEW_CALLS ? calls : calls.slice(-CALLS_AFTER));
+  for (const call of calls.filter(({ name }) => TALK.has(name)).slice(-TALK_SHOWN)) near.add(call);
   let before = 0;
   for (const line of told) {
     if (line.kind === "call") before += 1;

@@ -26,6 +26,14 @@ test("a story that uses one of several processes has no lanes", () => {
   expect(tell({ processes: 3, lines: [step(2, title)] })[0]).toBe(`     ${title}  returned`);
 });
 
+test("a child that only starts and ends gets no lane, and what was sent is never among the calls left out", () => {
+  const call = (name: string): StoryLine => ({ kind: "call", process: 0, name, target: "x", result: "" });
+  const started: StoryLine = { kind: "remark", process: 1, text: "starts as pid 7" };
+  const lines = [step(0, "a"), call("spawn"), started, call("send"), ...Array.from({ length: 40 }, () => call("stat"))];
+  const told = tell({ processes: 2, children: { 1: "git.js" }, lines }).map((line) => line.trim().replace(/ +/g, " "));
+  expect(told.slice(0, 5)).toEqual(["a returned", "spawn x", "git.js starts as pid 7", "send x", "... 34 calls"]);
+});
+
 test("the disk says what each entry is", () => {
   const disk = (["file", "directory", "symlink", "socket"] as const).map((type) => ({ path: type[1]!, type, size: 3 }));
   expect(tell({ disk })).toContain("  disk     i 3 B, i/, y (a link), o (a socket)");

@@ -29,9 +29,21 @@ export const laneTitle = ({ children }: Story, lane: number): string => children
 const titleOf = ({ number, title }: Heading): string =>
   `${String(number ?? "").padStart(2)}  ${fit(title, MAX_TITLE_COLUMNS)}`;
 
+/** A child that only starts and ends is not worth a column. It is told of by name, in the lane that was active. */
+function withoutIdleLanes(shown: readonly ShownLine[], story: Story): ShownLine[] {
+  const busy = new Set(shown.filter(({ kind }) => kind !== "remark").map(({ process }) => process));
+  let active: number | undefined;
+  return shown.map((line) => {
+    const name = line.process !== undefined && !busy.has(line.process) && story.children?.[line.process];
+    if (name && line.kind === "remark") return { ...line, process: active, text: `${name} ${line.text}` };
+    active = line.process ?? active;
+    return line;
+  });
+}
+
 /** A step's result stands beside its name, unless another step came in between. */
 function rowsOf(story: Story): Row[] {
-  const shown = selectLines(story);
+  const shown = withoutIdleLanes(selectLines(story), story);
   const overtaken = (heading: Heading): boolean => {
     const rest = shown.slice(shown.indexOf(heading) + 1);
     const end = rest.findIndex((line) => line.kind === "ended" && story.lines[line.heading] === heading);

@@ -102,6 +102,11 @@ describe.each([
     expect(succeed(home, "npx", "--no", "--", "powercut", "--version")).toBe(`${version}\n`);
   });
 
+  test("an optional part says what to install", () => {
+    const result = run(fresh({}), process.execPath, installed("bin/powercut.js"), "mutate");
+    expect(result).toMatchObject({ status: 2, output: expect.stringContaining("npm install --save-dev @stryker") });
+  });
+
   test("its types serve ESM, CommonJS and the first spec, with library checks on", () => {
     const cwd = fresh({ devDependencies: { typescript: "*" } });
     const files = ["a.mts", "b.cts"];

@@ -1,4 +1,5 @@
 /** BullMQ and its Redis client are optional packages, loaded only for `--queue`. */
+import type { Redis, RedisOptions } from "ioredis";
 import { UsageError } from "../../types/errors";
 import { PASSWORD_VARIABLE, safeMessage } from "./address";
 import type { Address } from "./address";
@@ -6,7 +7,7 @@ import type { Address } from "./address";
 const MAX_CONNECT_MS = 3000;
 const RECONNECT_AFTER_MS = 1000;
 
-export type Bull = typeof import("bullmq");
+type Bull = typeof import("bullmq");
 type Client = typeof import("ioredis");
 
 function load(): { bull: Bull; client: Client } {
@@ -23,34 +24,27 @@ function load(): { bull: Bull; client: Client } {
   }
 }
 
-/** Once the server has answered, a lost connection is made again for as long as it takes. */
-export const lasting = ({ options }: Address) => ({
-  ...options,
-  retryStrategy: () => RECONNECT_AFTER_MS,
-  disconnectTimeout: 0,
-});
-
-/** Gives BullMQ, once the server has been seen to answer. BullMQ itself would wait for it for ever. */
-export async function reach(address: Address): Promise<Bull> {
+/**
+ * Gives a client, once the server has answered: BullMQ itself would wait for it for ever. From then on, a lost connection
+ * is made again until the client is disconnected.
+ */
+export async function connect(
+  address: Address,
+  options: Pick<RedisOptions, "commandTimeout" | "enableOfflineQueue" | "maxRetriesPerRequest">,
+): Promise<{ bull: Bull; redis: Redis }> {
   const { bull, client } = load();
-  const redis = new client.Redis({
-    ...address.options,
-    lazyConnect: true,
-    retryStrategy: () => null,
-    disconnectTimeout: 0,
-  });
+  const lasting = { retryStrategy: () => RECONNECT_AFTER_MS, disconnectTimeout: 0 };
+  const redis = new client.Redis({ ...address.options, ...lasting, ...options });
   let timer: NodeJS.Timeout | undefined;
   try {
     await new Promise((resolve, reject) => {
       timer = setTimeout(() => reject(new Error(`no answer within ${MAX_CONNECT_MS / 1000} s`)), MAX_CONNECT_MS);
-      redis.on("error", reject);
-      redis
-        .connect()
-        .then(() => redis.ping())
-        .then(resolve, reject);
+      // The listener stays, or the client would print each later error itself.
+      redis.on("error", reject).once("ready", () => redis.ping().then(resolve, reject));
     });
-    return bull;
+    return { bull, redis };
   } catch (error) {
+    redis.disconnect();
     const reason = safeMessage(error, address);
     const remedy = /NOAUTH|WRONGPASS|NOPERM|password/i.test(reason)
       ? `Give the right user and password in the address, or the password in ${PASSWORD_VARIABLE}.`
@@ -58,6 +52,5 @@ export async function reach(address: Address): Promise<Bull> {
     throw new UsageError(`Redis at ${address.shown} cannot be used (${reason})`, remedy);
   } finally {
     clearTimeout(timer);
-    redis.disconnect();
   }
 }

@@ -5,6 +5,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Queue } from "bullmq";
+import type { Redis } from "ioredis";
 import { EngineBug, UsageError } from "../../types/errors";
 import type { Doubt } from "../../types/outcome";
 import { digestOfFile, engineDigest } from "../fingerprint";
@@ -15,7 +16,7 @@ import { blocksOf } from "../schedule";
 import type { Assignment, BlockOutcome } from "../schedule";
 import { safeMessage } from "./address";
 import type { Address } from "./address";
-import { lasting, reach } from "./connection";
+import { connect } from "./connection";
 import { QUEUE_NAME, portableName } from "./protocol";
 import type { Answer, Order } from "./protocol";
 
@@ -57,13 +58,17 @@ export class QueueDispatcher {
 
   private constructor(
     private readonly queue: Queue<Order, string>,
+    private readonly redis: Redis,
     private readonly options: QueueOptions,
   ) {}
 
   static async open(options: QueueOptions): Promise<QueueDispatcher> {
-    const { Queue } = await reach(options.address);
-    const queue = new Queue<Order, string>(QUEUE_NAME, {
-      connection: { ...lasting(options.address), enableOfflineQueue: false, commandTimeout: MAX_COMMAND_MS },
+    const { bull, redis } = await connect(options.address, {
+      enableOfflineQueue: false,
+      commandTimeout: MAX_COMMAND_MS,
+    });
+    const queue = new bull.Queue<Order, string>(QUEUE_NAME, {
+      connection: redis,
       defaultJobOptions: {
         removeOnComplete: { age: KEEP_ANSWERS_SECONDS },
         removeOnFail: { age: KEEP_ANSWERS_SECONDS },
@@ -73,11 +78,11 @@ export class QueueDispatcher {
     });
     // The command that meets a broken connection reports it.
     queue.on("error", () => undefined);
-    return new QueueDispatcher(queue, options);
+    return new QueueDispatcher(queue, redis, options);
   }
 
-  async close(): Promise<void> {
-    await Promise.race([this.queue.close().catch(() => undefined), sleep(MAX_COMMAND_MS, undefined, { ref: false })]);
+  close(): void {
+    this.redis.disconnect();
   }
 
   async *dispatch(pool: Pool, assignment: Assignment): AsyncGenerator<BlockOutcome> {
@@ -193,7 +198,8 @@ export class QueueDispatcher {
   private noteRedisError(error: unknown): void {
     if (error instanceof UsageError || error instanceof EngineBug) throw error;
     const { address } = this.options;
-    const problem = `Redis at ${address.shown} cannot be used (${safeMessage(error, address)})`;
+    const reason = this.redis.status === "ready" ? safeMessage(error, address) : "the connection is lost";
+    const problem = `Redis at ${address.shown} cannot be used (${reason})`;
     this.noteTrouble({ problem, remedy: "See that it runs, then run the campaign again." });
   }
 

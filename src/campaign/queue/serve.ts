@@ -13,7 +13,7 @@ import { patchIn } from "../suite";
 import type { SuiteOptions } from "../suite";
 import { safeMessage } from "./address";
 import type { Address } from "./address";
-import { lasting, reach } from "./connection";
+import { connect } from "./connection";
 import { QUEUE_NAME, checkOrder, portableName } from "./protocol";
 import type { Answer, Order } from "./protocol";
 
@@ -142,9 +142,9 @@ export async function serve(options: ServeOptions): Promise<void> {
   try {
     const server = new Server(pool, options);
     const specs = await server.findSpecs();
-    const { Worker } = await reach(address);
-    const taker = new Worker(QUEUE_NAME, (job) => server.take(job), {
-      connection: lasting(address),
+    const { bull, redis } = await connect(address, { maxRetriesPerRequest: null });
+    const taker = new bull.Worker(QUEUE_NAME, (job) => server.take(job), {
+      connection: redis,
       concurrency: workers,
       lockDuration: LOCK_MS,
       stalledInterval: LOOK_FOR_STALLS_EVERY_MS,
@@ -154,7 +154,8 @@ export async function serve(options: ServeOptions): Promise<void> {
     server.notice(`Worker ${server.name} waits at ${address.shown} (threads: ${workers}, specs: ${specs.length})`);
     while (!signal.aborted && server.idleMs < options.idleMs) await sleep(PULSE_EVERY_MS);
     pool.interrupt();
-    await Promise.race([taker.close().catch(() => undefined), sleep(MAX_CLOSE_MS, undefined, { ref: false })]);
+    await Promise.race([taker.close().catch(() => undefined), sleep(MAX_CLOSE_MS)]);
+    redis.disconnect();
   } finally {
     await pool.close();
   }

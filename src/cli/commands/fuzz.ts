@@ -26,7 +26,7 @@ export const command = defineCommand({
       try {
         return await fuzz({ ...options, ...live, dispatch: (pool, assignment) => queue.dispatch(pool, assignment) });
       } finally {
-        await queue.close();
+        queue.close();
       }
     });
   },

@@ -6,6 +6,8 @@ import { SUITE_FLAGS, suiteOptions } from "../flags";
 import { interruption } from "../signals";
 import { duration } from "../values";
 
+const LINGER_MS = 200;
+
 export const command = defineCommand({
   name: "worker",
   summary: 'Make runs for "fuzz --queue": powercut worker [FILE | FOLDER | NAME]... [default: models]',
@@ -28,6 +30,8 @@ export const command = defineCommand({
       onNotice: (line: string) => console.log(printable(line)),
     };
     await (await import("../../campaign/queue/serve.js")).serve(options);
+    // With Redis away, BullMQ goes on trying to reach it even after it was closed.
+    setTimeout(() => process.exit(), LINGER_MS).unref();
     return EXIT.pass;
   },
 });

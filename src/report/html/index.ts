@@ -20,7 +20,7 @@ const verdictOf = ({ status }: TestResult): Markup => markup`<span class="verdic
 function sectionOf(test: TestResult, index: number, { suite, patch }: SuiteResult, sources: Sources): Markup {
   return markup`<section id="test-${index + 1}">
 <h2>${verdictOf(test)} ${titleOf(test, suite)}</h2>
-<p class="faint">${shortPath(test.file)}: ${tellFigures(test)}</p>
+<p class="faint">${shortPath(test.file)}${test.runs > 0 && `: ${tellFigures(test)}`}</p>
 ${test.doubts.map(({ problem, remedy }) => markup`<p class="doubt"><b class="inconclusive">${problem}</b><br>${remedy}</p>`)}
 ${test.notes.map((note) => markup`<p>${note}</p>`)}
 ${test.failures.map((reported) => failureOf(reported, patch, sources))}

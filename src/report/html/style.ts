@@ -18,6 +18,7 @@ p { margin: .35rem 0; }
 a { color: var(--accent); }
 section { margin-top: 2rem; padding-top: 1.25rem; border-top: 1px solid var(--line); }
 summary { cursor: pointer; }
+.whole, .coverage > details { margin-top: .5rem; }
 code, pre, .timeline { font: 13px/1.5 var(--mono); }
 pre { margin: 0; white-space: pre-wrap; tab-size: 2; }
 .faint { color: var(--faint); font-weight: normal; }

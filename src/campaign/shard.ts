@@ -89,7 +89,7 @@ export class ShardRecorder {
   private async *noteBlocks(evidence: Evidence, record: SpecRecord): AsyncGenerator<BlockOutcome> {
     const joins = this.options.keepGoing || this.options.timeMs !== Infinity;
     const known = new Set<string>();
-    let last: Explored | undefined;
+    let last: (Explored & { from: number }) | undefined;
     for await (const block of evidence.blocks()) {
       if ("doubt" in block) {
         // An empty share is a doubt about this shard alone.
@@ -100,7 +100,9 @@ export class ShardRecorder {
         for (const { key } of block.sightings) known.add(`failure ${key}`);
         if (block.abandoned) known.add("abandoned");
         if (block.tally.doubt) known.add("doubt");
-        if (joins && last && known.size === before) addTally(last.tally, block.tally);
+        // Of the blocks that list crash points, the merge must see whether each is whole.
+        if (joins && last && last.from >= (last.exhaustiveAt ?? 0) && known.size === before)
+          addTally(last.tally, block.tally);
         else record.blocks.push((last = structuredClone(block)));
       }
       yield block;

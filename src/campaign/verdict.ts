@@ -50,6 +50,8 @@ interface Count {
   tally: Tally;
   sightings: Sighting[];
   exhaustiveAt: number | undefined;
+  /** Of the runs below that number, those that were made. `--time` can leave holes among them. */
+  listedRuns: number;
 }
 
 /** Blocks run side by side but are counted in order, up to the first that fails. */
@@ -59,6 +61,7 @@ async function countBlocks(evidence: Evidence, options: VerdictOptions, remarks:
   const tally = emptyTally();
   const sightings = new Map<string, Sighting>();
   let exhaustiveAt: number | undefined;
+  let listedRuns = 0;
   for await (const block of failures.length === 0 || keepGoing ? evidence.blocks() : []) {
     if ("doubt" in block) {
       doubts.push(block.doubt);
@@ -66,12 +69,13 @@ async function countBlocks(evidence: Evidence, options: VerdictOptions, remarks:
     }
     addTally(tally, block.tally);
     exhaustiveAt = block.exhaustiveAt;
+    listedRuns += Math.max(0, Math.min(block.tally.runs, (exhaustiveAt ?? 0) - block.from));
     for (const sighting of block.sightings) if (!sightings.has(sighting.key)) sightings.set(sighting.key, sighting);
     options.onCount?.(tally, sightings.size);
     if (keepGoing && block.abandoned && !notes.includes(RUNS_LEFT_OUT)) notes.push(RUNS_LEFT_OUT);
     if (!keepGoing && (sightings.size > 0 || block.abandoned)) break;
   }
-  return { tally, sightings: [...sightings.values()].slice(0, MAX_SIGHTINGS), exhaustiveAt };
+  return { tally, sightings: [...sightings.values()].slice(0, MAX_SIGHTINGS), exhaustiveAt, listedRuns };
 }
 
 const keyOf = ({ failure, plan }: Finding): string => `${failure.signature} ${familiesOf(plan).join()}`;
@@ -92,7 +96,7 @@ export async function concludeSpec(evidence: Evidence, options: VerdictOptions):
   const replayed = await evidence.replayed();
   const remarks = { failures: [...replayed.failures], doubts: [...replayed.doubts], notes: [...replayed.notes] };
   const { failures, doubts, notes } = remarks;
-  const { tally, sightings, exhaustiveAt } = await countBlocks(evidence, options, remarks);
+  const { tally, sightings, exhaustiveAt, listedRuns } = await countBlocks(evidence, options, remarks);
   for (const { run } of sightings) {
     const result = await evidence.shrunk(run);
     if ("doubt" in result) doubts.push(result.doubt);
@@ -103,7 +107,7 @@ export async function concludeSpec(evidence: Evidence, options: VerdictOptions):
   }
   if (evidence.interrupted()) doubts.splice(0, doubts.length, CUT_OFF);
   else if (doubts.length === 0 || tally.runs > 0) doubts.push(...doubtsAbout(facts, families, tally));
-  const exhaustive = exhaustiveAt === undefined || families.length === 0 ? undefined : tally.runs >= exhaustiveAt;
+  const exhaustive = exhaustiveAt === undefined || families.length === 0 ? undefined : listedRuns >= exhaustiveAt;
   if (exhaustive === false && failures.length === 0)
     notes.push(`Crash points and error sites were sampled: --runs ${exhaustiveAt} tries every one.`);
   return {

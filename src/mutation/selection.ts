@@ -1,13 +1,10 @@
 /** Which of the loaded files are mutated, and which of their lines. */
 import fs from "node:fs";
 import path from "node:path";
+import { isSpecPart } from "../runner/spec-parts";
 import { UsageError } from "../types/errors";
 
 const SOURCE = /\.([cm]?[jt]s|[jt]sx)$/;
-const SPEC = /\.(model|scenario)\.[cm]?[jt]s$/;
-const IMPORTS_POWERCUT = /\b(from|import|require)\s*\(?\s*["']powercut["']/;
-/** Here a folder with a spec's name is the code under test. */
-const CODE_FOLDERS = ["src", "lib"];
 const MAX_FILES_LISTED = 8;
 const WILDCARDS: Readonly<Record<string, string>> = { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 
@@ -55,19 +52,6 @@ export function isChosen(patterns: readonly Pattern[], file: string, line?: numb
   return last ? !last.excludes : patterns.every(({ excludes }) => excludes);
 }
 
-/** Whether it is in NAME/, beside NAME.model.ts or the like. */
-function isInPartsFolder(file: string): boolean {
-  for (let folder = path.dirname(file); folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    if (fs.existsSync(path.join(folder, "package.json"))) return false;
-    if (CODE_FOLDERS.includes(path.basename(path.dirname(folder)))) continue;
-    const names = ["model", "scenario"].flatMap((kind) =>
-      ["", "c", "m"].map((flavour) => `${folder}.${kind}.${flavour}`),
-    );
-    if (names.some((name) => fs.existsSync(`${name}ts`) || fs.existsSync(`${name}js`))) return true;
-  }
-  return false;
-}
-
 /** The text of each file to mutate, in the order of their names. `specs` includes their stand-ins for programs. */
 export function chooseFiles(
   loaded: Iterable<string>,
@@ -76,8 +60,7 @@ export function chooseFiles(
   read: (file: string) => string,
 ): Map<string, string> {
   const isOwn = (file: string): boolean => SOURCE.test(file) && !file.split(path.sep).includes("node_modules");
-  const isSpec = (file: string): boolean =>
-    specs.has(file) || SPEC.test(file) || isInPartsFolder(file) || IMPORTS_POWERCUT.test(read(file));
+  const isSpec = (file: string): boolean => specs.has(file) || isSpecPart(file, read(file));
   const candidates = [...loaded].filter((file) => isOwn(file) && !isSpec(file)).sort();
   if (candidates.length === 0) {
     throw new UsageError(

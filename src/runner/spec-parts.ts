@@ -4,6 +4,8 @@ import path from "node:path";
 
 const SPEC_ENDING = /\.(model|scenario)\.[cm]?[jt]s$/;
 const IMPORTS_ENGINE = /\b(from|require|import)\s*\(?\s*["']powercut["']/;
+/** In these, a folder with a spec's name is the code under test. */
+const CODE_FOLDERS = ["src", "lib"];
 
 function hasSpecBeside(folder: string): boolean {
   try {
@@ -14,6 +16,12 @@ function hasSpecBeside(folder: string): boolean {
   }
 }
 
-/** A spec, a file that imports powercut, or one in the folder that is named after a spec beside it. */
+function isFolderOfParts(folder: string): boolean {
+  const parent = path.dirname(folder);
+  if (parent === folder || fs.existsSync(path.join(folder, "package.json"))) return false;
+  return (!CODE_FOLDERS.includes(path.basename(parent)) && hasSpecBeside(folder)) || isFolderOfParts(parent);
+}
+
+/** A spec, a file that imports powercut, or one below the folder that is named after a spec beside it. */
 export const isSpecPart = (file: string, text: string): boolean =>
-  SPEC_ENDING.test(file) || IMPORTS_ENGINE.test(text) || hasSpecBeside(path.dirname(file));
+  SPEC_ENDING.test(file) || IMPORTS_ENGINE.test(text) || isFolderOfParts(path.dirname(file));

@@ -22,7 +22,13 @@ export function outcomeOf(result: Result & { status: "returned" | "threw" }): Ou
   return { status: "threw", error };
 }
 
-const because = (world: World, reason: string): World => ({ ...world, reasons: [...world.reasons, reason] });
+const topicOf = (reason: string): string => reason.replace(/ (happened|did not happen)$/, "");
+
+/** A command that a restart settles the other way is no longer assumed to have gone the first. */
+const because = (world: World, reason: string): World => ({
+  ...world,
+  reasons: [...world.reasons.filter((other) => topicOf(other) !== topicOf(reason)), reason],
+});
 
 export class Effects {
   private readonly keepsEarlier: boolean;

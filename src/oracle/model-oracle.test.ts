@@ -69,6 +69,12 @@ describe("a command in flight at a crash", () => {
     ]);
   });
 
+  test("is never said to have both happened and not", () => {
+    const assumptions = killed().powerLoss().observe("b").failure?.allowed.map(({ when }) => when);
+    expect(assumptions).toHaveLength(2);
+    for (const when of assumptions!) expect(when).not.toContain(" and ");
+  });
+
   test.each(["a", "ab"])("stands once %j has been seen", (view) => {
     expect(views(killed().observe(view).exit("kill").exit("close"))).toEqual([view]);
   });

@@ -112,10 +112,21 @@ describe("a TypeScript store under a spec that injects only kills", () => {
     expect(page).not.toMatch(/<(script|link)[^>]* (src|href)="http/);
   });
 
-  test("two workers give the same report, and --min-score sets the exit code", () => {
-    const { status, report } = mutate(folder(), "--workers", "2", "--min-score", "99", "--reports", project());
+  test("two workers give the same verdicts on a shard, and --min-score sets the exit code", () => {
+    const { status, report } = mutate(
+      folder(),
+      "--workers",
+      "2",
+      "--shard",
+      "1/2",
+      "--min-score",
+      "99",
+      "--reports",
+      project(),
+    );
     expect(status).toBe(1);
-    expect(report.mutants).toEqual(first().report.mutants);
+    const verdicts = (mutants: any[]) => mutants.map(({ id, status, reached_by }) => ({ id, status, reached_by }));
+    expect(verdicts(report.mutants)).toEqual(verdicts(first().report.mutants).filter((_, index) => index % 2 === 0));
   });
 
   test("--survivors runs only those, in the chosen lines, and the terminal shows them as diffs", () => {

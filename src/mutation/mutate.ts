@@ -21,6 +21,8 @@ import type { Progress } from "./trials";
 
 /** With `--time`. The unmutated runs are made three times, and most of the time should go to the mutants. */
 const BASELINE_SHARE_OF_TIME = 1 / 20;
+/** But a campaign that is too short is inconclusive, so it gets this long, or a quarter of the time if that is less. */
+const MIN_BASELINE_MS = 10_000;
 
 export interface MutateOptions extends FuzzOptions {
   patterns: readonly Pattern[];
@@ -134,7 +136,8 @@ export async function mutate(options: MutateOptions): Promise<MutationResult> {
   const { timeMs, signal } = options;
   const loadStryker = Stryker.find();
   const deadline = Date.now() + timeMs;
-  const baseline = await fuzz({ ...options, timeMs: timeMs * BASELINE_SHARE_OF_TIME, shard: undefined, save: false });
+  const baselineMs = Math.max(timeMs * BASELINE_SHARE_OF_TIME, Math.min(MIN_BASELINE_MS, timeMs / 4));
+  const baseline = await fuzz({ ...options, timeMs: baselineMs, shard: undefined, save: false });
   let found: Findings = { sources: new Map(), mutants: [], notes: [] };
   if (baseline.tests.every(({ status }) => status === "pass")) {
     const patch = await patchIn(options.patch);

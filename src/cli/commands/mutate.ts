@@ -47,7 +47,9 @@ async function writeReports(result: MutationResult, json: string, folder: string
 function exitCodeOf({ mutants, interrupted, baseline }: MutationResult, minScore: number): number {
   if (baseline.tests.some(({ status }) => status === "fail")) return EXIT.bug;
   if (interrupted) return EXIT.interrupted;
-  return mutants.length === 0 || scoreOf(mutants).score < minScore ? EXIT.bug : EXIT.pass;
+  const { score, counts } = scoreOf(mutants);
+  if (mutants.length === 0 || score < minScore) return EXIT.bug;
+  return counts.untried > 0 && counts.killed + counts.survived === 0 ? EXIT.inconclusive : EXIT.pass;
 }
 
 export const command = defineCommand({

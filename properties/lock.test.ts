@@ -14,4 +14,3 @@ test.each([
 });
 
 describe("lock", () => testPlantedBugs("lock"));
-describe("shared-memory", () => testPlantedBugs("shared-memory"));

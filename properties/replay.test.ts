@@ -43,6 +43,7 @@ describe("a counterexample, once its spec or code has changed", () => {
     "is stale when an argument is new": [adding(code(BUG, "args: { by: fc.nat() }")), stale('"by"')],
   };
   let result: ReturnType<typeof replay>;
+  let exactly: ReturnType<typeof replay>;
 
   beforeAll(() => {
     const cwd = project({ "a.model.mjs": model(adding(code(BUG))) });
@@ -52,7 +53,12 @@ describe("a counterexample, once its spec or code has changed", () => {
       [`${index}/a.model.mjs`, model(changes)],
       [`${index}/${file}`, copy(cwd, file)],
     ]);
-    result = replay(["."], project(Object.fromEntries(copies)));
+    const changed = project(Object.fromEntries(copies));
+    [result, exactly] = [replay(["."], changed), replay(["0", "2", "--exact"], changed)];
+  });
+
+  test("with --exact is run once, so that a bug whose calls have moved passes", () => {
+    expect(exactly.tests).toMatchObject([fails, { status: "pass", runs: 1 }]);
   });
 
   test.each(Object.keys(CHANGES).map((name, index) => [name, index] as const))("%s", (name, index) => {

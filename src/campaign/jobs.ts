@@ -56,7 +56,7 @@ export interface Jobs {
   explore: [Block & { keepGoing: boolean; deadline: number }, Explored];
   /** Makes the block's plans again, to shrink its last run. */
   shrink: [Block, { finding: Finding } | { doubt: Doubt }];
-  replay: [{ plan: Plan }, ReplayResult];
+  replay: [{ plan: Plan; exact: boolean }, ReplayResult];
 }
 
 export type JobName = keyof Jobs;

@@ -20,6 +20,8 @@ export interface ReplayOptions extends SuiteOptions {
   targets: readonly string[];
   /** A new folder for the disk that the one counterexample leaves. */
   exportTo?: string | undefined;
+  /** Only the saved plans run, and no variants of them. */
+  exact?: boolean | undefined;
 }
 
 function collect(target: string): Saved[] {
@@ -35,11 +37,11 @@ function collect(target: string): Saved[] {
 }
 
 /** Starts them all, and gives each one's result in order. */
-export async function* replayEach(pool: Pool, entries: readonly Saved[]): AsyncGenerator<TestResult> {
+export async function* replayEach(pool: Pool, entries: readonly Saved[], exact = false): AsyncGenerator<TestResult> {
   const underway: Promise<TestResult>[] = [];
   try {
     for (const saved of entries) {
-      const job = judge(saved, pool.run("replay", saved.specFile, { plan: saved.plan }));
+      const job = judge(saved, pool.run("replay", saved.specFile, { plan: saved.plan, exact }));
       job.catch(() => undefined);
       underway.push(job);
       if (underway.length >= pool.size) yield await (underway.shift() as Promise<TestResult>);
@@ -53,7 +55,7 @@ export async function* replayEach(pool: Pool, entries: readonly Saved[]): AsyncG
 /** The engine is large, and the main thread seldom needs it. */
 const inThread = () => import("./in-thread.js");
 
-async function* debugEach(entries: readonly Saved[], options: SuiteOptions): AsyncGenerator<TestResult> {
+async function* debugEach(entries: readonly Saved[], options: ReplayOptions): AsyncGenerator<TestResult> {
   const { replayInThread } = await inThread();
   for (const saved of entries) yield await judge(saved, replayInThread(saved.specFile, saved.plan, options));
 }
@@ -107,7 +109,9 @@ export function replay(options: ReplayOptions): Promise<SuiteResult> {
     throw new UsageError(`--export takes one counterexample, and there are ${entries.length}`, "Name its file.");
   if (exportTo !== undefined) checkExportFolder(exportTo);
   return runSuite("replay", options, async (pool, finished) => {
-    for await (const test of isDebuggerListening() ? debugEach(entries, options) : replayEach(pool, entries)) {
+    for await (const test of isDebuggerListening()
+      ? debugEach(entries, options)
+      : replayEach(pool, entries, options.exact)) {
       if (exportTo !== undefined) test.notes.push(...(await exportFailure(test, first, exportTo, options)));
       finished(test);
       if (pool.interrupted) break;

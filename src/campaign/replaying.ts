@@ -31,12 +31,18 @@ function misfit(step: Step, { definition, settings }: Subject): string | undefin
   return missing && `"${step.name}" now takes an argument "${missing}", for which no value is saved`;
 }
 
-/** With `once`, a plan that fails is not run again for its story, so that a breakpoint is not met twice. */
+export interface Manner {
+  /** A plan that fails is not run again for its story, so that a breakpoint is not met twice. */
+  once?: boolean | undefined;
+  /** A plan that passes is not varied. */
+  exact?: boolean | undefined;
+}
+
 export function* replayPlan(
   subject: Subject,
   saved: Plan,
   stopped: () => boolean,
-  once = false,
+  { once = false, exact: unvaried = false }: Manner = {},
 ): Routine<ReplayResult> {
   const tally = emptyTally();
   const why = saved.steps.map((step) => misfit(step, subject)).find(Boolean);
@@ -62,7 +68,7 @@ export function* replayPlan(
   const skipped = exact.steps.find(({ status }) => status === "skipped");
   const doubt =
     exact.doubt ?? (skipped && stale(`the when of "${nameOf(skipped.step)}" no longer holds where it is called`));
-  if (doubt) return { tally, doubt, notes };
+  if (doubt || unvaried) return { tally, doubt: doubt || undefined, notes };
 
   const { plans, pointless } = yield* variantsOf(plan, exact, MAX_VARIANT_RUNS, run);
   for (const variant of plans) {

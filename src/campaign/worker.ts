@@ -50,7 +50,7 @@ const HANDLERS: { [Name in JobName]: (subject: Subject, input: Jobs[Name][0]) =>
     return { ...result, sources: sources() };
   },
   shrink: (subject, block) => pump(shrinkLastRun(explorerOf(subject, block.brief), block, interrupted)),
-  replay: (subject, { plan }) => pump(replayPlan(subject, plan, interrupted)),
+  replay: (subject, { plan, exact }) => pump(replayPlan(subject, plan, interrupted, { exact })),
 };
 
 async function handle<Name extends JobName>({ name, spec, input, generation }: Request<Name>): Promise<Reply> {

@@ -1,5 +1,5 @@
 import { replay } from "../../campaign/replay";
-import { defineCommand, text } from "../command";
+import { defineCommand, text, toggle } from "../command";
 import { SUITE_FLAGS, suiteOptions } from "../flags";
 import { present } from "../present";
 
@@ -10,6 +10,7 @@ export const command = defineCommand({
     corpus: text("What to replay when nothing is named [default: corpus]"),
     reports: text("Also write reports to this folder"),
     export: text("Write the disk that the crash left to this new folder"),
+    exact: toggle("Run only the saved plan: quick, but a bug whose calls have moved may pass"),
     ...SUITE_FLAGS,
   },
   examples: [
@@ -17,8 +18,13 @@ export const command = defineCommand({
     ["corpus/kv/lost-write-3fa1c2.json --export crashed", "Then start the real program on crashed/"],
   ],
   run(named, flags) {
-    const { json, patch, reports, corpus = "corpus" } = flags;
-    const options = { ...suiteOptions(flags), targets: named.length > 0 ? named : [corpus], exportTo: flags.export };
+    const { json, patch, reports, exact, corpus = "corpus" } = flags;
+    const options = {
+      ...suiteOptions(flags),
+      targets: named.length > 0 ? named : [corpus],
+      exportTo: flags.export,
+      exact,
+    };
     return present({ suite: "replay", json, patch, reports }, (live) => replay({ ...options, ...live }));
   },
 });

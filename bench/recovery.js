@@ -4,6 +4,7 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
+const { median, printTable } = require("./figures");
 const { MemoryStore, verifyMemoryStore } = require("../dist/systems/memory-store");
 
 const TRIALS = 41;
@@ -74,7 +75,6 @@ function trial(prepare, tasks) {
   }
 }
 
-const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.round(share * (times.length - 1))];
 const rounded = (number) => Number(number.toPrecision(2));
 
 const parent = path.resolve(process.argv[2] ?? os.tmpdir());
@@ -84,11 +84,8 @@ for (const tasks of SIZES_IN_TASKS) {
   // The cases take turns, so that a busy spell slows all alike.
   for (let round = 0; round < TRIALS; round++)
     for (const [name, prepare] of Object.entries(CASES)) times[name].push(trial(prepare, tasks));
-  const save = quantile(times["one save"], 0.5);
-  const rows = Object.entries(times).map(([name, each]) => {
-    const [median, slow] = [quantile(each, 0.5), quantile(each, 0.95)];
-    return [name, { "median ms": rounded(median), "95% ms": rounded(slow), saves: rounded(median / save) }];
-  });
-  console.log(`\n${tasks} tasks`);
-  console.table(Object.fromEntries(rows));
+  const save = median(times["one save"]);
+  const rowOf = ([name, each]) => [name, ...[median(each), Math.max(...each), median(each) / save].map(rounded)];
+  console.log();
+  printTable([[`${tasks} tasks`, "Median ms", "Slowest ms", "In saves"], ...Object.entries(times).map(rowOf)]);
 }

@@ -104,6 +104,7 @@ test("the trend has a point for each campaign, the higher the more", async () =>
   expect([first!.x < second!.x, second!.x < third!.x, first!.y === second!.y, third!.y < first!.y]).not.toContain(
     false,
   );
+  expect(await page.locator("main").innerText()).toContain("leaves out 1 unreadable line");
 });
 
 test("users' text stays text", async () => {

@@ -50,7 +50,7 @@ const isMetrics = (json: unknown): json is Metrics =>
   json.tests.every((test) => hasFigures(test) && typeof test.file === "string");
 
 /** Oldest first. What is torn, damaged or of a later format is passed over, and costs no other record. */
-export function readMetrics(folder: string): Metrics[] {
+export function readMetrics(folder: string, onUnreadable?: () => void): Metrics[] {
   const file = path.join(folder, METRICS_FILE);
   if (!fs.existsSync(file)) return [];
   const descriptor = fs.openSync(file, "r");
@@ -58,7 +58,13 @@ export function readMetrics(folder: string): Metrics[] {
     const lines = readEnd(descriptor, MAX_READ_BYTES)
       .toString()
       .split(/[\r\n\0]+/);
-    return lines.flatMap((line) => line.split(RECORD_START)).flatMap(parsed);
+    return lines
+      .flatMap((line) => line.split(RECORD_START))
+      .flatMap((text) => {
+        const records = parsed(text);
+        if (records.length === 0 && text.trim() !== "") onUnreadable?.();
+        return records;
+      });
   } finally {
     fs.closeSync(descriptor);
   }

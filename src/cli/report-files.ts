@@ -42,13 +42,16 @@ export function writeReports(folder: string, result: SuiteResult, json: string):
   attempt(`${stem}.junit.xml`, (file) => writeWhole(file, junit));
 
   const history: Metrics[] = [];
+  let unreadable = 0;
   // A shard is only a part of a campaign: the merge logs the whole.
   if (suite === "fuzz" && !shard) {
     const metrics = metricsOf(result, currentCommit());
-    attempt(METRICS_FILE, () => readMetrics(folder).forEach((earlier) => history.push(earlier)));
+    attempt(METRICS_FILE, () =>
+      readMetrics(folder, () => (unreadable += 1)).forEach((earlier) => history.push(earlier)),
+    );
     attempt(METRICS_FILE, () => appendMetrics(folder, metrics));
     history.push(metrics);
   }
-  const html = formatHtml(result, history);
+  const html = formatHtml(result, history, unreadable);
   return { page: attempt(`${stem}.html`, (file) => writeWhole(file, html)), problems };
 }

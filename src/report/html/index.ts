@@ -5,7 +5,7 @@ import { markup } from "../markup";
 import type { Markup } from "../markup";
 import { figuresOf } from "../metrics";
 import { tellCounts, tellFigures, titleOf } from "../terminal";
-import { shortPath, showDuration } from "../text";
+import { counted, shortPath, showDuration } from "../text";
 import { coverageOf } from "./coverage";
 import { failureOf } from "./failure";
 import { Sources } from "./sources";
@@ -46,7 +46,7 @@ function factsOf(
 }
 
 /** `history` is the metrics log, and ends with this campaign. */
-export function formatHtml(result: SuiteResult, history: readonly Metrics[]): string {
+export function formatHtml(result: SuiteResult, history: readonly Metrics[], unreadableLines = 0): string {
   const sources = new Sources(result.patched);
   const tests = WORST_FIRST.flatMap((status) => result.tests.filter((test) => test.status === status));
   const rows = tests.map((test, index) => {
@@ -66,6 +66,7 @@ export function formatHtml(result: SuiteResult, history: readonly Metrics[]): st
 ${result.notes?.map((note) => markup`<p>${note}</p>`)}</header>
 <main>${table("Verdicts", ["Verdict", "Spec", "Why", "Runs", "Commands", "Faults"], rows)}
 ${tests.map((test, index) => sectionOf(test, index, result, sources))}${trendOf(history)}
+${unreadableLines > 0 && markup`<p class="faint">The trend leaves out ${counted(unreadableLines, "unreadable line")} of the metrics log.</p>`}
 </main></body></html>
 `.text;
 }

@@ -22,6 +22,8 @@ function neverCompleted(command: string, tally: Tally): Doubt[] {
     statuses.reduce((sum, status) => sum + endingsOf(tally, command, status), 0);
   if (times("returned", "threw") > 0) return [];
   const was = (how: string, remedy: string): Doubt[] => [{ problem: `the command "${command}" ${how}`, remedy }];
+  if (times("slipped") > 0)
+    return was("always threw a TypeError, and so did its model", "Look for a misspelt argument or field in both.");
   if (times("refused") > 0)
     return was("was always refused", "Add a command or a wait that lets it succeed, or shorten the list of refusals.");
   if (times("cut", "failed") > 0)

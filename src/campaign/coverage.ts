@@ -28,7 +28,7 @@ function commandCoverage(tally: Tally, name: string): CommandCoverage {
   const times = (status: string): number => endingsOf(tally, name, status);
   return {
     name,
-    completed: times("returned") + times("threw"),
+    completed: times("returned") + times("threw") + times("slipped"),
     refused: times("refused"),
     disturbed: times("cut") + times("failed"),
     skipped: times("skipped"),

@@ -39,7 +39,13 @@ export interface FuzzOptions extends SuiteOptions {
   dispatch?: Dispatch | undefined;
 }
 
-async function replayCorpus(pool: Pool, file: string, saved: readonly Saved[], options: FuzzOptions): Promise<Remarks> {
+async function replayCorpus(
+  pool: Pool,
+  file: string,
+  promised: readonly Family[],
+  saved: readonly Saved[],
+  options: FuzzOptions,
+): Promise<Remarks> {
   const { families, fs, keepGoing } = options;
   const { failures, doubts, notes }: Remarks = { failures: [], doubts: [], notes: [] };
   const wanted = saved
@@ -47,6 +53,10 @@ async function replayCorpus(pool: Pool, file: string, saved: readonly Saved[], o
       familiesOf(plan).every((family) => families.includes(family) && (family !== "powerLoss" || plan.fs === fs)),
     )
     .map((entry) => ({ ...entry, specFile: file }));
+  if (families.length > 0 && promised.length > 0 && !promised.some((family) => families.includes(family)))
+    notes.push(
+      `No fault was injected: --faults names none of ${promised.join(", ")}, which is all that the spec survives.`,
+    );
   if (wanted.length < saved.length)
     notes.push(`${saved.length - wanted.length} saved counterexamples need other --faults or --fs, and were left out.`);
   for await (const test of replayEach(pool, wanted)) {
@@ -119,7 +129,7 @@ export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
         file,
         facts,
         families,
-        replayed: () => replayCorpus(pool, file, saved, options),
+        replayed: () => replayCorpus(pool, file, facts.families, saved, options),
         blocks: () => (shard && share === 0 ? nothingToDo(shard) : dispatch(pool, assignment)),
         shrunk: (run) => orDoubt(pool.run("shrink", file, { brief, from: run - (run % BLOCK_RUNS), to: run + 1 })),
         interrupted: () => pool.interrupted,

@@ -1,4 +1,5 @@
 /** The entry of a worker thread. The engine runs here, out of the way of the caller's globals and error handlers. */
+import { inspect } from "node:util";
 import { parentPort, workerData } from "node:worker_threads";
 import { pump } from "../machine/pump";
 import { Subject } from "../runner/subject";
@@ -68,7 +69,7 @@ async function handle<Name extends JobName>({ name, spec, input, generation }: R
     if (error instanceof UsageError)
       return { usage: { problem: error.problem, remedy: error.remedy, place: error.place } };
     if (error instanceof BeyondLimits) return { doubt: { problem: error.problem, remedy: error.remedy } };
-    return { crash: String((error as Error | undefined)?.stack ?? error) };
+    return { crash: inspect(error) };
   }
 }
 

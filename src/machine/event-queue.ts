@@ -128,6 +128,11 @@ export class EventQueue {
     return this.readers.reduce((earliest, reader) => Math.min(earliest, reader.dueUs), this.nextTimerUs);
   }
 
+  /** The timers that keep it alive. */
+  get referencedTimers(): Alarm[] {
+    return this.timers.filter((timer) => timer.referenced);
+  }
+
   /** Whether anything that waits would keep a Node process alive. Asked only when nothing is ready. */
   get keepsAlive(): boolean {
     return (

@@ -73,6 +73,7 @@ export class Process {
   /** It does not run before this time. */
   pausedUntilUs = 0;
   timersFired = 0;
+  referencedTimersFired = 0;
   /** Whether the call now being aimed is on the thread pool while other events wait. */
   overlapping = false;
   /** Of the call on the thread pool that is being made or delivered, if it was noted. */
@@ -192,6 +193,7 @@ export class Process {
     if (this.exitPhase === "warned") this.exitPhase = "draining";
     if (event.kind === "call") return this.advance(event, instance);
     if (event.kind === "reader") return this.read(event, instance);
+    if (event.dueUs > 0 && event.referenced) this.referencedTimersFired += 1;
     if (event.dueUs > 0) this.timersFired += 1;
     // An immediate takes time too, or a loop of them would starve every timer.
     else this.machine.clock.chargeRead();

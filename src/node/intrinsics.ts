@@ -2,6 +2,7 @@
  * The properties of shared objects that every process has for itself. They are swapped twice for each command, so each
  * is written out by name: V8 makes that many times faster than a loop over a table.
  */
+import { UsageError } from "../types/errors";
 import { streamBlob } from "./background";
 import { createDate } from "./date";
 import { memoize } from "./lazy";
@@ -37,6 +38,17 @@ const host = memoize(() => ({
 type Values = ReturnType<typeof host>;
 
 function install(values: Values): void {
+  try {
+    assign(values);
+  } catch {
+    throw new UsageError(
+      "the code froze Object, Error, Date.prototype or Function.prototype, which simulated processes share",
+      "Leave the module that hardens the builtins out of what the spec imports.",
+    );
+  }
+}
+
+function assign(values: Values): void {
   Date.prototype.constructor = values.date;
   Function.prototype.constructor = values.function;
   Object.defineProperty = values.defineProperty;

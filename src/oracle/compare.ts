@@ -2,8 +2,9 @@
 import { types } from "node:util";
 
 const bytesOf = (view: ArrayBufferView): Buffer => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
-const kindOf = (value: object): string => Object.prototype.toString.call(value);
-const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
+export const kindOf = (value: object): string => Object.prototype.toString.call(value);
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null;
 const isPlain = (value: object): boolean =>
   Object.getPrototypeOf(value) === Object.prototype || kindOf(value) === "[object Object]";
 
@@ -98,24 +99,6 @@ export function keyOf(value: unknown, seen = new Map<object, number>()): string 
   if (!isPlain(value)) return `${kindOf(value)}${leafKey(value)}`;
   for (const key of Object.keys(value)) parts += `${key.length}"${key}${keyOf(value[key], seen)},`;
   return `{${parts}}`;
-}
-
-/**
- * Whether `actual` equals `expected` wherever `expected` and `twin` agree. The two came from runs that differ only in
- * time and randomness, so where they disagree only the type and the size mean anything.
- */
-export function sameWhereStable(actual: unknown, expected: unknown, twin: unknown): boolean {
-  if (same(expected, twin)) return same(actual, expected);
-  if (!isObject(expected) || !isObject(actual))
-    return typeof actual === typeof expected && isObject(actual) === isObject(expected);
-  if (kindOf(actual) !== kindOf(expected)) return false;
-  const [got, first, second] = [fieldsOf(actual), fieldsOf(expected), isObject(twin) ? fieldsOf(twin) : new Map()];
-  if (first.size === second.size && got.size !== first.size) return false;
-  // Of random bytes, some agree by chance.
-  if (ArrayBuffer.isView(expected)) return true;
-  return [...first].every(
-    ([key, value]) => !second.has(key) || (got.has(key) && sameWhereStable(got.get(key), value, second.get(key))),
-  );
 }
 
 export function fieldsOf(value: object): Map<unknown, unknown> {

@@ -3,6 +3,7 @@ import { types } from "node:util";
 import { BeyondLimits } from "../types/errors";
 
 export const MAX_DEPTH_LEVELS = 1000;
+const MAX_ITERATED_ITEMS = 1_000_000;
 
 /** `found` says what it was, such as "a function" or "an instance of Store". */
 export class NotPlainData extends Error {
@@ -24,13 +25,20 @@ function copyView(view: ArrayBufferView): unknown {
   return (view as Uint8Array).slice();
 }
 
+const hidesFields = (value: object): boolean =>
+  Symbol.toStringTag in value || (typeof value.constructor === "function" && /\.#/.test(String(value.constructor)));
+
 class Copier {
   /** Most values are one flat object, which needs no table. */
   private root: object | undefined;
   private rootCopy: unknown;
   private seen: Map<object, unknown> | undefined;
 
-  constructor(private readonly strict: boolean) {}
+  private readonly strict: boolean;
+
+  constructor(private readonly mode: "plain" | "result" | "expected") {
+    this.strict = mode === "plain";
+  }
 
   copy(value: unknown, depth: number): unknown {
     if (typeof value === "string" || typeof value === "number") return value;
@@ -85,7 +93,25 @@ class Copier {
     this.requireClass(value, "Object");
     if (value instanceof URL) return value.href;
     if (value instanceof Promise) return "[promise]";
+    if (!(value instanceof Error) && Object.keys(value).length === 0) {
+      if (Symbol.iterator in value) return this.copyItems(value as Iterable<unknown>, depth);
+      if (this.mode === "expected" && hidesFields(value))
+        throw new NotPlainData(`an instance of ${value.constructor.name}`);
+    }
     return this.copyFields(value, value instanceof Error ? { name: value.name, message: value.message } : {}, depth);
+  }
+
+  /** An iterator, or the like of `Headers`, has no fields, and would be equal to any other. */
+  private copyItems(items: Iterable<unknown>, depth: number): unknown[] {
+    const array = this.remember<unknown[]>(items, []);
+    for (const item of items) {
+      if (array.push(this.copy(item, depth)) <= MAX_ITERATED_ITEMS) continue;
+      throw new BeyondLimits(
+        `an iterator gives more than ${MAX_ITERATED_ITEMS} items`,
+        "Return a list of its first few.",
+      );
+    }
+    return array;
   }
 
   private copyFields(value: object, target: object, depth: number): object {
@@ -105,7 +131,11 @@ const isPrimitive = (value: unknown): boolean =>
   value === null || (typeof value !== "object" && typeof value !== "function" && typeof value !== "symbol");
 
 /** A faithful copy of a state or of arguments. Throws `NotPlainData` where there can be none. */
-export const copyPlain = <T>(value: T): T => (isPrimitive(value) ? value : (new Copier(true).copy(value, 0) as T));
+export const copyPlain = <T>(value: T): T => (isPrimitive(value) ? value : (new Copier("plain").copy(value, 0) as T));
 
 /** The structure of a result as it is now. An instance of a class becomes its own enumerable fields. */
-export const snapshot = (value: unknown): unknown => (isPrimitive(value) ? value : new Copier(false).copy(value, 0));
+export const snapshot = (value: unknown): unknown => (isPrimitive(value) ? value : new Copier("result").copy(value, 0));
+
+/** A `snapshot` of what a model expects. Throws `NotPlainData` for an object that shows nothing, and so would match any. */
+export const expectation = (value: unknown): unknown =>
+  isPrimitive(value) ? value : new Copier("expected").copy(value, 0);

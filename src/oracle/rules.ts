@@ -5,7 +5,7 @@ import { BeyondLimits, UsageError, ensure } from "../types/errors";
 import type { ExitCause, Operation, ThrownError } from "../types/history";
 import { DATA_DIR } from "../types/world";
 import { keyOf, same } from "./compare";
-import { NotPlainData, copyPlain, snapshot } from "./copy";
+import { NotPlainData, copyPlain, expectation, snapshot } from "./copy";
 import { Odometer } from "./odometer";
 import { describeThrown, show, showError } from "./show";
 
@@ -144,7 +144,7 @@ export class Rules {
   }
 
   private predict(what: string, state: State, outcome: Outcome<unknown>, model: () => unknown): Branch {
-    const answer = this.consult(what, () => snapshot(this.synchronous(what, model())));
+    const answer = this.consult(what, () => this.expected(what, this.synchronous(what, model())));
     const unknown = outcome.status === "unknown";
     if ("value" in answer) {
       const agrees = unknown || (outcome.status === "returned" && same(answer.value, outcome.value));
@@ -191,6 +191,18 @@ export class Rules {
     if (!(value instanceof Promise)) return value;
     value.catch(() => undefined);
     throw new UsageError(`${what} returned a promise`, "The judging half of a spec is synchronous: remove async.");
+  }
+
+  private expected(what: string, value: unknown): unknown {
+    try {
+      return expectation(value);
+    } catch (error) {
+      if (!(error instanceof NotPlainData)) throw error;
+      throw new UsageError(
+        `${what} returned ${error.found}, which has no public field to compare`,
+        "Turn it into plain data, in run and in model.",
+      );
+    }
   }
 
   private copyState(value: unknown): unknown {

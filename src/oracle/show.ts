@@ -23,16 +23,37 @@ export function showError({ name, message, code }: ThrownError): string {
   return clip(`${label}: ${message.trim().replace(/\s*\n\s*/g, " ")}`, MAX_SHOWN_CHARACTERS);
 }
 
+/** A getter is code of the process that threw, which may be dead by now. */
+function unlessDead<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Any thrown value as plain data. Errors are read by their fields, since they may come from another realm. */
 export function describeThrown(thrown: unknown): ThrownError {
-  const { name, message, code, stack } = Object(thrown) as Record<string, unknown>;
+  const [name, message, code, stack] = ["name", "message", "code", "stack"].map((key) =>
+    unlessDead(() => (Object(thrown) as Record<string, unknown>)[key]),
+  );
   return {
     name: typeof name === "string" ? name : "Error",
-    message: typeof message === "string" ? message : typeof thrown === "string" ? thrown : show(thrown),
+    message:
+      typeof message === "string"
+        ? message
+        : typeof thrown === "string"
+          ? thrown
+          : (unlessDead(() => show(thrown)) ?? ""),
     ...(typeof code === "string" || typeof code === "number" ? { code: String(code) } : {}),
     ...(typeof stack === "string" ? { stack } : {}),
   };
 }
+
+const SLIPS = /^Cannot (read|set) properties of|^Cannot destructure| is not (a function|iterable)/;
+
+/** Whether the JavaScript engine threw it, over a mistake that no code makes on purpose. */
+export const isSlip = ({ name, message }: ThrownError): boolean => name === "TypeError" && SLIPS.test(message);
 
 export const isListed = (error: ThrownError, codes: readonly string[] | undefined): boolean =>
   codes !== undefined && codes.some((listed) => listed === error.code || listed === error.name);

@@ -1,10 +1,11 @@
 /** Judges what a scenario recovered against the views that a run without faults taught. */
 import type { Guarantee } from "../spec/api";
 import type { Failure } from "../types/history";
-import { same, sameWhereStable } from "./compare";
+import { same } from "./compare";
 import { showDifference } from "./difference";
 import { WRONG_VIEW, abridge } from "./failures";
 import { show } from "./show";
+import { sameWhereStable } from "./stable";
 
 const STRONGEST_FIRST: readonly Guarantee[] = ["durable", "prefix", "opens"];
 

@@ -65,6 +65,14 @@ export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
   return { definition, consult };
 }
 
+/** For a function that objects by throwing: a `false` or a promise from it would pass for consent. */
+export function requireSilence(what: string, value: unknown): undefined {
+  if (value instanceof Promise) value.catch(() => undefined);
+  else if (typeof value !== "boolean") return undefined;
+  const returned = value instanceof Promise ? "a promise" : value;
+  throw new UsageError(`${what} returned ${returned}`, "It is synchronous, and objects by throwing: use node:assert.");
+}
+
 /** A model may throw on purpose, but never for these reasons. */
 function screen(what: string, thrown: unknown, source: Source): void {
   const other = thrown instanceof BeyondLimits ? thrown : source.misuseIn(thrown);

@@ -2,7 +2,7 @@
 import type { Ending, Process } from "../machine/process";
 import { copyPlain, snapshot } from "../oracle/copy";
 import { threw, unhandled } from "../oracle/failures";
-import { describeThrown, isListed, show, showError } from "../oracle/show";
+import { describeThrown, isListed, isSlip, show, showError } from "../oracle/show";
 import { weakest } from "../oracle/views";
 import type { Context, Guarantee } from "../spec/api";
 import type { ModelDefinition } from "../spec/definition";
@@ -203,7 +203,7 @@ export class Member {
     const error = this.screen(settled.thrown);
     const refused = isListed(error, settings.refusals);
     const fault = stage.excuses.faultBehind(error, this.process, activity.struck);
-    stage.end(activity, refused ? "refused" : fault ? "failed" : "threw", () =>
+    stage.end(activity, refused ? "refused" : fault ? "failed" : isSlip(error) ? "slipped" : "threw", () =>
       refused ? `refused: ${error.code ?? error.name}` : `threw ${showError(error)}`,
     );
     return { status: "threw", error, fault };

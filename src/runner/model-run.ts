@@ -14,6 +14,7 @@ import type { RunOutcome } from "../types/outcome";
 import type { CommandStep, Plan, Step } from "../types/plan";
 import { mix } from "../types/random";
 import { showDuration } from "./duration";
+import { requireSilence } from "./judge";
 import type { Judge } from "./judge";
 import { Ledger } from "./ledger";
 import { Member } from "./member";
@@ -92,7 +93,7 @@ export class ModelRun implements Troupe {
     const processes = this.stage.machine.processes.map(({ pid, ppid, argv }) => ({ pid, ppid, argv: [...argv] }));
     this.stage.later(() => {
       const answer = this.judge.consult("invariant", () => invariant({ processes }));
-      if ("value" in answer) return;
+      if ("value" in answer) return requireSilence("invariant", answer.value);
       this.stage.stop(
         objected("invariant", "the invariant does not hold", describeThrown(answer.thrown), show(processes)),
       );
@@ -172,8 +173,7 @@ export class ModelRun implements Troupe {
     if (when || pick) {
       const states = this.oracle.possibleStates();
       const state = states[mix(this.seed) % states.length];
-      if (!state) return;
-      if (!states.every((each) => this.rules.allows(step.name, each, step.args, step.process)))
+      if (!state || !states.every((each) => this.rules.allows(step.name, each, step.args, step.process)))
         return stage.skip(position);
       picked = this.rules.pick(step.name, state, step.args);
     }

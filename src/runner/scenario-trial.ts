@@ -4,13 +4,14 @@ import { same } from "../oracle/compare";
 import { snapshot } from "../oracle/copy";
 import { objected } from "../oracle/failures";
 import { describeThrown, show } from "../oracle/show";
+import { differOnlyByChance } from "../oracle/stable";
 import { describeMoment, judgeView, weakest } from "../oracle/views";
 import type { Aftermath } from "../oracle/views";
 import type { ScenarioDefinition } from "../spec/definition";
-import { UsageError } from "../types/errors";
 import type { Failure } from "../types/history";
 import type { RunOutcome } from "../types/outcome";
 import type { Plan } from "../types/plan";
+import { requireSilence } from "./judge";
 import type { Judge } from "./judge";
 import { ScenarioRun } from "./scenario-run";
 import { Situations } from "./situations";
@@ -22,6 +23,12 @@ type Lesson = Learned | { broken: RunOutcome };
 /** Shifts the clock of a second lesson by an amount that changes every field of a date. */
 const OTHER_TIME_US = 40_271_313_457_000;
 const OTHER_PIDS = 37;
+
+const BLURRED = {
+  problem:
+    "the learned views differ only in parts that change with the time or by chance, so a lost change would not show",
+  remedy: "Return from recover the stored data apart from its times and ids, or add a check.",
+};
 
 /** The plan's schedule, without its faults. */
 const calm = (plan: Plan): Plan => ({
@@ -45,12 +52,13 @@ export class ScenarioTrial {
     run.stage.situations = sometimes && new Situations(sometimes, this.judge.consult);
     yield* run.stage.play(run.play());
     const { recovered } = run;
-    if (recovered) run.stage.situations?.look([recovered.view], { acked: run.acked, faults: run.stage.injector.fired });
     if (recovered && !run.stage.failure) {
       run.stage.trace.addText(show(recovered.view));
       run.stage.failure = lesson
         ? yield* this.compare(run, recovered.view, lesson, calm(plan), options)
         : this.check(recovered.view, run.acked);
+      const facts = { acked: run.acked, faults: run.stage.injector.fired };
+      if (!run.stage.failure) run.stage.situations?.look([recovered.view], facts);
     }
     const viewsDiffer = lesson?.views.some((view) => !same(view, lesson.views[0]));
     return { ...run.stage.outcome(recovered ? 1 : 0), viewsDiffer };
@@ -66,12 +74,7 @@ export class ScenarioTrial {
       const actual = `${show(view)}, with ${acked} acknowledged`;
       return objected("check-failed", "check rejects what was recovered", describeThrown(answer.thrown), actual);
     }
-    if (answer.value instanceof Promise) answer.value.catch(() => undefined);
-    else if (typeof answer.value !== "boolean") return undefined;
-    throw new UsageError(
-      `check returned ${show(answer.value)}`,
-      "It is synchronous, and says that a view is wrong by throwing: use node:assert.",
-    );
+    return requireSilence("check", answer.value);
   }
 
   private *compare(
@@ -103,7 +106,10 @@ export class ScenarioTrial {
       suffered.has("ioError") || suffered.has("clock") || run.stage.machine.connected
         ? yield* this.teach(other, { ...shifted, from: later(options.from) })
         : yield* this.look(other, lesson.snapshots.map(later), shifted);
-    return judgeView(view, lesson.views, aftermath, "views" in twin ? twin.views : undefined);
+    const twins = "views" in twin ? twin.views : lesson.views;
+    const failure = judgeView(view, lesson.views, aftermath, twins);
+    if (!failure && differOnlyByChance(lesson.views, twins)) run.stage.doubt = BLURRED;
+    return failure;
   }
 
   private *recall(plan: Plan, options: StageOptions): Routine<Lesson> {

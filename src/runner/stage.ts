@@ -24,6 +24,7 @@ import type { Settled } from "./guest";
 import { explainHalt } from "./halts";
 import { Injector } from "./injector";
 import type { FaultListener } from "./injector";
+import { Lingering } from "./lingering";
 import { Narrator } from "./narrator";
 import type { Situations } from "./situations";
 import type { Source } from "./source";
@@ -58,7 +59,6 @@ const MAX_BACKGROUND_TASKS = 1000;
 /** Leaps after which a wait is cut short, so that a fast interval timer does not make an hour expensive. */
 const MAX_LEAPS_IN_WAIT = 400;
 const MAX_TASKS_IN_WAIT = 20_000;
-const MAX_LINGERING_TASKS = 100_000;
 /** Ends the run's routines, from however deep. */
 const CURTAIN = Symbol("the run is over");
 
@@ -80,10 +80,10 @@ export class Stage {
   readonly recoveriesUs: number[] = [];
   situations: Situations | undefined;
   failure: Failure | undefined;
-  private doubt: Doubt | undefined;
+  doubt: Doubt | undefined;
   private readonly inbox: (() => void)[] = [];
   private running: readonly Activity[] = [];
-  private readonly lingering = new Map<Process, { lastTimer: number; lastTask: number }>();
+  private readonly lingering = new Map<Process, Lingering>();
   /** Patience is counted from here: the latest step, or the end of the latest clock fault. */
   private calmSinceUs: number;
   private owedUs = 0;
@@ -299,8 +299,7 @@ export class Stage {
   /** The process ends when its event loop drains, or else once this many more timers have fired. */
   retire(process: Process, timers: number): void {
     process.endWhenDrained();
-    const lastTask = this.machine.scheduler.tasksRun + MAX_LINGERING_TASKS;
-    this.lingering.set(process, { lastTimer: process.timersFired + timers, lastTask });
+    this.lingering.set(process, new Lingering(process, timers));
   }
 
   /** Runs the machine until `ready` holds and, unless `eager`, nothing else is left to do at this moment. */
@@ -310,7 +309,7 @@ export class Stage {
       this.deliver();
       const isReady = ready();
       if (isReady && spare-- <= 0) return;
-      if (this.lingering.size > 0) this.dismiss(({ lastTask }) => scheduler.tasksRun > lastTask);
+      if (this.lingering.size > 0) this.dismiss(({ outOfTasks }) => outOfTasks);
       if (scheduler.runNext()) {
         yield;
         for (let work = this.machine.takeHostWork(); work; work = this.machine.takeHostWork()) yield work;
@@ -352,7 +351,7 @@ export class Stage {
     const targetUs = Math.min(scheduler.nextWakeUs, limitUs);
     const { recoverWithinMs } = this.options.settings;
     const late = targetUs > this.calmSinceUs + this.owedUs + toMicroseconds(recoverWithinMs);
-    if (this.dismiss(({ lastTimer }, process) => late || process.timersFired >= lastTimer)) return;
+    if (this.dismiss(({ outOfTimers }) => late || outOfTimers)) return;
     const overdue = (activity: Activity): boolean => late || this.leaps - activity.firstLeap > MAX_LEAPS_IN_WAIT;
     if (this.running.some((activity) => overdue(activity) && this.script.rescue?.(activity))) return;
     if (!late) {
@@ -368,12 +367,13 @@ export class Stage {
     );
   }
 
-  private dismiss(due: (limits: { lastTimer: number; lastTask: number }, process: Process) => boolean): boolean {
+  private dismiss(due: (lingering: Lingering) => boolean): boolean {
     let any = false;
-    for (const [process, limits] of this.lingering) {
-      if (process.alive && !due(limits, process)) continue;
+    for (const [process, lingering] of this.lingering) {
+      if (process.alive && !due(lingering)) continue;
       this.lingering.delete(process);
       any ||= process.alive;
+      if (process.alive) this.narrator?.remark(process, "it does not end by itself, and is ended");
       process.finish();
     }
     return any;

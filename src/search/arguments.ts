@@ -1,12 +1,13 @@
 /** Generates and shrinks the arguments of commands. Every use of fast-check's internals is here. */
 import { Random } from "fast-check";
 import type { Arbitrary, Value } from "fast-check";
+import { same } from "../oracle/compare";
 import { NotPlainData, copyPlain, put } from "../oracle/copy";
 import { describeThrown, showError } from "../oracle/show";
 import type { Subject } from "../runner/subject";
 import type { Args, CommandDefinition } from "../spec/definition";
 import { UsageError } from "../types/errors";
-import type { Dice } from "../types/random";
+import { Dice } from "../types/random";
 
 interface Slot {
   key: string;
@@ -21,6 +22,7 @@ export interface Drawn extends Slot {
 }
 
 const MAX_SHRINKS_TRIED = 60;
+const PURITY_DRAWS = 8;
 
 export class Arguments {
   /** Whether what is drawn from now on can be shrunk. Remembering how costs more than drawing it. */
@@ -39,6 +41,25 @@ export class Arguments {
           return { key, arbitrary, what, value: this.ask(what, () => arbitrary.generate(random, bias)) };
         }),
       );
+  }
+
+  /** An arbitrary that keeps a counter gives each worker other plans, and none that can be drawn again to shrink it. */
+  requirePurity(commands: Readonly<Record<string, CommandDefinition>>): void {
+    for (const [name, command] of Object.entries(commands)) {
+      const [first, second] = [0, 1].map(() => {
+        const draw = this.drawing(Dice.seeded(0), undefined);
+        return Array.from({ length: PURITY_DRAWS }, () => draw(name, command));
+      }) as [Args[], Args[]];
+      const key = Object.keys(command.args ?? {}).find((each) =>
+        first.some((args, at) => !same(args[each], second[at]?.[each])),
+      );
+      if (key === undefined) continue;
+      throw new UsageError(
+        `commands.${name}.args.${key} gives other values for the same seed`,
+        "Keep no counter or other state in an arbitrary. For a fresh id, use pick, or draw fc.uuid().",
+        this.subject.source.file,
+      );
+    }
   }
 
   originOf(args: Args, key: string): Drawn | undefined {

@@ -16,6 +16,7 @@ interface Survey {
 
 export class Explorer {
   readonly args: Arguments;
+  private checked = false;
   private survey: Survey | undefined;
 
   constructor(
@@ -33,6 +34,8 @@ export class Explorer {
   *planner(firstRun: number): Routine<Planner> {
     const { definition, settings } = this.subject;
     if (definition.kind === "scenario") this.survey ??= yield* this.takeSurvey();
+    else if (!this.checked) this.args.requirePurity(definition.commands);
+    this.checked = true;
     yield* this.subject.resetCoverage(this.brief.fs);
     if (definition.kind === "model") return new ModelPlanner(definition, settings, this.brief, this.args);
     const { outcome, listed } = this.survey as Survey;

@@ -22,8 +22,9 @@ export interface CallRecord extends Aim {
 }
 
 export interface StepRecord {
-  /** `skipped`: its `when` did not hold. `failed`: it threw because of an injected error. `cut`: its process died. */
-  status: "unreached" | "skipped" | "returned" | "threw" | "refused" | "failed" | "cut";
+  /** `skipped`: its `when` did not hold. `failed`: it threw because of an injected error. `cut`: its process died.
+   * `slipped`: it threw, as code does that reads a property of `undefined`. */
+  status: "unreached" | "skipped" | "returned" | "threw" | "slipped" | "refused" | "failed" | "cut";
   calls: CallRecord[];
   /** It began on a disk that a crash or damage had just left. */
   recovering: boolean;

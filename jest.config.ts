@@ -8,6 +8,8 @@ const config: Config = {
   testPathIgnorePatterns: ["/node_modules/", "<rootDir>/properties/external/"],
   modulePathIgnorePatterns: ["/fixtures/"],
   transform: { "\\.ts$": ["ts-jest", { tsconfig: { rootDir: ".", isolatedModules: true } }] },
+  // Most tests wait for a child process, so no core need be kept free for Jest itself.
+  maxWorkers: "100%",
   testTimeout: 180_000,
 };
 

@@ -10,7 +10,7 @@ const FIXTURES = path.join(__dirname, "fixtures/concurrency");
 
 describe("two synchronous processes that each check, lock, read, write and unlock", () => {
   const CALLS: SyscallName[] = ["access", "open", "read", "write", "unlink"];
-  const SEARCH_RUNS = 10_000;
+  const SEARCH_RUNS = 20_000;
 
   type Call = { process: number; index: number };
 

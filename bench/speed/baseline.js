@@ -1,5 +1,6 @@
 // The same test by hand: fc.commands over a fresh memfs Volume, with a throw for a crash.
 // Usage: node baseline.js RUNS. Prints how many commands ran and how many crashes struck.
+const assert = require("node:assert");
 const { isDeepStrictEqual } = require("node:util");
 const fc = require("fast-check");
 const { Volume } = require("memfs");
@@ -34,7 +35,7 @@ function change(model, world, crashAt, act, next) {
     counts.kills += 1;
     start(world);
     const seen = world.store.all();
-    if (!isDeepStrictEqual(seen, model.data) && !isDeepStrictEqual(seen, next)) throw new Error("neither old nor new");
+    assert(isDeepStrictEqual(seen, model.data) || isDeepStrictEqual(seen, next), "neither old nor new");
     model.data = seen;
   }
 }

@@ -1,7 +1,7 @@
 /** Plans for a scenario: with one process, every single fault in turn; after those, and with several, samples. */
 import type { Settings } from "../spec/settings";
 import type { CallRecord, RunOutcome } from "../types/outcome";
-import type { Family, Fault, Plan, Step } from "../types/plan";
+import type { Family, Fault, Plan, Step, Switch } from "../types/plan";
 import { Dice, mix } from "../types/random";
 import { DAMAGE_KINDS } from "../types/world";
 import { Atlas } from "./atlas";
@@ -28,6 +28,9 @@ const WORKLOAD: Step = { op: "workload", process: 0 };
 const RECOVER: Step = { op: "recover", process: 0 };
 /** Of a write that crosses more page boundaries than this, the rest are sampled. */
 const MAX_TEARS_LISTED = 16;
+/** The share of schedules in which a coin is tossed at every call, so that short workloads meet in every order. */
+const TOSSED_SCHEDULES = 0.25;
+const MAX_CALLS_TOSSED = 12;
 const SWITCHES_IN_RUN = [0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 12];
 
 /** A run that shows which calls the workloads make, and how many files they leave. */
@@ -122,8 +125,19 @@ export class ScenarioPlanner implements Planner {
   }
 
   private addSwitches(dice: Dice, steps: Step[]): void {
-    const switches = dice.pick(SWITCHES_IN_RUN);
     const routes = steps.map((step) => this.atlas.callsOf(step, dice));
+    if (steps.length > 1 && routes.every(({ length }) => length <= MAX_CALLS_TOSSED) && dice.chance(TOSSED_SCHEDULES)) {
+      const density = dice.pick([0.5, 0.7]);
+      for (const [position, calls] of routes.entries()) {
+        // To hold a process at its first call is only to start another first.
+        const switches = calls
+          .filter((_, at) => at > 0 && dice.chance(density))
+          .map((call): Switch => ({ hold: "process", at: aimAt(call) }));
+        steps[position] = { ...(steps[position] as Step), switches };
+      }
+      return;
+    }
+    const switches = dice.pick(SWITCHES_IN_RUN);
     for (let made = 0; made < switches; made++) {
       // Until the first process is interrupted, no other runs.
       const position = made < 2 ? made % steps.length : dice.below(steps.length);

@@ -11,6 +11,8 @@ export { makeDirectoryDurably, syncDirectory } from "./folders";
 export interface FileContents {
   path: string;
   data: string | Uint8Array;
+  /** Its permissions, less the umask (default: 0o666). */
+  mode?: number | undefined;
 }
 
 const TEMPORARY_NAME = /^(.+)\.\d+-[0-9a-f]{12}\.tmp$/;
@@ -28,7 +30,7 @@ export function writeFileDurably(path: string, data: string | Uint8Array): void 
 export function writeFilesDurably(files: readonly FileContents[]): void {
   const staged = files.map((file) => ({ ...file, temporary: temporaryPath(file.path) }));
   try {
-    for (const { temporary, data } of staged) writeNewFile(temporary, data);
+    for (const { temporary, data, mode } of staged) writeNewFile(temporary, data, mode);
     for (const [index, { temporary, path }] of staged.entries()) {
       renameSync(temporary, path);
       const next = staged[index + 1];
@@ -50,10 +52,10 @@ function temporaryPath(path: string): string {
   return `${path}.${process.pid}-${randomBytes(6).toString("hex")}.tmp`;
 }
 
-function writeNewFile(path: string, data: string | Uint8Array): void {
+function writeNewFile(path: string, data: string | Uint8Array, mode: number | undefined): void {
   const bytes = typeof data === "string" ? Buffer.from(data) : data;
   // Stryker disable next-line DropExclusive: the name is random, so no such file exists
-  const descriptor = openSync(path, "wx");
+  const descriptor = openSync(path, "wx", mode);
   try {
     // On a disk that is filling up, a write takes only some of the bytes and reports success.
     let written = 0;

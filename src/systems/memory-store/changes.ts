@@ -23,6 +23,11 @@ const STATUS_IN_LANE: Record<Lane, string> = {
   done_today: "done",
 };
 
+/** What an asynchronous function changed after its first `await` would come too late for the save. */
+export function applyAtOnce(draft: Memory, change: (draft: Memory) => unknown): void {
+  if (change(draft) instanceof Promise) throw invalid("The function given to update is async. Make it synchronous.");
+}
+
 export function addTask({ tasks }: Memory, task: NewTask, lane: Lane): void {
   requireLane(lane);
   if (/[\s\0]/.test(task.id)) throw invalid(`A task id is one word, such as T004, not ${JSON.stringify(task.id)}.`);

@@ -92,3 +92,9 @@ test("an unknown status is kept, with a warning", () => {
   expect(open().read().state.status).toBe("napping");
   expect(warnings).toEqual([expect.stringContaining('state.json has the status "napping"')]);
 });
+
+test("an async update is refused, and saves nothing", () => {
+  const { store, memory } = busyStore();
+  expect(() => store.update(async () => undefined)).toThrow(expect.objectContaining({ code: "EINVALID" }));
+  expect(store.read()).toEqual(memory);
+});

@@ -99,7 +99,7 @@ export class MemoryStore {
   update(change: (draft: Memory) => void): void {
     const before = this.current();
     const draft = structuredClone(before);
-    change(draft);
+    changes.applyAtOnce(draft, change);
     const memory = storable(stamped(draft, before.state.version + 1));
     requireNoNewDanglingTask(before, memory);
     const texts = encode(memory);

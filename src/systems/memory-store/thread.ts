@@ -15,6 +15,8 @@ export const TASK_LABEL = "## Current Task:";
 const STEP_LABEL = "## Step:";
 const CONTEXT_LABEL = "## Context:";
 const NO_TASK = "none";
+/** As people write them: "T004: Title", then "T004 - Title" with any dash, then "T004 Title". */
+const HEADINGS = [/^(\S+): +(?![- ])(.*)/s, /^(.*?\S)\s+[-–—](?: |$)(.*)/s, /^(\S+)(.*)/s];
 
 export function parseThread(contents: string | Uint8Array): Parsed<string> {
   const text = parseText(contents);
@@ -27,12 +29,12 @@ export function parseThread(contents: string | Uint8Array): Parsed<string> {
 /** Null when the thread names no task. */
 export function activityOf(thread: string): Activity | null {
   const heading = valueOf(thread, TASK_LABEL);
-  if (heading === NO_TASK) return null;
-  const [task = "", ...title] = heading.split(/ -(?: |$)/);
+  if (heading.toLowerCase() === NO_TASK) return null;
+  const [, task = "", title = ""] = HEADINGS.map((form) => form.exec(heading)).find(Boolean) ?? [];
   const [, step, totalSteps] = /^(\d{1,15})\b(?: of (\d{1,15})\b)?/.exec(valueOf(thread, STEP_LABEL)) ?? [];
   return {
-    task: task.trim(),
-    title: title.join(" - ").trim(),
+    task,
+    title: title.trim(),
     step: step === undefined ? null : Number(step),
     totalSteps: totalSteps === undefined ? null : Number(totalSteps),
     context: valueOf(thread, CONTEXT_LABEL),

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { servicesOf, syncConfigs } from "./extensions";
 import { makeRoot } from "./testing/root";
 
@@ -57,4 +58,22 @@ test.each([
   const { layout } = makeRoot({ "extensions/a/services.json": services });
   expect(servicesOf(layout, "a")).toEqual([]);
   expect(console.error).toHaveBeenCalledWith(expect.stringContaining(message));
+});
+
+test("a config that could not be written back as it is is skipped, and a private one stays private", () => {
+  const { layout, editMaster, at, read } = makeRoot({
+    "extensions/long/config.json": '{"channel":1234567890123456789}',
+    "extensions/latin/config.json": "",
+    "extensions/quoted/config.json": '{"channel":"\\"1234567890123456789","third":0.3333333333333333333}',
+  });
+  fs.writeFileSync(at("extensions/latin/config.json"), '{"name":"José"}', "latin1");
+  fs.chmodSync(at("extensions/quoted/config.json"), 0o600);
+  editMaster({ extensions: { long: {}, latin: {}, quoted: {} } });
+  expect(syncConfigs(layout)).toEqual({ synced: ["quoted"], skipped: ["latin", "long"] });
+  expect(read("extensions/long/config.json")).toContain("1234567890123456789");
+  expect(fs.statSync(at("extensions/quoted/config.json")).mode & 0o777).toBe(0o600);
+});
+
+test("a folder in place of services.json declares no service", () => {
+  expect(servicesOf(makeRoot({ "extensions/odd/services.json/file": "" }).layout, "odd")).toEqual([]);
 });

@@ -1,7 +1,7 @@
 // What an extension's folder says of itself: its services.json, and its config.json.
 import { readdirSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { log, messageOf } from "./errors";
+import { codeOf, log, messageOf } from "./errors";
 import { DamagedFile, isTable, own, readTable, writeTable } from "./files";
 import type { Layout, Table } from "./files";
 import { readMasterConfig } from "./master-config";
@@ -87,8 +87,9 @@ function unlessDamaged(path: string, faultOf?: (table: Table) => string | undefi
   try {
     return readTable(path, faultOf);
   } catch (error) {
-    if (!(error instanceof DamagedFile)) throw error;
-    log(messageOf(error));
+    if (error instanceof DamagedFile) log(messageOf(error));
+    else if (codeOf(error) === "EISDIR" || codeOf(error) === "ELOOP") log(`${path} is not a file, and is left out`);
+    else throw error;
     return undefined;
   }
 }

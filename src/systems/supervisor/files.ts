@@ -1,9 +1,10 @@
 // Where things are under the root, and how its JSON files are read and written. Nothing is cached, so an edit by hand
 // counts at once, and after a failed write the disk is the only truth.
+import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
-import { readFileSync, readdirSync, renameSync, unlinkSync } from "node:fs";
+import { readFileSync, readdirSync, renameSync, statSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { syncDirectory, targetOfTemporary, writeFileDurably } from "../atomic-write";
+import { syncDirectory, targetOfTemporary, writeFilesDurably } from "../atomic-write";
 import { Refusal, isMissing, log, messageOf } from "./errors";
 
 export type Table<Value = unknown> = Readonly<Record<string, Value>>;
@@ -50,18 +51,26 @@ export class DamagedFile extends Refusal {
   }
 }
 
+/** What would not be the same once the file had been read and written back. */
+function lossIn(json: Buffer): string | undefined {
+  if (!isUtf8(json)) return "it is not UTF-8";
+  const tokens = json.toString().match(/"[^"\\]*(?:\\.[^"\\]*)*"|[\d.]{16,}/g) ?? [];
+  const long = tokens.find((token) => /^\d+$/.test(token) && !Number.isSafeInteger(Number(token)));
+  return long && `the number ${long} is too long to be kept exactly, and needs quotes`;
+}
+
 /** Undefined if the file is missing. One that cannot be read is never taken for a missing or a damaged one. */
 export function readTable(path: string, faultOf?: (table: Table) => string | undefined): Table | undefined {
-  let text: string;
+  let bytes: Buffer;
   try {
-    text = readFileSync(path, "utf8");
+    bytes = readFileSync(path);
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
   }
-  const table = parseTable(text);
+  const table = parseTable(bytes.toString());
   if (typeof table === "string") throw new DamagedFile(path, table);
-  const fault = faultOf?.(table);
+  const fault = lossIn(bytes) ?? faultOf?.(table);
   if (fault) throw new DamagedFile(path, fault);
   return table;
 }
@@ -80,8 +89,10 @@ export function readOrSetAside(path: string, faultOf: (table: Table) => string |
   }
 }
 
+/** A config may hold secrets, so a file that only its owner can read stays so. */
 export function writeTable(path: string, table: object): void {
-  writeFileDurably(path, `${JSON.stringify(table, undefined, 2)}\n`);
+  const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+  writeFilesDurably([{ path, data: `${JSON.stringify(table, undefined, 2)}\n`, mode }]);
 }
 
 /** Clears up after writers of `names` that were killed, and makes durable whatever they left in place. */

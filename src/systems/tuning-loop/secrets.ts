@@ -10,7 +10,11 @@ export function redact(text: string, key: string): string {
   return (key.length < MIN_SECRET_CHARACTERS ? text : text.replaceAll(key, REDACTED)).replace(KEY_LIKE, REDACTED);
 }
 
-/** JSON with every string redacted, however it was escaped. */
+/** JSON with every string and name redacted, however it was escaped. */
 export function redactedJson(value: unknown, key: string): string {
-  return JSON.stringify(value, (_name, each: unknown) => (typeof each === "string" ? redact(each, key) : each));
+  return JSON.stringify(value, (_name, each: unknown) => {
+    if (typeof each === "string") return redact(each, key);
+    if (typeof each !== "object" || each === null || Array.isArray(each)) return each;
+    return Object.fromEntries(Object.entries(each).map(([name, member]) => [redact(name, key), member]));
+  });
 }

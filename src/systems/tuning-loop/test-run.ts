@@ -20,10 +20,12 @@ export interface TestResult {
   fault: string | undefined;
 }
 
-const CYCLES = /CYCLES:\s*(\d{1,15}|\d{1,3}(?:,\d{3}){1,4})\s*$/;
+const CYCLES = /\bCYCLES:\s*(?:(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?!\S))?/;
 const WRONG_OUTPUT = "Incorrect output values";
 /** How Python and Node report an exception. A missed speed threshold is an assertion, and so is left out. */
-const EXCEPTION = /^(?:ERROR:|(?!Assertion)\w+Error\b)/;
+const EXCEPTION = /^(?:ERROR:|(?!Assertion)\w*(?:Error|Exception)\b)/;
+/** From here up, a shell says that a program could not be run, or was ended by a signal. */
+const FIRST_CRASH_STATUS = 126;
 const MAX_LINE_CHARACTERS = 65_536;
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -31,14 +33,15 @@ export async function runTests(root: string, command: TestCommand): Promise<Test
   const seen = { cycles: null as number | null, wrongOutput: false, exception: false };
   const status = await run(root, command, (line) => {
     command.log(line);
-    const count = CYCLES.exec(line)?.[1];
-    if (count) seen.cycles = Number(count.replaceAll(",", ""));
+    const [label, count] = CYCLES.exec(line) ?? [];
+    if (label) seen.cycles = count ? Number(count.replaceAll(",", "")) : null;
     seen.wrongOutput ||= line.includes(WRONG_OUTPUT);
     seen.exception ||= EXCEPTION.test(line);
   });
   const { cycles } = seen;
   if (seen.wrongOutput) return { cycles, fault: WRONG_OUTPUT };
   if (status === "timeout") return { cycles, fault: `the tests took over ${command.timeoutSeconds} s` };
+  if (status >= FIRST_CRASH_STATUS) return { cycles, fault: `the tests crashed, with status ${status}` };
   if (status !== 0 && seen.exception) return { cycles, fault: "the tests ended in an exception" };
   return { cycles, fault: cycles === null ? "the tests printed no CYCLES: line" : undefined };
 }

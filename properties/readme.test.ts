@@ -40,10 +40,20 @@ test("the scenario in the manual is the example, and finds the same bug", () => 
   expect(cli(["fuzz", file], { cwd: copyOfExamples() }).stdout).toMatch(/^FAIL .*acknowledged data lost \(powerLoss/);
 });
 
-test("the manual names every flag", () => {
-  const flags = cli(["fuzz", "--help"]).stdout.match(/--[a-z-]+/g)!;
-  expect(flags.filter((flag) => !read("docs/cli.md").includes(`\`${flag}`))).toEqual([]);
+test("the race in the manual is what its command prints", () => {
+  const page = "docs/locks-and-time.md";
+  const [code, spec] = blocks(page, "ts") as [string, string];
+  const cwd = project({ "counter.ts": code, "models/counter.model.ts": spec });
+  expect(steady(cli(["fuzz", "counter", "--seed", "1"], { cwd }).stdout)).toContain(steady(blocks(page, "text")[0]!));
 });
+
+test.each(["fuzz", "replay", "mutate", "merge", "worker", "init", "list"])(
+  "the manual names every flag of %s",
+  (name) => {
+    const flags = cli(["help", name]).stdout.match(/--[a-z-]+/g)!;
+    expect(flags.filter((flag) => !read("docs/cli.md").includes(`\`${flag}`))).toEqual([]);
+  },
+);
 
 test.each(["README.md", "CONTRIBUTING.md", ...PAGES])("the links of %s lead to files", (page) => {
   const targets = [...read(page).matchAll(/\]\((?!\w+:)([^)#\s]+)[^)]*\)/g)].map((link) => link[1]!);

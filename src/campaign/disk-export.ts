@@ -76,6 +76,7 @@ export function exportDisk(image: readonly StoredEntry[], folder: string): strin
   }
   return [
     `The disk is exported to ${folder}. Start your program with that folder as its dir.`,
+    ...(entries.length === 0 ? ["It is empty: the crash left no file at all."] : []),
     ...(entries.every((entry) => isInData(entry.path))
       ? []
       : [`What was stored outside dir is under ${path.join(folder, OUTSIDE)}, by its simulated path.`]),

@@ -15,7 +15,7 @@ export interface Invocation {
 const SEE_HELP = 'See "powercut --help".';
 
 function read(args: readonly string[], commands: readonly Command[]): Record<string, unknown> & { _: unknown[] } {
-  const parser = yargs([...args])
+  const parser = yargs(args[0] === "help" ? [...args.slice(1), "--help"] : [...args])
     .scriptName("powercut")
     .parserConfiguration({
       "camel-case-expansion": false,

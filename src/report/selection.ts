@@ -1,5 +1,5 @@
 /** Which of a story's lines are worth reading. */
-import type { Story, StoryLine } from "../types/story";
+import type { Heading, Story, StoryLine } from "../types/story";
 
 /** A story with no more calls than this is told whole. */
 const FEW_CALLS = 24;
@@ -39,4 +39,19 @@ export function selectLines({ lines }: Story): ShownLine[] {
   // A gap that is all that a step has to show says nothing.
   const isFrame = (line: ShownLine | undefined): boolean => !line || line.kind === "heading" || line.kind === "ended";
   return shown.filter((line, index) => line.kind !== "gap" || !isFrame(shown[index - 1]) || !isFrame(shown[index + 1]));
+}
+
+/** The steps during which something happened elsewhere, or another step began or ended. Their results get a row of their own, where they came. */
+export function overtaken(story: Story, lines: readonly ShownLine[]): Set<ShownLine> {
+  const open = new Set<Heading>();
+  const disturbed = new Set<Heading>();
+  const late = new Set<ShownLine>();
+  for (const line of lines) {
+    const ended = line.kind === "ended" ? (story.lines[line.heading] as Heading) : undefined;
+    if (ended && open.delete(ended) && disturbed.has(ended)) late.add(ended).add(line);
+    for (const heading of open)
+      if (line.kind === "heading" || ended || line.process !== heading.process) disturbed.add(heading);
+    if (line.kind === "heading") open.add(line);
+  }
+  return late;
 }

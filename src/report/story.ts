@@ -28,13 +28,15 @@ export interface Style {
 export const countSteps = ({ plan }: Reported): number => plan.steps.filter(isCommand).length;
 
 export function circumstances({ promises, plan }: Reported): string {
-  const parts = Object.entries(promises).map(([family, promise]) => {
-    const name = family === "powerLoss" ? `powerLoss on ${plan.fs}` : family;
-    return promise ? `${name}; promised ${promise}` : name;
-  });
-  if (parts.length === 0)
-    parts.push(plan.steps.some((step) => step.switches?.length) ? "a race, no fault" : "no fault");
-  return parts.map((part) => `(${part})`).join(" ");
+  const byPromise = new Map<string, string[]>();
+  for (const [family, promise] of Object.entries(promises))
+    byPromise.set(promise, [
+      ...(byPromise.get(promise) ?? []),
+      family === "powerLoss" ? `powerLoss on ${plan.fs}` : family,
+    ]);
+  const parts = [...byPromise].map(([promise, names]) => names.join(" and ") + (promise && `; promised ${promise}`));
+  const raced = plan.steps.some((step) => step.switches?.length || (step.op === "command" && step.eager));
+  return `(${parts.join(") (") || (raced ? "a race, no fault" : "no fault")})`;
 }
 
 function listDisk({ disk }: Story): string {

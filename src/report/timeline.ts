@@ -1,7 +1,7 @@
 /** The steps, calls and faults of a story as lines of text: one column for each process, in order of time. */
 import type { Chalk } from "chalk";
 import type { Heading, Place, Story } from "../types/story";
-import { selectLines } from "./selection";
+import { overtaken, selectLines } from "./selection";
 import type { ShownLine } from "./selection";
 import { counted, fit, printable, shortPath } from "./text";
 import { wrapWords } from "./wrap";
@@ -44,12 +44,7 @@ function withoutIdleLanes(shown: readonly ShownLine[], story: Story): ShownLine[
 /** A step's result stands beside its name, unless another step came in between. */
 function rowsOf(story: Story): Row[] {
   const shown = withoutIdleLanes(selectLines(story), story);
-  const overtaken = (heading: Heading): boolean => {
-    const rest = shown.slice(shown.indexOf(heading) + 1);
-    const end = rest.findIndex((line) => line.kind === "ended" && story.lines[line.heading] === heading);
-    return end >= 0 && rest.slice(0, end).some((line) => line.kind === "heading" || line.process !== heading.process);
-  };
-  const late = new Set(shown.filter((line) => line.kind === "heading" && overtaken(line)));
+  const late = overtaken(story, shown);
   return shown.flatMap((line: ShownLine): Row[] => {
     const row = (tone: Row["tone"], text: string, aside = ""): Row[] => [
       { process: line.process, tone, text: printable(text), aside: printable(aside) },

@@ -121,7 +121,7 @@ export class Narrator {
   ): void {
     const outcome = describeResult(call, result);
     const place = this.sites.choose(this.source.placesIn(site));
-    const at = place ? ` at ${this.shorten(place.file).replace(/^\.\//, "")}:${place.line}` : "";
+    const at = place ? ` at ${path.relative(".", place.file)}:${place.line}` : "";
     if (isFileCall(call)) this.hints.called({ pid: process.pid, at }, process.files.cwd, call, result);
     if (harm) this.mark("fault", process, harm.label, `${call.name} ${target}: ${harm.detail ?? outcome}`, site);
     else if (pieceBytes)

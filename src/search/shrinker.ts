@@ -178,6 +178,16 @@ class Shrinker {
         yield replaceStep(this.without(position, 1), heir, { ...(steps[heir] as Step), faults });
       }
       if (disturbances < 2) continue;
+      const next = steps.findIndex((other, at) => at > position && other.faults?.length);
+      const loss = steps[next]?.faults?.find((fault) => fault.kind === "powerLoss");
+      // A kill, and then a power loss during the recovery, may do no more than a power loss in the place of the kill.
+      if (loss && step.faults?.some((fault) => fault.kind === "kill")) {
+        const faults = step.faults.map((fault) => (fault.kind === "kill" ? { ...loss, at: fault.at } : fault));
+        yield replaceStep(replaceStep(this.best, next, { ...(steps[next] as Step), faults: [] }), position, {
+          ...step,
+          faults,
+        });
+      }
       for (const index of step.faults?.keys() ?? [])
         yield replaceStep(this.best, position, { ...step, faults: step.faults?.toSpliced(index, 1) });
       for (const index of step.switches?.keys() ?? [])

@@ -2,7 +2,7 @@
 import type { Heading, Place, Story } from "../../types/story";
 import { markup } from "../markup";
 import type { Markup } from "../markup";
-import { selectLines } from "../selection";
+import { overtaken, selectLines } from "../selection";
 import type { ShownLine } from "../selection";
 import { counted, fit, printable } from "../text";
 import { laneTitle } from "../timeline";
@@ -14,20 +14,6 @@ const MAX_TEXT_CHARACTERS = 2000;
 
 const plain = (text: string): string => printable(fit(text, MAX_TEXT_CHARACTERS));
 const titleOf = ({ number, title }: Heading): string => `${number === undefined ? "" : `${number}. `}${plain(title)}`;
-
-/** The steps during which something happened elsewhere. Their results get a row of their own, where they came. */
-function overtaken(story: Story, lines: readonly ShownLine[]): Set<ShownLine> {
-  const open = new Set<Heading>();
-  const disturbed = new Set<Heading>();
-  const late = new Set<ShownLine>();
-  for (const line of lines) {
-    const ended = line.kind === "ended" ? (story.lines[line.heading] as Heading) : undefined;
-    if (ended && open.delete(ended) && disturbed.has(ended)) late.add(ended).add(line);
-    for (const heading of open) if (line.kind === "heading" || line.process !== heading.process) disturbed.add(heading);
-    if (line.kind === "heading") open.add(line);
-  }
-  return late;
-}
 
 function cellOf(line: ShownLine, story: Story, late: boolean, sources: Sources): Markup {
   const event = (text: Markup, place: Place | undefined): Markup =>

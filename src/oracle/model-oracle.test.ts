@@ -70,7 +70,10 @@ describe("a command in flight at a crash", () => {
   });
 
   test("is never said to have both happened and not", () => {
-    const assumptions = killed().powerLoss().observe("b").failure?.allowed.map(({ when }) => when);
+    const assumptions = killed()
+      .powerLoss()
+      .observe("b")
+      .failure?.allowed.map(({ when }) => when);
     expect(assumptions).toHaveLength(2);
     for (const when of assumptions!) expect(when).not.toContain(" and ");
   });

@@ -48,7 +48,11 @@ export const oneOf =
   (words: readonly string[]): Rule =>
   (value, path) => {
     if (words.includes(value as string)) return;
-    throw new SpecError(`${path} is ${brief(value)}`, suggest(typeof value === "string" ? value : "", words), lastKey(path));
+    throw new SpecError(
+      `${path} is ${brief(value)}`,
+      suggest(typeof value === "string" ? value : "", words),
+      lastKey(path),
+    );
   };
 
 export const listOf =

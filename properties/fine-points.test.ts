@@ -37,6 +37,22 @@ const SPECS = {
     model(adding('run: () => void Promise.reject(new (class extends Error { get name() { return "Own"; } })())')),
     "fail",
   ],
+  "choices after a failed command do not multiply without end": [
+    model(
+      `survives: { ioError: "durable" }, initial: () => ({ count: 0, coins: "" }), ${adding(`
+      run: (file) => {
+        const count = fs.statSync(file, { throwIfNoEntry: false }) ? Number(fs.readFileSync(file, "utf8")) + 1 : 1;
+        write(file, count);
+        return [count, "heads"];
+      },
+      model: (state, _, { choose }) => {
+        const coin = choose(["heads", "tails"]);
+        state.coins += coin;
+        return [++state.count, coin];
+      }`)}`,
+    ),
+    "pass",
+  ],
   "iterators are compared by their items": [
     model("observe: { run: () => [0].values(), model: (state) => [state.count].values() }"),
     "fail",

@@ -23,6 +23,7 @@ type Event =
 
 /** Three commands in doubt at once. */
 const SATURATING_SHADOWS = 7;
+const OVERGROWN_SHADOWS = 32;
 
 export class ModelOracle {
   failure: Failure | undefined;
@@ -54,6 +55,11 @@ export class ModelOracle {
   /** Each command in doubt doubles the states to track, so once a few are, no fault should add another. */
   get saturated(): boolean {
     return !this.blind && this.worlds.some((world) => world.shadows.length >= SATURATING_SHADOWS);
+  }
+
+  /** Where the model has choices, what is in doubt grows with each further command, until the next power loss. */
+  get overgrown(): boolean {
+    return !this.blind && this.worlds.some((world) => world.shadows.length >= OVERGROWN_SHADOWS);
   }
 
   begin(operation: Operation): Operation {

@@ -129,7 +129,11 @@ export class ModelRun implements Troupe {
   }
 
   private *play(): Routine {
-    for (const [position, step] of this.plan.steps.entries()) yield* this.take(step, position);
+    for (const [position, step] of this.plan.steps.entries()) {
+      // The engine's own faults made this doubt, so the run is cut short and judged, and not given up on.
+      if (this.oracle.overgrown) break;
+      yield* this.take(step, position);
+    }
     yield* this.stage.until(() => this.members.every((member) => member.idle));
     this.stage.injector.freeDisk();
     const living = this.members.filter((member) => member.phase === "up");

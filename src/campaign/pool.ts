@@ -7,8 +7,6 @@ import { CANCELLED, HEARTBEAT, INTERRUPTED } from "./jobs";
 import type { JobName, Jobs, Reply, Request, WorkerSetup } from "./jobs";
 
 const MAX_HEAP_MB = 3072;
-/** Four times V8's default, so that most runs are over before their objects are first collected. */
-const YOUNG_HEAP_MB = 192;
 /** Code that cannot be counted, such as a regular expression, is given up on after this long in one run. */
 const MAX_STALL_MS = 90_000;
 /** After Ctrl-C, a run that takes longer than this is not waited for. */
@@ -24,7 +22,7 @@ class Seat {
 
   start(): Worker {
     const workerData: WorkerSetup = { patch: this.patch, signals: this.signals };
-    const resourceLimits = { maxOldGenerationSizeMb: MAX_HEAP_MB, maxYoungGenerationSizeMb: YOUNG_HEAP_MB };
+    const resourceLimits = { maxOldGenerationSizeMb: MAX_HEAP_MB };
     this.worker ??= new Worker(path.join(__dirname, "worker.js"), { workerData, resourceLimits }).on(
       "error",
       () => undefined,

@@ -1,4 +1,5 @@
 import type { Limits } from "../types/limits";
+import { dataOf } from "../types/syscall";
 import type { Syscall } from "../types/syscall";
 
 /** Counts what a step has done, against the limits past which it is taken to be endless. */
@@ -18,7 +19,8 @@ export class Budget {
 
   spendCall(call: Syscall): void {
     if (++this.calls > this.limits.calls) this.exceeded("calls");
-    if ("data" in call) this.spendBytes(call.data.length);
+    const data = dataOf(call);
+    if (data) this.spendBytes(data.length);
   }
 
   spendBytes(count: number): void {

@@ -4,8 +4,11 @@
  */
 import { ensure } from "../types/errors";
 
-/** A routine yields after each task, or yields a promise of host work that must settle first. */
-export type Routine<Result = void> = Generator<Promise<unknown> | undefined, Result, void>;
+/**
+ * A routine yields after each task, or yields a promise of host work that must settle first. It may also yield another
+ * routine. That acts as `yield*` does, but the other's tasks need not pass through every caller on their way here.
+ */
+export type Routine<Result = void> = Generator<Promise<unknown> | Routine | undefined, Result, void>;
 
 type Origin = "uncaughtException" | "unhandledRejection";
 
@@ -30,9 +33,37 @@ export function admit(next: Tenant | undefined): void {
   next?.enter();
 }
 
+class CallStack {
+  private readonly callers: Routine<unknown>[] = [];
+
+  constructor(private current: Routine<unknown>) {}
+
+  next(): IteratorResult<Promise<unknown> | undefined, unknown> {
+    for (let failure: { error: unknown } | undefined; ; ) {
+      let step;
+      try {
+        step = failure ? this.current.throw(failure.error) : this.current.next();
+        failure = undefined;
+      } catch (error) {
+        if (this.callers.length === 0) throw error;
+        failure = { error };
+      }
+      if (!step || step.done) {
+        const caller = this.callers.pop();
+        if (!caller) return step as IteratorReturnResult<unknown>;
+        this.current = caller;
+      } else if (step.value && Symbol.iterator in step.value) {
+        this.callers.push(this.current);
+        this.current = step.value;
+      } else return step as IteratorYieldResult<Promise<unknown> | undefined>;
+    }
+  }
+}
+
 export function pump<Result>(routine: Routine<Result>): Promise<Result> {
   ensure(!busy, "one simulation runs at a time in a thread");
   busy = true;
+  const stack = new CallStack(routine);
   return new Promise((resolve, reject) => {
     let queued = 0;
     let state: "running" | "waiting" | "done" = "running";
@@ -62,8 +93,8 @@ export function pump<Result>(routine: Routine<Result>): Promise<Result> {
       refill();
     };
     const advance = (): void => {
-      const { done, value } = routine.next();
-      if (done) return end(() => resolve(value));
+      const { done, value } = stack.next();
+      if (done) return end(() => resolve(value as Result));
       if (!value) return;
       state = "waiting";
       value.then(wake, wake);

@@ -1,7 +1,7 @@
 import type { Process } from "../machine/process";
 import type { CallRecord } from "../types/outcome";
 import type { Aim } from "../types/plan";
-import { isFileCall } from "../types/syscall";
+import { dataOf, isFileCall } from "../types/syscall";
 import type { Syscall, SyscallName } from "../types/syscall";
 import { PAGE_BYTES } from "../types/world";
 
@@ -36,8 +36,8 @@ export const changesWorld = (call: Syscall): boolean =>
 /** What a plan needs to know to aim at a call that is about to be made. */
 export function describeCall(process: Process, call: Syscall, { syscall, nth }: Aim): CallRecord {
   const writes = changesWorld(call);
-  const bytes = "data" in call ? call.data.length : 0;
-  const offset = call.name === "write" && bytes > 1 ? process.files.writeOffset(call) : undefined;
+  const bytes = dataOf(call)?.length ?? 0;
+  const offset = bytes > 1 && call.name === "write" ? process.files.writeOffset(call) : undefined;
   return {
     syscall,
     nth,

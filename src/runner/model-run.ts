@@ -129,10 +129,11 @@ export class ModelRun implements Troupe {
   }
 
   private *play(): Routine {
-    for (const [position, step] of this.plan.steps.entries()) {
-      // The engine's own faults made this doubt, so the run is cut short and judged, and not given up on.
-      if (this.oracle.overgrown) break;
-      yield* this.take(step, position);
+    const { steps } = this.plan;
+    // The engine's own faults made an overgrown doubt, so the run is cut short and judged, and not given up on.
+    for (let position = 0; position < steps.length && !this.oracle.overgrown; position++) {
+      const step = steps[position] as Step;
+      yield* step.op === "command" ? this.command(step, position) : this.take(step, position);
     }
     yield* this.stage.until(() => this.members.every((member) => member.idle));
     this.stage.injector.freeDisk();
@@ -143,9 +144,8 @@ export class ModelRun implements Troupe {
     this.ledger.closeAll();
   }
 
-  private *take(step: Step, position: number): Routine {
+  private *take(step: Exclude<Step, CommandStep>, position: number): Routine {
     const { stage } = this;
-    if (step.op === "command") return yield* this.command(step, position);
     if (step.op === "corrupt") return yield* this.corrupt(step, position);
     if (step.op === "jump") {
       yield* stage.until(() => true);

@@ -143,7 +143,7 @@ export class Stage {
   /** Runs `routine` until it ends or the run is decided. Then its processes are stopped, unless they are to `stay`. */
   *play(routine: Routine, stay = false): Routine {
     try {
-      yield* routine;
+      yield routine;
       this.deliver();
     } catch (error) {
       if (error instanceof BeyondLimits) this.doubt = { problem: error.problem, remedy: error.remedy };

@@ -126,18 +126,25 @@ export type Syscall<Name extends SyscallName = SyscallName> = { [N in Name]: { n
 export type FileSyscall = Syscall<keyof FileCalls>;
 export type ChannelSyscall = Syscall<keyof ChannelCalls>;
 
-const OTHER_CALLS: ReadonlySet<SyscallName> = new Set<keyof ChannelCalls | keyof ProcessCalls>([
-  "kill",
-  "listen",
-  "connect",
-  "send",
-  "shutdown",
-  "release",
-  "spawn",
-  "watch",
-]);
+/** Asked several times for each call, and a switch is faster than a set. */
+export function isFileCall(call: Syscall): call is FileSyscall {
+  switch (call.name) {
+    case "kill":
+    case "listen":
+    case "connect":
+    case "send":
+    case "shutdown":
+    case "release":
+    case "spawn":
+    case "watch":
+      return false;
+    default:
+      return true;
+  }
+}
 
-export const isFileCall = (call: Syscall): call is FileSyscall => !OTHER_CALLS.has(call.name);
+/** What a call writes or sends. */
+export const dataOf = (call: Syscall): Uint8Array | undefined => (call as { data?: Uint8Array }).data;
 
 /** A failed call. It is returned, not thrown, and has no stack: only `src/node` pays for an Error. */
 export class Errno {

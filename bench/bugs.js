@@ -1,9 +1,9 @@
 // How soon the search finds each planted bug, and how small it shrinks it. See docs/benchmarks.md.
+const { fork } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
-const { Worker } = require("node:worker_threads");
 const yargs = require("yargs/yargs");
 const { GUIDED } = require("../dist/search/planner");
 const { median, printTable } = require("./figures");
@@ -45,10 +45,12 @@ function plantedBugs() {
 async function hunt({ name, spec, patch }, guidance) {
   const seeds = Array.from({ length: options.seeds }, (_, index) => index + 1);
   const shrunkSeeds = guidance === options.guidance[0] ? (options.shrink ?? options.seeds) : 0;
-  const workerData = { root, spec, patch, guidance: GUIDANCES[guidance], seeds, runs: options.runs, shrunkSeeds };
-  const worker = new Worker(path.join(__dirname, "bugs/hunt.js"), { workerData });
-  const [hunts] = await once(worker, "message");
-  await worker.terminate();
+  const order = { root, spec, patch, guidance: GUIDANCES[guidance], seeds, runs: options.runs, shrunkSeeds };
+  const hunter = fork(path.join(__dirname, "bugs/hunt.js"), [JSON.stringify(order)], { serialization: "advanced" });
+  let hunts;
+  hunter.on("message", (message) => (hunts = message));
+  await once(hunter, "close");
+  if (!hunts) throw new Error(`The hunt for ${name} broke off.`);
   console.error(`${name}, ${guidance}: ${hunts.map(({ runs }) => (runs < Infinity ? runs : "missed")).join(" ")}`);
   return hunts;
 }
@@ -84,7 +86,9 @@ async function main() {
     ...bugs.map(({ name, hunts }) => row(name, (each) => hunts[each])),
     row("All", (each) => bugs.flatMap(({ hunts }) => hunts[each])),
   ]);
-  console.log(`\nRuns, seconds and steps are medians. The geometric mean of the runs, with a miss as ${options.runs}:`);
+  console.log(
+    `\nRuns, seconds of processor time and steps are medians. The geometric mean of the runs, with a miss as ${options.runs}:`,
+  );
   for (const each of options.guidance) {
     const logs = bugs.flatMap(({ hunts }) => hunts[each].map(({ runs }) => Math.log(Math.min(runs, options.runs))));
     console.log(`  ${each}: ${figure(Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length), 1)}`);

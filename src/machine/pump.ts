@@ -39,7 +39,7 @@ class CallStack {
   constructor(private current: Routine<unknown>) {}
 
   next(): IteratorResult<Promise<unknown> | undefined, unknown> {
-    for (let failure: { error: unknown } | undefined; ; ) {
+    for (let failure: { error: unknown } | undefined; ;) {
       let step;
       try {
         step = failure ? this.current.throw(failure.error) : this.current.next();

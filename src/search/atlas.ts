@@ -72,6 +72,11 @@ export class Atlas {
       .calls;
   }
 
+  /** Whether such a step has ever made a call. */
+  knows(step: Step): boolean {
+    return this.routes.has(keyOf(step, true)) || this.routes.has(keyOf(step, false));
+  }
+
   /** How much such a step has to offer a fault. */
   appeal(step: Step): number {
     if (!this.favoursRare) return 1;

@@ -50,13 +50,13 @@ export function drawKill(dice: Dice, calls: readonly CallRecord[]): Fault {
 export function drawPowerLoss(dice: Dice, calls: readonly CallRecord[]): Fault {
   // Just before a sync, the most is unsynced.
   const syncs = calls.filter(({ syscall }) => syscall === "fsync" || syscall === "fdatasync");
-  const at = syncs.length > 0 && dice.chance(0.25) ? dice.pick(syncs) : drawMoment(dice, calls, 0.35);
+  const at = syncs.length > 0 && dice.chance(0.4) ? dice.pick(syncs) : drawMoment(dice, calls, 0.45);
   return { kind: "powerLoss", at: momentOf(at), image: { seed: drawSeed(dice) } };
 }
 
 export function drawIoError(dice: Dice, calls: readonly CallRecord[]): Fault | undefined {
   const growing = calls.filter((call) => call.grows);
-  if (growing.length > 0 && dice.chance(0.35)) {
+  if (growing.length > 0 && dice.chance(0.45)) {
     const call = dice.weighted(growing, ({ bytes }) => (bytes > 1 ? 3 : 1));
     const room =
       call.bytes > 1 && dice.chance(0.8) ? dice.pick([1, call.bytes - 1, dice.between(1, call.bytes - 1)]) : 0;
@@ -64,7 +64,8 @@ export function drawIoError(dice: Dice, calls: readonly CallRecord[]): Fault | u
       kind: "diskFull",
       at: aimAt(call),
       room,
-      shortages: dice.pick([1, 2, 2, 3, dice.between(4, MAX_SHORTAGES)]),
+      // With one, only the count that a write returns tells that anything went wrong.
+      shortages: dice.pick([1, 1, 1, 2, 2, 3, dice.between(4, MAX_SHORTAGES)]),
     };
   }
   const fallible = calls.filter((call) => errnosOf(call).length > 0);

@@ -8,6 +8,8 @@ const FIRST_RUNS_IGNORED = 6;
 const MAX_LEAD_STEPS = 80;
 /** A lead is dropped once it has been followed this often. */
 const MAX_FOLLOWED = 4;
+/** How far back the cause of new code is looked for. */
+const CAUSE_STEPS = 3;
 
 export interface Lead {
   seed: number;
@@ -18,7 +20,7 @@ export interface Lead {
 }
 
 export class Leads {
-  private readonly open: { lead: Lead; followed: number }[] = [];
+  private readonly open: { lead: Lead; promise: number; followed: number }[] = [];
   private runs = 0;
 
   learn({ seed }: Plan, { steps, failure, doubt }: RunOutcome): void {
@@ -27,11 +29,13 @@ export class Leads {
     const record = steps[last];
     if (!record || last >= MAX_LEAD_STEPS) return;
     const lead = { seed, steps: steps.slice(0, last + 1).map(({ step }) => step), calls: record.calls };
-    this.open.push({ lead, followed: 0 });
+    // Code that took many runs to reach is rare, and more so if it took a fault or a race.
+    const disturbed = lead.steps.slice(-CAUSE_STEPS).some((step) => step.faults ?? step.switches);
+    this.open.push({ lead, promise: this.runs * (disturbed ? 4 : 1), followed: 0 });
   }
 
   take(dice: Dice): Lead | undefined {
-    const index = dice.below(this.open.length);
+    const index = dice.weightedIndex(this.open.map(({ promise }) => promise));
     const entry = this.open[index];
     if (entry && ++entry.followed === MAX_FOLLOWED) this.open.splice(index, 1);
     return entry?.lead;

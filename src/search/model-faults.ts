@@ -1,7 +1,7 @@
 /** Puts one fault into a model's plan, with what makes it count: a recovery to interrupt, or a second fault close behind. */
 import type { Settings } from "../spec/settings";
 import type { CallRecord } from "../types/outcome";
-import type { Family, Step } from "../types/plan";
+import type { Family, Fault, Step } from "../types/plan";
 import type { Dice } from "../types/random";
 import type { Atlas } from "./atlas";
 import {
@@ -89,13 +89,16 @@ function strike(
   if (family === "ioError") {
     steps[position] = withFault(step, drawIoError(dice, calls));
     // What an error left half done often shows only once the process or the page cache is gone.
-    const crash = next(["powerLoss", "powerLoss", "kill"], 0.45);
-    if (crash)
-      strike(crash, steps, Math.min(position + dice.pick([0, 0, 1, 2]), steps.length - 1), tools, depth + 1, false);
+    const sequel = next(["powerLoss", "powerLoss", "kill"], 0.45);
+    if (sequel)
+      strike(sequel, steps, Math.min(position + dice.pick([0, 0, 1, 2]), steps.length - 1), tools, depth + 1, false);
     else if (dice.chance(0.3)) steps.splice(position + 1, 0, { op: "close", process });
     return;
   }
-  steps[position] = withCrash(step, (family === "kill" ? drawKill : drawPowerLoss)(dice, calls), calls, dice);
+  const crash = (family === "kill" ? drawKill : drawPowerLoss)(dice, calls);
+  steps[position] = withCrash(step, crash, calls, dice);
+  // What is written onto half a write shows only when it is read from the disk again.
+  if (depth === 0 && mayTear(crash) && dice.chance(0.5)) restartLater(steps, position, process, dice);
   if (next(["corruption"], 0.1)) return damage(steps, position + 1, tools, depth + 1);
   const downtime: Step[] = dice.chance(0.2) ? [{ op: "wait", ms: drawDuration(dice, settings), process }] : [];
   // With several processes it matters too what the others do while this one is dead.
@@ -104,6 +107,13 @@ function strike(
   if (calls.some((call) => call.children) && dice.chance(0.6)) downtime.push({ op: "close", process });
   steps.splice(after, 0, ...downtime);
   reopen(steps, Math.min(after + downtime.length, steps.length), process, tools, depth);
+}
+
+const mayTear = (fault: Fault): boolean =>
+  typeof fault.at === "object" && (fault.kind !== "kill" || fault.pages !== undefined);
+
+function restartLater(steps: Step[], position: number, process: number, dice: Dice): void {
+  steps.splice(position + dice.between(2, 6), 0, { op: "close", process }, { op: "open", process });
 }
 
 function damage(steps: Step[], position: number, tools: Tools, depth: number): void {
@@ -117,7 +127,9 @@ function reopen(steps: Step[], position: number, process: number, tools: Tools, 
   const { dice, families, settings } = tools;
   const reborn = dice.chance(0.7) ? process : dice.below(settings.processes);
   if (reborn !== process) steps.splice(position++, 0, { op: "close", process: reborn });
-  steps.splice(position, 0, { op: "open", process: reborn, reusePid: dice.chance(0.4) });
+  const open: Step = { op: "open", process: reborn, reusePid: dice.chance(0.4) };
+  steps.splice(position, 0, open);
+  if (!tools.atlas.knows(open)) return;
   const again = families.filter((family) => family === "kill" || family === "powerLoss" || family === "ioError");
   if (depth < MAX_CHAINED_FAULTS && again.length > 0 && dice.chance(0.35)) {
     strike(dice.pick(again), steps, position, tools, depth + 1, true);

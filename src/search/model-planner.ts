@@ -53,7 +53,9 @@ export class ModelPlanner implements Planner {
 
   plan(run: number): Plan {
     const dice = Dice.seeded(this.brief.seed, run);
-    const lead = dice.chance(LEADS_FOLLOWED) ? this.leads.take(dice) : undefined;
+    // With dice of its own, the other runs are the same with leads and without.
+    const scout = Dice.seeded(this.brief.seed, run, 2);
+    const lead = scout.chance(LEADS_FOLLOWED) ? this.leads.take(scout) : undefined;
     return (this.latest = lead ? this.follow(lead, dice, run) : this.invent(dice, run));
   }
 
@@ -62,7 +64,8 @@ export class ModelPlanner implements Planner {
     const { fs, families } = this.brief;
     const steps = [...known, ...this.calmSteps(dice, run, LENGTHS[0]).slice(this.settings.processes)];
     const last = known.length - 1;
-    if (families.length > 0 && dice.chance(0.75)) addFaultAt(dice.pick(families), steps, last, calls, this.tools(dice));
+    if (dice.chance(0.5)) steps.push(...this.restart(dice, dice.below(this.settings.processes)));
+    if (families.length > 0 && dice.chance(0.6)) addFaultAt(dice.pick(families), steps, last, calls, this.tools(dice));
     if (dice.chance(0.5)) this.addRace(dice, steps, last + dice.below(steps.length - last));
     return { seed, fs, steps };
   }
@@ -108,11 +111,7 @@ export class ModelPlanner implements Planner {
 
     const all = Array.from({ length: processes }, (_, process) => process);
     const steps: Step[] = dice.shuffled(all).map((process) => ({ op: "open", process }));
-    const restart = (process: number): void =>
-      void steps.push(
-        { op: "close", process },
-        { op: "open", process, reusePid: dice.chance(0.3), unobserved: dice.chance(0.5) },
-      );
+    const restart = (process: number): void => void steps.push(...this.restart(dice, process));
     for (let left = dice.between(least, most); left > 0; left--) {
       const [name, command] = commands[dice.weightedIndex(weights)] as (typeof commands)[number];
       const [process, client] = [dice.below(processes), dice.below(clients)];
@@ -129,6 +128,13 @@ export class ModelPlanner implements Planner {
     }
     if (dice.chance(0.3)) restart(dice.below(processes));
     return steps;
+  }
+
+  private restart(dice: Dice, process: number): Step[] {
+    return [
+      { op: "close", process },
+      { op: "open", process, reusePid: dice.chance(0.3), unobserved: dice.chance(0.5) },
+    ];
   }
 
   /** A race needs a few switches close together, in neighbouring steps of different processes. */

@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineModel, fc } from "powercut";
+import { caseCommands } from "./cases";
 import { clientCommands } from "./commands";
 import { emptyTeam, expectedView } from "./expected";
 import { endDaemon, folderIn, spawnDaemon, System, view } from "./system";
@@ -24,6 +25,7 @@ export default defineModel({
   close: (system) => system.stop(),
   commands: (command) => ({
     ...clientCommands(command),
+    ...caseCommands(command),
     restart: command({
       args: { signal: fc.constantFrom("SIGTERM", "SIGINT"), snapshot: fc.constantFrom(...Object.keys(SPOIL)) },
       run: async (system, { signal, snapshot }) => {

@@ -38,7 +38,7 @@ export type Commands = ReturnType<ModelSpec<State, System, unknown>["commands"]>
 
 export const COMMITS = ["a".repeat(40), "b".repeat(40)] as const;
 
-const OFFLINE_ADVICE: Record<Family, string> = {
+export const OFFLINE_ADVICE: Record<Family, string> = {
   vectorize: "Handle several walkers in each instruction, with the vector engines.",
   schedule: "Fill the empty slots of bundles with independent work.",
   memory: "Keep values in scratch, and drop loads and stores.",

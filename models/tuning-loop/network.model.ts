@@ -1,5 +1,6 @@
 // The same loop where the engine too resets and delays connections, pauses the process and sets the clock.
 import { defineModel } from "powercut";
+import { anyCases } from "./cases";
 import { localCommands } from "./commands";
 import { expectedView, initial } from "./expected";
 import { loosePlan } from "./planning";
@@ -11,7 +12,11 @@ export default defineModel({
   setup,
   open,
   close: ({ planner }) => planner.close(),
-  commands: (command) => ({ plan: loosePlan(command), discard: localCommands(command).discard! }),
+  commands: (command) => ({
+    plan: loosePlan(command),
+    discard: localCommands(command).discard!,
+    elsewhere: anyCases(command),
+  }),
   observe: { run: view, model: expectedView },
   programs: { git: "./git.js" },
   survives: { kill: "durable", powerLoss: "durable", network: true, clock: true },

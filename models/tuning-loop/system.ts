@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { runCommandLine } from "../../src/systems/tuning-loop";
 import { breachesIn, Journal, journalPath, latestJob } from "./journal";
-import { Planner } from "./planner";
+import { BASE_URL, Planner } from "./planner";
 import { KEY } from "./script";
 
 export interface System {
@@ -43,7 +43,8 @@ export async function loop(system: System, [command, ...args]: string[], key = `
   const progress: string[] = [];
   const exitCode = await runCommandLine(
     [command!, "--root", system.root, "--json", ...args],
-    { ...process.env, OPENAI_API_KEY: key },
+    // --base-url must win. A loop that ignores it still reaches only the simulated planner.
+    { ...process.env, OPENAI_API_KEY: key, OPENAI_BASE_URL: `${BASE_URL}/overridden` },
     { log: (text) => (printed += text), error: (line) => progress.push(line) },
   );
   if (system.planner.broken) throw system.planner.broken;

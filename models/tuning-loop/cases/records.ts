@@ -1,4 +1,5 @@
 // `record`: how the tests' output is read, how they are ended, and what happens when they or git cannot run.
+import assert from "node:assert";
 import childProcess from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,6 +11,7 @@ const TAGS = [DIRECTIVE.family, ...DIRECTIVE.modifiers];
 const NO_CYCLES = "no cycles, incorrect (the tests printed no CYCLES: line)";
 const EXCEPTION = "7 cycles, incorrect (the tests ended in an exception)";
 const RECORD = ["--timeout", A_DAY, "--", "node"];
+const ENDLESS = ["--", "node", "-e", "setTimeout(() => {}, 2 ** 31 - 1)"];
 
 const attempt = (verdict: string): Printed => printed(`Attempt 1 [${TAGS.join(", ")}]: ${verdict}`);
 
@@ -45,6 +47,11 @@ const VERDICTS: Case[] = [
   scoring(["CYCLES: 7"], 126, "7 cycles, incorrect (the tests crashed, with status 126)"),
   scoring(["ValueError: bad address", "CYCLES: 7"], 1, EXCEPTION),
   scoring(["Incorrect output values", "CYCLES: 7"], 0, "7 cycles, incorrect (Incorrect output values)"),
+  running(
+    ["record", ...RECORD, "-e", "setTimeout(() => console.log('CYCLES: 7'), 50_000)"],
+    PLANNED,
+    after(["CYCLES: 7"], attempt("7 cycles, correct")),
+  ),
 ];
 
 const NEW_TESTS = Array.from({ length: 11 }, (_, index) => `tests/${index}.js`);
@@ -80,11 +87,7 @@ const LOGGING: Case[] = [
       `${OLD_LINE}\n${newLine(false, TEN_CHANGES)}`,
     ],
   },
-  running(
-    ["record", "--", "node", "-e", "setTimeout(() => {}, 2 ** 31 - 1)"],
-    PLANNED,
-    attempt("no cycles, incorrect (the tests took over 600 s)"),
-  ),
+  running(["record", ...ENDLESS], PLANNED, attempt("no cycles, incorrect (the tests took over 600 s)")),
 ];
 
 const unfinished = (program: string, why: string): Printed =>
@@ -126,6 +129,15 @@ const SIGNALS: Case[] = [
   interrupting("SIGINT", "member"),
   interrupting("SIGTERM", "daemon"),
   interrupting("SIGHUP", "member"),
+  {
+    // As on Windows, which has no process groups.
+    files: PLANNED,
+    run: (desk) => {
+      const restore = replace(process, { kill: () => assert.fail("there is no such group") });
+      return desk.run("record", "--timeout", "1", ...ENDLESS).finally(restore);
+    },
+    gives: attempt("no cycles, incorrect (the tests took over 1 s)"),
+  },
 ];
 
 function gitSaying(complaint: string, [command, ...args]: string[], message: string): Case {

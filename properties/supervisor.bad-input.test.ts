@@ -74,6 +74,12 @@ test("a damaged state file is replaced", async () => {
   expect(await (await start(first.root)).get("/services/status")).toEqual({ services: {} });
 });
 
+test("a circular link among the extensions is left out", async () => {
+  const root = project({ "extensions/notes/config.json": "{}" });
+  fs.symlinkSync("circular", `${root}/extensions/circular`);
+  expect(await (await start(root)).get("/health")).toEqual({ status: "healthy" });
+});
+
 test("a root or a port that is in use is refused, and its owner goes on", async () => {
   const owner = await start();
   await expectRefusal(run(owner.root), 78, "already running");

@@ -81,8 +81,8 @@ function recoverFiles(layout: Layout): void {
     try {
       settleFolder(join(layout.extensions, name), [CONFIG_FILE]);
     } catch (error) {
-      // A symbolic link that leads nowhere.
-      if (!isMissing(error)) throw error;
+      // A symbolic link that leads nowhere, or round in a circle.
+      if (!isMissing(error) && codeOf(error) !== "ELOOP") throw error;
     }
   }
 }

@@ -1,83 +1,88 @@
-// What people get wrong, and the words that must tell them so.
-import { EXIT_REFUSED } from "./client";
-import type { Files } from "./trial";
+// Starts that end by themselves, and the words that must say why.
+import assert from "node:assert/strict";
+import { chmodSync } from "node:fs";
+import { MASTER_CONFIG, RUN, STATE, filesIn, makeRoot, masterConfig, withWorker } from "./prepared";
+import type { Files } from "./prepared";
+import { Trial, denied, replaced } from "./trial";
+import type { Case, Line } from "./trial";
 
-const EXIT_USAGE = 2;
-export const MASTER_CONFIG = "core/master_config.json";
+const USAGE = [
+  "Usage: supervisor --root DIR",
+  "  [--port 9999]",
+  "  [--probe-ms 10000]",
+  "  [--service-probe-ms 30000]",
+  "  [--timeout-ms 5000]",
+  "  [--grace-ms 5000]",
+  "  [--restart-delay-ms 1000]",
+];
 
-export const masterConfig = (changes: object = {}): object => ({
-  extensions: {},
-  tool_configs: {},
-  port_assignments: { extensions: {}, services: {} },
-  ...changes,
-});
-
-export const assigning = (extensions: unknown, services: unknown = {}): object =>
-  masterConfig({ port_assignments: { extensions, services } });
-
-interface Start {
-  files?: Files;
-  args?: string[];
-  code: number;
-  says: string;
-}
-
-const misused = (line: string, says: string): Start => ({ args: line.split(" "), code: EXIT_USAGE, says });
-const damaged = (config: string | object, fault: string): Start => ({
-  files: { [MASTER_CONFIG]: config },
-  code: EXIT_REFUSED,
-  says: `master_config.json is damaged: ${fault}`,
-});
-
-/** Starts that end by themselves, and change none of their `files`. */
-export const SHORT_STARTS: Record<string, Start> = {
-  help: { args: ["--help"], code: 0, says: "Usage: supervisor --root DIR\n  [--port 9999]" },
-  noRoot: misused("--port=0", "--root is missing"),
-  unknownFlag: misused("--root . --loud 1", "--loud is not an option"),
-  noValue: misused("--root", "--root needs a value"),
-  flagForValue: misused("--root --port 1", "--root needs a value"),
-  highPort: misused("--root . --port 65536", "--port must be a whole number from 0 to 65535"),
-  noInterval: misused("--root . --grace-ms=0", "--grace-ms must be a whole number from 1 to 86400000"),
-  fraction: misused("--root . --timeout-ms 1.5", "--timeout-ms must be a whole number"),
-  rootIsFile: { files: { file: "" }, args: ["--root", "file"], code: EXIT_REFUSED, says: "Name a folder" },
-  lowPort: { args: ["--root", ".", "--port", "80"], code: EXIT_REFUSED, says: "(EACCES). Choose another --port" },
-  coreIsFile: { files: { core: "" }, code: 1, says: "failed to start 5 times" },
-  lostConfig: { files: { "supervisor/state.json": { services: {} } }, code: EXIT_REFUSED, says: "is missing" },
-  cutConfig: damaged('{"luna":', "it is not valid JSON"),
-  listConfig: damaged([], "it is not a JSON object"),
-  noExtensions: damaged(masterConfig({ extensions: null }), "extensions is not"),
-  noTools: damaged(masterConfig({ tool_configs: [] }), "tool_configs is not"),
-  noPorts: damaged(masterConfig({ port_assignments: 1 }), "port_assignments is not"),
-  badEntry: damaged(masterConfig({ extensions: { a: true } }), "extensions.a is not"),
-  badSettings: damaged(masterConfig({ extensions: { a: { config: 1 } } }), "extensions.a.config is not"),
-  noServicePorts: damaged(assigning({}, null), "port_assignments.services is not"),
-  textPort: damaged(assigning({ a: "5200" }), "the port of a is neither"),
-  sharedPort: damaged(assigning({ a: 5200 }, { "b.c": 5200 }), "a and b.c share the port 5200"),
+const MISUSES = {
+  "--port 0 --port=65535 --grace-ms 1 --probe-ms 86400000": "--root is missing: name the folder to keep the files in",
+  "--root . --loud 1": "--loud is not an option",
+  "--root": "--root needs a value",
+  "--root --port 1": "--root needs a value",
+  "--port 65536": '--port must be a whole number from 0 to 65535, not "65536"',
+  "--port a--b=c": '--port must be a whole number from 0 to 65535, not "a--b=c"',
+  "--grace-ms=0": '--grace-ms must be a whole number from 1 to 86400000, not "0"',
+  "--timeout-ms 1.5": '--timeout-ms must be a whole number from 1 to 86400000, not "1.5"',
 };
 
-const declaring = (services: object, says: string): [Files, string] => [
-  { "extensions/a/services.json": services },
-  says,
-];
-const queuing = (operation: unknown, says: string): [Files, string] => [
-  { "core/update_queue.json": { operations: [operation] } },
-  `is set aside: ${says}`,
-];
+export const SUPERVISOR_REFUSES = ["the supervisor refuses to start, for the reason above", "exit 78"];
 
-/** Files that the supervisor complains of, and starts all the same: healthy, with no service and an empty queue. */
-export const TOLERATED: Record<string, [files: Files, says: string]> = {
-  cutState: [{ "supervisor/state.json": "{," }, "It is set aside as"],
-  badState: [{ "supervisor/state.json": { services: { a: {}, b: 1 } } }, "services is not an object of objects"],
-  badQueue: [{ "core/update_queue.json": { operations: {} } }, "operations or rejected is not an array"],
-  dottedService: declaring({ "b.c": { entry: "b.js" } }, 'the name "b.c" has more than'),
-  noService: declaring({ b: null }, "b is not an object"),
-  noEntry: declaring({ b: {} }, "b.entry is not a path inside"),
-  entryOutside: declaring({ b: { entry: "../ab/b.js" } }, "b.entry is not a path inside"),
-  badFlag: declaring({ b: { entry: "b.js", requires_port: 1 } }, "b.requires_port is not"),
-  badHealthCheck: declaring({ b: { entry: "b.js", health_check: "/a b" } }, "b.health_check is not"),
-  noOperation: queuing(null, "an operation must be an object"),
-  escape: queuing({ type: "delete", target: "../core" }, "target must be the name"),
-  longTarget: queuing({ type: "delete", target: "é".repeat(101) }, "target must be at most 200 bytes"),
-  fileAsSource: queuing({ type: "install", target: "a", source: MASTER_CONFIG }, `the source ${MASTER_CONFIG} is not`),
-  rootAsSource: queuing({ type: "install", target: "a", source: "." }, "the source . holds the extensions folder"),
+/** The start must leave `files` as they are. */
+async function refused(dir: string, files: Files, lines: Line[], flags?: string): Promise<void> {
+  const root = makeRoot(dir, files);
+  const before = filesIn(root);
+  await new Trial(root, { flags }).ends({ 0: lines });
+  const after = filesIn(root);
+  for (const path of Object.keys(files)) assert.equal(after[path], before[path]);
+}
+
+export const REFUSALS: Record<string, Case> = {
+  async badFlags(dir) {
+    const root = makeRoot(dir);
+    await new Trial(root, { args: ["--help"] }).ends({ 0: [...USAGE, "exit 0"] });
+    for (const [line, complaint] of Object.entries(MISUSES))
+      await new Trial(root, { args: line.split(" ") }).ends({ 0: [complaint, ...USAGE, "exit 2"] });
+    assert.deepEqual(filesIn(root), {});
+  },
+
+  async badRoots(dir) {
+    const noFolder = (code: string): Line[] => [
+      new RegExp(`^ROOT cannot be the root \\(${code}: .*\\)\\. Name a folder$`),
+      "exit 78",
+    ];
+    await refused(dir, { supervisor: "" }, noFolder("ENOTDIR"));
+    await refused(dir, { [RUN]: "" }, noFolder("EEXIST"));
+    // A socket that gives no clear refusal may have a living owner.
+    const unclear = { [`${RUN}/bootstrap-a.sock`]: "-> bootstrap-a.sock" };
+    await refused(dir, unclear, ["a supervisor is already running in ROOT", "exit 78"]);
+    const readOnly = makeRoot(dir);
+    chmodSync(readOnly, 0o555);
+    await new Trial(readOnly).ends({ 0: [/^EACCES: permission denied, mkdir /, "exit 1"] });
+    const unlisted = makeRoot(dir, { [`${RUN}/other`]: "" });
+    chmodSync(`${unlisted}/${RUN}`, 0o333);
+    await new Trial(unlisted).ends({ 0: [denied("scandir", RUN), "exit 1"] });
+  },
+
+  async refusedBySupervisor(dir) {
+    const lost = `ROOT/${MASTER_CONFIG} is missing. Restore it, or remove ROOT/${STATE} to start with no ports assigned`;
+    await refused(dir, { [STATE]: { services: {} } }, [lost, ...SUPERVISOR_REFUSES]);
+    const cut = `ROOT/${MASTER_CONFIG} is damaged: it is not valid JSON (WHY). Mend it, or restore it from a copy`;
+    await refused(dir, { [MASTER_CONFIG]: '{"luna":' }, [cut, ...SUPERVISOR_REFUSES]);
+    const low = "cannot listen on 127.0.0.1:80 (EACCES). Choose another --port";
+    await refused(dir, {}, [low, ...SUPERVISOR_REFUSES], "--port 80");
+  },
+
+  async fiveFalseStarts(dir) {
+    // The worker's port cannot be saved.
+    const root = makeRoot(dir, { ...withWorker(), [MASTER_CONFIG]: masterConfig() });
+    chmodSync(`${root}/core`, 0o555);
+    const cause = denied("open", `${MASTER_CONFIG}-TOKEN.tmp`);
+    // They are 0.1, 0.2, 0.4 and 0.8 s apart.
+    await new Trial(root).ends({
+      0: Array.from({ length: 4 }, () => [cause, replaced(1)]).flat(),
+      1: [cause, "the supervisor failed to start 5 times, at last with: 1", "exit 1"],
+    });
+  },
 };

@@ -1,55 +1,177 @@
-// One start of the program in a root of its own, with its default intervals and with its log kept.
-import { fork } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { MAIN, PORT, send } from "./client";
+// One start of the program in a root of its own. All that its processes print is kept, by the second in which it came.
+//
+// Without faults, time leaps only when every process is idle, and the work between two leaps takes a small part of a
+// second. So the second of a line is the same under every schedule, though its place within that second is not.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, readFileSync, readdirSync } from "node:fs";
+import { Agent, request } from "node:http";
+import type { IncomingMessage } from "node:http";
+import { join } from "node:path";
+import { MAIN, PORT, sleep } from "./client";
+import { RUN, writeFiles } from "./prepared";
+import type { Files } from "./prepared";
 
-export type Files = Record<string, string | object>;
+export type Case = (dir: string) => Promise<void>;
+export type Line = string | RegExp;
+/** By the second since the start. ROOT, PID and TOKEN stand for what differs from run to run. */
+export type Transcript = Record<number, readonly Line[]>;
+
+interface Launch {
+  /** They follow `--root ROOT`. */
+  flags?: string;
+  /** In place of `--root ROOT` and the flags. */
+  args?: readonly string[];
+  program?: string;
+  ipc?: boolean;
+}
+
+/** A timer may fire within the millisecond before its time. */
+const EARLY_MS = 5;
+
+export const listening = (port = PORT): string => `listening on http://127.0.0.1:${port} (pid PID)`;
+export const READY = listening();
+export const replaced = (status: number | string): string => `the supervisor ended (${status}); starting another`;
+export const denied = (call: string, path: string): string => `EACCES: permission denied, ${call} 'ROOT/${path}'`;
+export const STARTS = "mail.worker starts on 5300";
+export const TERMINATED = "mail.worker gets SIGTERM";
 
 export class Trial {
-  log = "";
-  readonly bootstrap: ReturnType<typeof fork>;
-  readonly exited: Promise<number | null>;
+  readonly bootstrap: ChildProcess;
+  readonly exited: Promise<void>;
+  /** What the latest supervisor has announced. */
+  ready = { pid: NaN, port: NaN, instance: "" };
+  private readonly began = performance.now();
+  private readonly printed: Record<number, string[]> = {};
+  private agent = new Agent({ keepAlive: true });
 
-  static makeRoot(dir: string, files: Files): string {
-    const root = mkdtempSync(`${dir}/root-`);
-    for (const [path, contents] of Object.entries(files)) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      writeFileSync(join(root, path), typeof contents === "string" ? contents : JSON.stringify(contents));
-    }
-    return root;
+  /** Gives the trial at its second 1, when all that starts at once has settled. */
+  static async begin(root: string, launch?: Launch): Promise<Trial> {
+    const trial = new Trial(root, launch);
+    await trial.at(1);
+    return trial;
   }
 
   constructor(
     readonly root: string,
-    args: readonly string[] = ["--root", root],
+    { flags, args = ["--root", root, ...(flags?.split(" ") ?? [])], program = MAIN, ipc = true }: Launch = {},
   ) {
-    const env = { NODE_OPTIONS: `--require "${join(__dirname, "hang.ts")}"` };
-    this.bootstrap = fork(MAIN, args, { cwd: root, env, silent: true });
-    for (const stream of [this.bootstrap.stdout, this.bootstrap.stderr])
-      stream?.on("data", (text) => (this.log += text));
-    this.exited = new Promise((resolve) => this.bootstrap.on("exit", resolve));
-  }
-
-  /** Gives the pid of the next supervisor that serves. */
-  nextPid(): Promise<number> {
-    return new Promise((resolve, reject) => {
-      this.bootstrap.once("message", ({ pid }: { pid: number }) => resolve(pid));
-      void this.exited.then((code) => reject(new Error(`the bootstrap ended (${code}): ${this.log}`)));
+    // No service may inherit this PORT.
+    const env = { NODE_OPTIONS: `--require "${join(__dirname, "hang.ts")}"`, TRIAL_ROOT: root, PORT: "1" };
+    this.bootstrap = spawn(process.execPath, [program, ...args], {
+      cwd: root,
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe", ipc ? "ipc" : "ignore"],
     });
+    for (const stream of [this.bootstrap.stdout!, this.bootstrap.stderr!]) {
+      let rest = "";
+      stream.setEncoding("utf8").on("data", (text: string) => {
+        const lines = (rest + text).split("\n");
+        rest = lines.pop()!;
+        for (const line of lines) this.note(line);
+      });
+    }
+    this.bootstrap.on("message", (ready: Trial["ready"]) => (this.ready = ready));
+    this.exited = once(this.bootstrap, "exit").then(([code, signal]) => this.note(`exit ${code ?? signal}`));
   }
 
-  async ask<Body>(method: string, path: string, body?: object): Promise<{ status: number; body: Body }> {
-    const { status, text } = await send(PORT, method, path, body && JSON.stringify(body));
-    return { status, body: JSON.parse(text) as Body };
+  /** Adds a line to the transcript. */
+  note(line: string): void {
+    // The stack and the fields of a printed error.
+    if (/^( +at | +\w+: |\}$)/.test(line)) return;
+    const second = Math.floor((performance.now() - this.began + EARLY_MS) / 1000);
+    (this.printed[second] ??= []).push(this.plain(line.replace(/^supervisor: /, "")));
+  }
+
+  async at(second: number): Promise<void> {
+    // A connection that was kept could be closed by the other side just as it is used again.
+    this.agent.destroy();
+    this.agent = new Agent({ keepAlive: true });
+    await sleep(this.began + second * 1000 - performance.now());
+  }
+
+  /** `line` is a method and a path. Gives the status and the body. */
+  async ask(line: string, body?: string | object): Promise<[number, unknown]> {
+    const [method, path] = line.split(" ");
+    const { pid, port, instance } = this.ready;
+    assert.ok(instance, `no supervisor is ready: ${JSON.stringify(this.printed)}`);
+    const outgoing = request({ host: "127.0.0.1", port, method, path, agent: this.agent });
+    outgoing.end(typeof body === "object" ? JSON.stringify(body) : body);
+    const [response] = (await once(outgoing, "response")) as [IncomingMessage];
+    const text = Buffer.concat(await response.toArray()).toString();
+    assert.deepEqual(
+      ["x-supervisor-pid", "x-supervisor-instance", "content-type", "connection"].map((name) => response.headers[name]),
+      [`${pid}`, instance, "application/json", "keep-alive"],
+    );
+    return [response.statusCode!, JSON.parse(this.plain(text))];
+  }
+
+  async gets(line: string, reply: object, body?: string | object): Promise<void> {
+    assert.deepEqual(await this.ask(line, body), [200, reply]);
+  }
+
+  async isRefused(line: string, status: number, error: string, body?: string | object): Promise<void> {
+    assert.deepEqual(await this.ask(line, body), [status, { error }]);
   }
 
   read(path: string): string {
     return readFileSync(join(this.root, path), "utf8");
   }
 
-  stop(): Promise<number | null> {
-    this.bootstrap.kill();
-    return this.exited;
+  holds(path: string, json: object): void {
+    assert.deepEqual(JSON.parse(this.read(path)), json);
+  }
+
+  write(files: Files): void {
+    writeFiles(this.root, files);
+  }
+
+  chmod(path: string, mode: number): void {
+    chmodSync(join(this.root, path), mode);
+  }
+
+  /** As the service's latest process has written it down itself. */
+  pidOf(service = "mail.worker"): number {
+    return Number(this.read(`${service}.pid`));
+  }
+
+  hang(pid: number, ms = Infinity): void {
+    this.write({ hang: `${ms}` });
+    process.kill(pid, "SIGUSR2");
+  }
+
+  hasPrinted(transcript: Transcript): void {
+    const sorted = (all: Transcript): object =>
+      Object.entries(all).map(([second, lines]) => {
+        const patterns = transcript[Number(second)]?.filter((line) => line instanceof RegExp) ?? [];
+        return [second, lines.map((line) => `${patterns.find((each) => each.test(`${line}`)) ?? line}`).sort()];
+      });
+    assert.deepEqual(sorted(this.printed), sorted(transcript));
+  }
+
+  /** Waits until the program has ended by itself, with its whole process group. */
+  async ends(transcript: Transcript): Promise<void> {
+    await this.exited;
+    this.agent.destroy();
+    this.hasPrinted(transcript);
+    assert.throws(() => process.kill(-this.bootstrap.pid!, 0), { code: "ESRCH" }, "a process is left");
+  }
+
+  /** Stops the program, which must leave no record and no socket behind. */
+  async stops(transcript: Transcript, signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    this.bootstrap.kill(signal);
+    await this.ends(transcript);
+    assert.deepEqual(readdirSync(join(this.root, RUN)), []);
+  }
+
+  private plain(text: string): string {
+    return text
+      .replaceAll(this.root, "ROOT")
+      .replace(/(\.\d+)?-[0-9a-f]{12}\b/g, "-TOKEN")
+      .replace(/(the process|\(pid) \d+/g, "$1 PID")
+      .replace(/valid JSON \(.+\)/, "valid JSON (WHY)");
   }
 }

@@ -10,7 +10,7 @@ export const PORT = 9999;
 export const MAIN = join(__dirname, "../../src/systems/supervisor/main.ts");
 /** Each probe costs a connection, and at the default rate they would be most of a run. */
 const BOOTSTRAP_PROBE_MS = 600_000;
-export const EXIT_REFUSED = 78;
+const EXIT_REFUSED = 78;
 const MAX_STARTS = 8;
 const RETRY_MS = 5000;
 

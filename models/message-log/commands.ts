@@ -10,7 +10,7 @@ const agent = fc.constantFrom("ann", "bob", "ann", "bob", "__proto__");
 const role = fc.constantFrom("planner", "tester");
 const group = fc.constantFrom("qa", "qa", "ann");
 // Mostly low, since most runs are short and a higher one does not exist yet.
-const id = fc.constantFrom(1, 1, 1, 2, 2, 3, 4);
+const id = fc.constantFrom<number>(1, 1, 1, 2, 2, 3, 4);
 // The longest spans several disk sectors, and often a page.
 const body = fc.constantFrom("Hi", "Café ☕\nand a second line", "long ".repeat(300));
 

@@ -61,11 +61,22 @@ const RUNNERS = {
   },
 };
 
-const USES_TYPES = `import { check, defineScenario, type Spec } from "powercut";
+const USES_TYPES = `import { check, defineModel, defineScenario, type Spec } from "powercut";
 export const spec: Spec = defineScenario({ name: "a", workload: ({ ack }) => ack(), recover: ({ dir }) => dir.length });
 export const runs: Promise<number | undefined> = check("a", { faults: ["kill"] }).then(({ tests }) => tests[0]?.runs);
 // @ts-expect-error: no such promise
 defineScenario({ name: "a", workload() {}, recover() {}, survives: { kill: "always" } });
+defineModel({
+  name: "a",
+  initial: () => 0,
+  open: () => "text",
+  commands: (command) => ({
+    constant: command({ run: (text) => text.length, model: () => 4 }),
+    silent: command({ run: (text) => void text, model: () => {} }),
+    // @ts-expect-error: the model gives another type
+    wrong: command({ run: (text) => text.length, model: () => "four" }),
+  }),
+});
 `;
 
 describe.each([

@@ -103,7 +103,7 @@ export interface ModelSpec<State, System, View> {
   open: (context: Context) => Awaitable<System>;
   close?: (system: System) => Awaitable<unknown>;
   commands: (
-    command: <Args = object, Result = void, Picked = undefined>(
+    command: <Args = object, Result = unknown, Picked = undefined>(
       spec: CommandSpec<State, System, Args, Result, Picked>,
     ) => Command<State, System>,
   ) => Record<string, Command<State, System>>;

@@ -72,6 +72,12 @@ export class Atlas {
       .calls;
   }
 
+  /** The calls of each way of such a step in which it sent something over a socket. */
+  sendingRoutesOf(step: Step): (readonly CallRecord[])[] {
+    const routes = this.routes.get(keyOf(step, false)) ?? [];
+    return routes.map(({ calls }) => calls).filter((calls) => calls.some(({ socket }) => socket));
+  }
+
   /** Whether such a step has ever made a call. */
   knows(step: Step): boolean {
     return this.routes.has(keyOf(step, true)) || this.routes.has(keyOf(step, false));

@@ -42,10 +42,19 @@ export function addFault(family: Family, steps: Step[], tools: Tools): void {
   if (family === "clock" && (settings.pauseMs === 0 || (settings.jumpMs > 0 && dice.chance(0.4)))) {
     return void steps.splice(dice.between(1, steps.length), 0, drawJump(dice, settings));
   }
+  if (family === "network" && tools.chains) return disturbNetwork(steps, tools);
   const position = dice.weightedIndex(
     steps.map((step) => (step.op === "corrupt" || step.op === "jump" ? 0 : atlas.appeal(step))),
   );
   strike(family, steps, position, tools, tools.chains ? 0 : MAX_CHAINED_FAULTS, false);
+}
+
+/** Often only a few steps send anything, and only on some of their routes. */
+function disturbNetwork(steps: Step[], { dice, atlas, settings }: Tools): void {
+  const sending = steps.map((step) => atlas.sendingRoutesOf(step));
+  const position = dice.weightedIndex(sending.map((routes) => Math.min(1, routes.length)));
+  const [step, routes = []] = [steps[position], sending[position]];
+  if (step && routes.length > 0) steps[position] = withFault(step, drawNetworkFault(dice, dice.pick(routes), settings));
 }
 
 /** Aims at a step whose own calls are known. */

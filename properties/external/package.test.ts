@@ -72,7 +72,7 @@ defineModel({
   open: () => "text",
   commands: (command) => ({
     constant: command({ run: (text) => text.length, model: () => 4 }),
-    silent: command({ run: (text) => void text, model: () => {} }),
+    silent: command({ run: (text) => console.log(text), model: () => {} }),
     // @ts-expect-error: the model gives another type
     wrong: command({ run: (text) => text.length, model: () => "four" }),
   }),

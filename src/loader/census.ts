@@ -2,8 +2,6 @@
 import type { Unit } from "./compile/unit";
 
 export class Census {
-  /** Rises whenever a block runs for the first time since `reset`. */
-  visits = 0;
   private readonly seen = new Map<Unit, Uint8Array>();
   private pinned = new Map<Unit, Uint8Array>();
 

@@ -17,8 +17,6 @@ export class Activity {
   struck = false;
   /** How often time had leapt when it began. */
   firstLeap = 0;
-  /** The census's count of visits when it began. */
-  visitsBefore = 0;
   /** Its line in the story. */
   heading = -1;
   /** The latest call of each name. There are few names, so a list beats a table. */

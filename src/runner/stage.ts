@@ -105,7 +105,6 @@ export class Stage {
       status: "unreached",
       calls: [],
       recovering: false,
-      novel: false,
       step: undisturbed(step),
     }));
     const hearing: FaultListener = {
@@ -233,7 +232,6 @@ export class Stage {
     if (activity.record) activity.record.status = "cut";
     activity.heading = this.narrator?.began(process, title(), number) ?? -1;
     activity.firstLeap = this.leaps;
-    activity.visitsBefore = this.options.source.loader.census.visits;
     this.running = plus(this.running, activity);
     this.calmSinceUs = Math.max(this.calmSinceUs, this.machine.clock.nowUs);
     this.machine.beginStep();
@@ -271,10 +269,7 @@ export class Stage {
   /** Records how an activity ended, and fires what was aimed at that moment. */
   end(activity: Activity, status: StepRecord["status"], told: () => string): void {
     this.running = minus(this.running, activity);
-    if (activity.record) {
-      activity.record.status = status;
-      activity.record.novel = this.options.source.loader.census.visits > activity.visitsBefore;
-    }
+    if (activity.record) activity.record.status = status;
     this.trace.addText(status);
     if (status === "cut") return this.injector.abandon(activity);
     this.narrator?.ended(activity.heading, told());

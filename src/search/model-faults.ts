@@ -1,6 +1,5 @@
 /** Puts one fault into a model's plan, with what makes it count: a recovery to interrupt, or a second fault close behind. */
 import type { Settings } from "../spec/settings";
-import type { CallRecord } from "../types/outcome";
 import type { Family, Fault, Step } from "../types/plan";
 import type { Dice } from "../types/random";
 import type { Atlas } from "./atlas";
@@ -22,8 +21,8 @@ export interface Tools {
   atlas: Atlas;
   settings: Settings;
   families: readonly Family[];
-  /** Whether one fault may bring others along. */
-  chains: boolean;
+  /** Whether a fault looks for its place, and may bring others along. */
+  aims: boolean;
 }
 
 const MAX_CHAINED_FAULTS = 3;
@@ -36,17 +35,17 @@ export function addFault(family: Family, steps: Step[], tools: Tools): void {
       steps,
       Math.max(dice.between(1, steps.length), dice.between(1, steps.length)),
       tools,
-      tools.chains ? 0 : MAX_CHAINED_FAULTS,
+      tools.aims ? 0 : MAX_CHAINED_FAULTS,
     );
   }
   if (family === "clock" && (settings.pauseMs === 0 || (settings.jumpMs > 0 && dice.chance(0.4)))) {
     return void steps.splice(dice.between(1, steps.length), 0, drawJump(dice, settings));
   }
-  if (family === "network" && tools.chains) return disturbNetwork(steps, tools);
+  if (family === "network" && tools.aims) return disturbNetwork(steps, tools);
   const position = dice.weightedIndex(
     steps.map((step) => (step.op === "corrupt" || step.op === "jump" ? 0 : atlas.appeal(step))),
   );
-  strike(family, steps, position, tools, tools.chains ? 0 : MAX_CHAINED_FAULTS, false);
+  strike(family, steps, position, tools, tools.aims ? 0 : MAX_CHAINED_FAULTS, false);
 }
 
 /** Often only a few steps send anything, and only on some of their routes. */
@@ -57,18 +56,6 @@ function disturbNetwork(steps: Step[], { dice, atlas, settings }: Tools): void {
   if (step && routes.length > 0) steps[position] = withFault(step, drawNetworkFault(dice, dice.pick(routes), settings));
 }
 
-/** Aims at a step whose own calls are known. */
-export function addFaultAt(
-  family: Family,
-  steps: Step[],
-  position: number,
-  calls: readonly CallRecord[],
-  tools: Tools,
-): void {
-  if (family === "corruption") damage(steps, position + 1, tools, 0);
-  else strike(family, steps, position, tools, 0, false, calls);
-}
-
 function strike(
   family: Family,
   steps: Step[],
@@ -76,12 +63,11 @@ function strike(
   tools: Tools,
   depth: number,
   recovering: boolean,
-  known?: readonly CallRecord[],
 ): void {
   const { dice, atlas, settings, families } = tools;
   const step = steps[position];
   if (!step || !("process" in step)) return;
-  const calls = known ?? atlas.callsOf(step, dice, recovering);
+  const calls = atlas.callsOf(step, dice, recovering);
   const { process } = step;
   const next = (among: readonly Family[], chance: number): Family | undefined => {
     const possible = among.filter((each) => families.includes(each));

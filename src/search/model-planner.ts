@@ -7,9 +7,7 @@ import { Dice } from "../types/random";
 import type { Arguments } from "./arguments";
 import { Atlas } from "./atlas";
 import { drawDuration, drawSeed, drawSwitch, withSwitch } from "./draw";
-import { Leads } from "./leads";
-import type { Lead } from "./leads";
-import { addFault, addFaultAt } from "./model-faults";
+import { addFault } from "./model-faults";
 import type { Tools } from "./model-faults";
 import { GUIDED } from "./planner";
 import type { Brief, Guidance, Planner } from "./planner";
@@ -23,8 +21,6 @@ const LENGTHS = [
 ] as const;
 /** What fast-check gives a list by default. */
 const PLAIN_LENGTH = { least: 1, most: 10 };
-/** The share of runs that follow a lead, while there is one. */
-const LEADS_FOLLOWED = 0.4;
 const FAULTS_IN_RUN = [0, 1, 1, 1, 2, 2, 2, 3, 3, 4];
 const COMMAND_WEIGHTS = [0, 1, 1, 3, 9];
 const COMMANDS_PER_RACE = 5;
@@ -33,8 +29,6 @@ const SWITCHES_IN_RACE = [1, 1, 2, 2, 2, 3, 3, 4, 6];
 export class ModelPlanner implements Planner {
   private readonly guidance: Guidance;
   private readonly atlas: Atlas;
-  private readonly leads = new Leads();
-  private latest: Plan | undefined;
 
   constructor(
     private readonly definition: ModelDefinition,
@@ -48,41 +42,12 @@ export class ModelPlanner implements Planner {
 
   learn(outcome: RunOutcome): void {
     this.atlas.learn(outcome);
-    if (this.latest && this.guidance.coverage) this.leads.learn(this.latest, outcome);
   }
 
   plan(run: number): Plan {
     const dice = Dice.seeded(this.brief.seed, run);
-    // With dice of its own, the other runs are the same with leads and without.
-    const scout = Dice.seeded(this.brief.seed, run, 2);
-    const lead = scout.chance(LEADS_FOLLOWED) ? this.leads.take(scout) : undefined;
-    return (this.latest = lead ? this.follow(lead, dice, run) : this.invent(dice, run));
-  }
-
-  /** The lead's steps again, mostly with a fault in the last, and then a few new ones. */
-  private follow({ seed, steps: known, calls }: Lead, dice: Dice, run: number): Plan {
     const { fs, families } = this.brief;
-    const steps = [...known, ...this.calmSteps(dice, run, LENGTHS[0]).slice(this.settings.processes)];
-    const last = known.length - 1;
-    if (dice.chance(0.5)) steps.push(...this.restart(dice, dice.below(this.settings.processes)));
-    if (families.length > 0 && dice.chance(0.6)) addFaultAt(dice.pick(families), steps, last, calls, this.tools(dice));
-    if (dice.chance(0.5)) this.addRace(dice, steps, last + dice.below(steps.length - last));
-    return { seed, fs, steps };
-  }
-
-  private tools(dice: Dice): Tools {
-    return {
-      dice,
-      atlas: this.atlas,
-      settings: this.settings,
-      families: this.brief.families,
-      chains: this.guidance.aim,
-    };
-  }
-
-  private invent(dice: Dice, run: number): Plan {
-    const { fs, families } = this.brief;
-    const { swarm, depth } = this.guidance;
+    const { swarm, depth, aim } = this.guidance;
     const steps = this.calmSteps(dice, run, depth ? dice.weighted(LENGTHS, ({ weight }) => weight) : PLAIN_LENGTH);
     if (dice.chance(0.85)) {
       for (let races = dice.between(1, Math.ceil(steps.length / COMMANDS_PER_RACE)); races > 0; races--)
@@ -92,10 +57,9 @@ export class ModelPlanner implements Planner {
     // Each family in turn is sure of a place, so that even a short campaign fires them all.
     const due = families[run % Math.max(1, families.length)];
     const count = due ? Math.max(run < 4 * families.length ? 1 : 0, dice.pick(FAULTS_IN_RUN)) : 0;
-    for (let made = 0; made < count; made++) {
-      const family = (made === 0 || some.length === 0 ? due : dice.pick(some)) as Family;
-      addFault(family, steps, this.tools(dice));
-    }
+    const tools: Tools = { dice, atlas: this.atlas, settings: this.settings, families, aims: aim };
+    for (let made = 0; made < count; made++)
+      addFault((made === 0 || some.length === 0 ? due : dice.pick(some)) as Family, steps, tools);
     return { seed: drawSeed(dice), fs, steps };
   }
 
@@ -111,7 +75,11 @@ export class ModelPlanner implements Planner {
 
     const all = Array.from({ length: processes }, (_, process) => process);
     const steps: Step[] = dice.shuffled(all).map((process) => ({ op: "open", process }));
-    const restart = (process: number): void => void steps.push(...this.restart(dice, process));
+    const restart = (process: number): void =>
+      void steps.push(
+        { op: "close", process },
+        { op: "open", process, reusePid: dice.chance(0.3), unobserved: dice.chance(0.5) },
+      );
     for (let left = dice.between(least, most); left > 0; left--) {
       const [name, command] = commands[dice.weightedIndex(weights)] as (typeof commands)[number];
       const [process, client] = [dice.below(processes), dice.below(clients)];
@@ -128,13 +96,6 @@ export class ModelPlanner implements Planner {
     }
     if (dice.chance(0.3)) restart(dice.below(processes));
     return steps;
-  }
-
-  private restart(dice: Dice, process: number): Step[] {
-    return [
-      { op: "close", process },
-      { op: "open", process, reusePid: dice.chance(0.3), unobserved: dice.chance(0.5) },
-    ];
   }
 
   /** A race needs a few switches close together, in neighbouring steps of different processes. */

@@ -10,11 +10,9 @@ export interface Guidance {
   depth: boolean;
   /** Faults go for steps that write, for rare paths and for recovery, and follow one another closely. */
   aim: boolean;
-  /** Runs that reached new code are taken further. */
-  coverage: boolean;
 }
 
-export const GUIDED: Guidance = { swarm: true, depth: true, aim: true, coverage: true };
+export const GUIDED: Guidance = { swarm: true, depth: true, aim: true };
 
 /** What a campaign asks of every plan. */
 export interface Brief {

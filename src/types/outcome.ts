@@ -30,8 +30,6 @@ export interface StepRecord {
   recovering: boolean;
   /** The step with only those faults and switches that struck, each exactly where and how it did. */
   step: Step;
-  /** It ran code that had not run since the census was reset. */
-  novel?: boolean;
   /** For a step that damaged a file, the number of files that it could choose from. */
   files?: number;
 }

@@ -35,9 +35,7 @@ export class ModuleContext {
 
   /** A block runs that is not marked as seen. */
   visit(block: number): void {
-    if (block >= this.seen.length) return;
-    this.seen[block] = 1;
-    this.modules.census.visits += 1;
+    if (block < this.seen.length) this.seen[block] = 1;
   }
 
   declare(readers: Reader[], bind: (imports: Reader[]) => void): void {

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { SessionLock } from ".";
@@ -84,8 +84,14 @@ describe("takeover", () => {
   onLinux("is immediate if another process has the owner's pid now", () => {
     const { open, owner, rewrite } = held({});
     expect(owner().started).toMatch(/^[0-9a-f-]{36}\/[1-9]\d*$/);
-    rewrite({ pid: process.ppid });
-    expect(open("b").acquire().takeover?.reason).toBe("dead");
+    // Not the parent, which may have started in the same clock tick as this process.
+    const other = spawn("sleep", ["60"]);
+    try {
+      rewrite({ pid: other.pid });
+      expect(open("b").acquire().takeover?.reason).toBe("dead");
+    } finally {
+      other.kill();
+    }
   });
 
   test("waits for the lease if the owner is on another host", () => {

@@ -190,8 +190,13 @@ class Shrinker {
       }
       for (const index of step.faults?.keys() ?? [])
         yield replaceStep(this.best, position, { ...step, faults: step.faults?.toSpliced(index, 1) });
-      for (const index of step.switches?.keys() ?? [])
-        yield replaceStep(this.best, position, { ...step, switches: step.switches?.toSpliced(index, 1) });
+      const rival = steps.findIndex((other, at) => at > position && other.op === step.op);
+      for (const index of step.switches?.keys() ?? []) {
+        const calmer = { ...step, switches: step.switches?.toSpliced(index, 1) };
+        yield replaceStep(this.best, position, calmer);
+        // An early switch may do no more than let the next step go first.
+        if (rival >= 0) yield { ...this.best, steps: steps.toSpliced(position, 1).toSpliced(rival, 0, calmer) };
+      }
     }
   }
 }

@@ -19,6 +19,7 @@ const GUIDANCES = {
 const options = yargs(process.argv.slice(2))
   .options({
     bugs: { type: "number", array: true, describe: "Their numbers", defaultDescription: "all" },
+    spec: { type: "string", conflicts: "bugs", describe: "A model that fails as it is, in place of the planted bugs" },
     seeds: { type: "number", default: 20, describe: "How many, from 1" },
     runs: { type: "number", default: 10_000, describe: "Runs after which a seed counts as a miss" },
     shrink: { type: "number", describe: "Shrink for this many of the seeds", defaultDescription: "all" },
@@ -69,7 +70,8 @@ function columns(hunts) {
 
 async function main() {
   process.env.TZ = "UTC";
-  const bugs = plantedBugs().map((bug) => ({ ...bug, hunts: {} }));
+  const given = options.spec && [{ name: path.basename(options.spec), spec: fs.realpathSync(options.spec) }];
+  const bugs = (given || plantedBugs()).map((bug) => ({ ...bug, hunts: {} }));
   const jobs = bugs.flatMap((bug) => options.guidance.map((guidance) => [bug, guidance])).values();
   const work = async () => {
     for (const [bug, guidance] of jobs) bug.hunts[guidance] = await hunt(bug, guidance);

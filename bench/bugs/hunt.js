@@ -27,7 +27,7 @@ async function hunt(subject, brief, runs, shrinks) {
 }
 
 async function main({ root, spec, patch, guidance, seeds, runs, shrunkSeeds }) {
-  const subject = await Subject.load(spec, { patch: readPatch(patch, root) });
+  const subject = await Subject.load(spec, { patch: patch && readPatch(patch, root) });
   const hunts = [];
   for (const [index, seed] of seeds.entries()) {
     const brief = { seed, fs: "posix", families: subject.settings.families, guidance };

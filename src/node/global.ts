@@ -2,6 +2,7 @@
  * The global object of a process. It inherits every name from one shared base, so it costs nothing to make, and an
  * assignment to it stays in the process. A global of the host that is not listed here is fenced.
  */
+import { createAbortSignal } from "./abort-signal";
 import { createConsole } from "./console";
 import { createMath } from "./crypto/random";
 import { createWebCrypto } from "./crypto/webcrypto";
@@ -9,14 +10,13 @@ import { createDate, createFile, createIntl } from "./date";
 import { fence } from "./fence";
 import { createFetch } from "./http/fetch";
 import { lazyProperties, memoize, own } from "./lazy";
-import { createBuffer, FinalizationRegistry, WeakRef } from "./memory";
+import { createBuffer, FinalizationRegistry, WeakRef, withoutFinalizers } from "./memory";
 import { createQueueMicrotask } from "./microtasks";
 import { createPerformance } from "./performance";
 import { createProcess, createStructuredClone } from "./process";
 import { CPU_COUNT } from "./process/facts";
 import type { Factory, Members, Scope } from "./scope";
 import { createAtomics, createMessageChannel, MessagePort } from "./threads";
-import { createAbortSignal } from "./timer-promises";
 import { createTimers } from "./timers";
 import { createEval, createFunction, createWebAssembly } from "./vm";
 import { createWebCodecs } from "./zlib";
@@ -37,8 +37,8 @@ export const INTRINSICS =
 const WEB_APIS =
   `AbortController Blob ByteLengthQueuingStrategy CloseEvent CountQueuingStrategy Crypto CryptoKey CustomEvent
   DOMException ErrorEvent Event EventTarget FormData Headers MessageEvent ReadableByteStreamController ReadableStream
-  ReadableStreamBYOBReader ReadableStreamBYOBRequest ReadableStreamDefaultController ReadableStreamDefaultReader Request
-  Response SubtleCrypto TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream
+  ReadableStreamBYOBReader ReadableStreamBYOBRequest ReadableStreamDefaultController ReadableStreamDefaultReader
+  SubtleCrypto TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream
   TransformStreamDefaultController URL URLPattern URLSearchParams WritableStream WritableStreamDefaultController
   WritableStreamDefaultWriter atob btoa`.split(/\s+/);
 
@@ -58,6 +58,8 @@ const SIMULATED: Record<string, Factory> = {
   MessageChannel: createMessageChannel,
   MessagePort: () => MessagePort,
   Reflect: () => Object.create(Reflect) as unknown,
+  Request: withoutFinalizers("Request"),
+  Response: withoutFinalizers("Response"),
   WeakRef: () => WeakRef,
   WebAssembly: createWebAssembly,
   clearImmediate: (scope) => scope.get(createTimers).clearImmediate,

@@ -2,7 +2,7 @@
 import { requireFunction } from "./errors";
 import { partlySimulated } from "./fence";
 import { HEAP_LIMIT_BYTES, MEMORY_USAGE } from "./process/facts";
-import type { Scope } from "./scope";
+import type { Factory, Scope } from "./scope";
 
 /** Never lets go of its target, which the language allows. */
 export class WeakRef {
@@ -43,6 +43,24 @@ export class FinalizationRegistry {
     return "FinalizationRegistry";
   }
 }
+
+const registerNothing = (): void => undefined;
+
+/**
+ * Node's `Request` and `Response` use the host's registry. It would call back whenever the collector happens to run, and
+ * it holds a request's signal, whose listeners hold the request: a process that dies during a `fetch` would never be freed.
+ */
+export function withholdFinalizers({ realm }: Scope): void {
+  realm.localize(globalThis.FinalizationRegistry.prototype, "register", registerNothing);
+}
+
+/** A class of the host that would register finalizers. */
+export const withoutFinalizers =
+  (name: "Request" | "Response"): Factory =>
+  (scope) => {
+    scope.get(withholdFinalizers);
+    return globalThis[name];
+  };
 
 const { allocUnsafe, allocUnsafeSlow } = Buffer;
 const allocZeroed = (size: number): Buffer => allocUnsafe(size).fill(0);

@@ -1,9 +1,7 @@
-/** `node:timers/promises` and `AbortSignal.timeout`, over the simulated timers. */
-import { abortError, invalidType, withCode } from "./errors";
+/** `node:timers/promises`, over the simulated timers. */
+import { abortError, invalidType } from "./errors";
 import type { Members, Scope } from "./scope";
 import { createTimers, type Immediate, type Timeout } from "./timers";
-
-const MAX_SIGNAL_DELAY_MS = 2 ** 32 - 1;
 
 interface Options {
   signal?: AbortSignal;
@@ -86,20 +84,4 @@ export function createTimerPromises(scope: Scope): Members {
     yield: () => setImmediate(),
   };
   return { setTimeout, setImmediate, setInterval, scheduler };
-}
-
-/** The class stays the host's, so that signals from Node's own modules are instances of it. */
-export function createAbortSignal(scope: Scope): typeof AbortSignal {
-  scope.realm.localize(AbortSignal, "timeout", function timeout(delay: unknown): AbortSignal {
-    if (typeof delay !== "number") throw invalidType("delay", "of type number", delay);
-    if (!Number.isInteger(delay) || delay < 0 || delay > MAX_SIGNAL_DELAY_MS) {
-      throw withCode(new RangeError(`The value of "delay" is out of range. Received ${delay}`), "ERR_OUT_OF_RANGE");
-    }
-    const controller = new AbortController();
-    const expire = (): void =>
-      controller.abort(new DOMException("The operation was aborted due to timeout", "TimeoutError"));
-    scope.get(createTimers).setTimeout(expire, delay).unref();
-    return controller.signal;
-  });
-  return AbortSignal;
 }

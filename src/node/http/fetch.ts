@@ -1,4 +1,5 @@
 /** `fetch` over the simulated `http`, with Node's own `Request`, `Response` and `Headers`, and the errors of Node's own. */
+import { withholdFinalizers } from "../memory";
 import { refuseEncrypted } from "../net/encrypted";
 import type { Scope } from "../scope";
 import { createHttp } from ".";
@@ -30,6 +31,7 @@ function follow(request: Outgoing, status: number, location: string): Outgoing {
 
 export function createFetch(scope: Scope): typeof globalThis.fetch {
   const { kernel } = scope;
+  scope.get(withholdFinalizers);
   return async function fetch(input, init = undefined) {
     if (init?.dispatcher) kernel.refuse("the dispatcher option of fetch", "Leave it out, or use http.request.");
     const prepared = toOutgoing(kernel, input, init);

@@ -34,6 +34,8 @@ function closeAbandoned(): void {
     if (gauge.fuel >= 0) continue;
     lent.delete(parser);
     parser.close();
+    // The sockets of earlier runs still point to it, so whatever held one run would hold a chain of them.
+    for (const key of Reflect.ownKeys(parser)) Reflect.deleteProperty(parser, key);
   }
 }
 

@@ -1,0 +1,31 @@
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+import { ROOT, project } from "./testing/cli";
+
+const FIXTURES = path.join(ROOT, "properties/fixtures/memory");
+
+test.each([
+  ["a fetch with a signal", "fetch(url, { signal })"],
+  ["a fetch with a combined signal", "fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(1e9)]) })"],
+  [
+    "a Request whose signal it listens to",
+    `{ const request = new Request(url, { signal });
+       signal.addEventListener("abort", () => listener(request));
+       return fetch(request); }`,
+  ],
+  [
+    "a listener that captures, on a combined signal",
+    `{ AbortSignal.any([signal]).addEventListener("abort", listener, { capture: true });
+       return fetch(url); }`,
+  ],
+])("a process that ends during %s is freed", (_, send) => {
+  const unanswered = JSON.stringify(path.join(FIXTURES, "unanswered.cjs"));
+  const folder = project({
+    "a.model.cjs": `module.exports = require(${unanswered})((url, signal, listener) => ${send});`,
+  });
+  const args = ["--expose-gc", path.join(FIXTURES, "growth.cjs"), path.join(folder, "a.model.cjs")];
+  const { runs, failures, megabytes } = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+  expect({ runs, failures }).toEqual({ runs: 40, failures: 0 });
+  // Each process that stayed would add one.
+  expect(megabytes).toBeLessThan(15);
+});

@@ -35,7 +35,7 @@ export default defineModel({
     }),
     configure: command({
       args: {
-        option: fc.constantFrom("threshold", "timeoutMs", "coolDownMs"),
+        option: fc.constantFrom("threshold", "timeoutMs", "coolDownMs", "fallback", "log", "timeout"),
         value: fc.constantFrom(1, 2 ** 31 - 1, 0, 1.5, 2 ** 31, NaN),
       },
       run: async (_bench, { option, value }) => {
@@ -45,10 +45,13 @@ export default defineModel({
           return (error as Error).message;
         }
       },
-      model: (_circuit, { option, value }) =>
-        value === 1 || value === 2147483647
-          ? "down"
-          : `${option} is ${value}. Make it a whole number from 1 to 2147483647.`,
+      model: (_circuit, { option, value }) => {
+        if (option === "timeout")
+          return "There is no option timeout. The options are fallback, threshold, timeoutMs, coolDownMs and log.";
+        if (option === "fallback" || option === "log") return `${option} is no function. Give one, or leave it out.`;
+        if (value === 1 || value === 2147483647) return "down";
+        return `${option} is ${value}. Make it a whole number from 1 to 2147483647.`;
+      },
     }),
   }),
   observe: { run: (bench) => bench.after(() => {}), model: (circuit, context) => expected(circuit, context, () => {}) },

@@ -57,3 +57,14 @@ test.each([
     `${option} is ${value}. Make it a whole number from 1 to 2147483647.`,
   );
 });
+
+test.each([
+  [
+    { cooldownMs: 5 },
+    "There is no option cooldownMs. The options are fallback, threshold, timeoutMs, coolDownMs and log.",
+  ],
+  [{ fallback: [] }, "fallback is no function. Give one, or leave it out."],
+  [{ log: null }, "log is no function. Give one, or leave it out."],
+])("%j is refused at once, and not when the service first fails", (options, message) => {
+  expect(() => new CircuitBreaker(failing, options as any)).toThrow(new TypeError(message));
+});

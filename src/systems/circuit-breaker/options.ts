@@ -19,18 +19,30 @@ function whole(name: string, value: number): number {
   throw new RangeError(`${name} is ${String(value)}. Make it a whole number from 1 to ${MAX_TIMER_MS}.`);
 }
 
+function callable<Callback>(name: string, value: Callback): Callback {
+  if (typeof value === "function") return value;
+  throw new TypeError(`${name} is no function. Give one, or leave it out.`);
+}
+
 export function withDefaults<Request, Result>({
   fallback = (error) => Promise.reject(error),
   threshold = 3,
   timeoutMs = 10_000,
   coolDownMs = 30_000,
   log = () => undefined,
+  ...others
 }: CircuitBreakerOptions<Request, Result>): Required<CircuitBreakerOptions<Request, Result>> {
+  const [unknown] = Object.keys(others);
+  if (unknown !== undefined) {
+    throw new TypeError(
+      `There is no option ${unknown}. The options are fallback, threshold, timeoutMs, coolDownMs and log.`,
+    );
+  }
   return {
-    fallback,
+    fallback: callable("fallback", fallback),
     threshold: whole("threshold", threshold),
     timeoutMs: whole("timeoutMs", timeoutMs),
     coolDownMs: whole("coolDownMs", coolDownMs),
-    log,
+    log: callable("log", log),
   };
 }

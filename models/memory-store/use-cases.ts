@@ -23,6 +23,11 @@ const REFUSALS: [(store: MemoryStore) => void, string][] = [
   [(store) => store.moveTask("T1", "fast" as Lane), NO_LANE],
   [(store) => store.addTask({ id: "T 2", title: "" }), 'EINVALID: A task id is one word, such as T004, not "T 2".'],
   [(store) => store.addTask({ id: "T1", title: "" }), "EDUPLICATETASK: There is already a task T1. Choose another id."],
+  [
+    (store) => store.addTask(null as never),
+    'EINVALID: A task is an object, such as { id: "T004", title: "Write the report" }.',
+  ],
+  [(store) => store.startTask("T1", 3 as never), "EINVALID: A plan is an object, such as { totalSteps: 3 }."],
   [(store) => store.startTask("T2"), "EUNKNOWNTASK: There is no task T2. Add it first."],
   [(store) => store.startTask("T1", { totalSteps: 0 }), "EINVALID: totalSteps must be a positive integer, not 0."],
   [(store) => store.setStep(1.5), "EINVALID: step must be a positive integer, not 1.5."],

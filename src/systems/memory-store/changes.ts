@@ -29,6 +29,7 @@ export function applyAtOnce(draft: Memory, change: (draft: Memory) => unknown): 
 }
 
 export function addTask({ tasks }: Memory, task: NewTask, lane: Lane): void {
+  requireObject(task, 'A task is an object, such as { id: "T004", title: "Write the report" }.');
   requireLane(lane);
   if (/[\s\0]/.test(task.id)) throw invalid(`A task id is one word, such as T004, not ${JSON.stringify(task.id)}.`);
   if (findTask(tasks, task.id)) {
@@ -48,7 +49,9 @@ export function removeTask(memory: Memory, id: string): void {
   stopWorkOn(memory, id);
 }
 
-export function startTask(memory: Memory, id: string, { totalSteps, context = "" }: Plan): void {
+export function startTask(memory: Memory, id: string, plan: Plan): void {
+  requireObject(plan, "A plan is an object, such as { totalSteps: 3 }.");
+  const { totalSteps, context = "" } = plan;
   if (totalSteps !== undefined) requirePositive("totalSteps", totalSteps);
   const { title } = makeCurrent(memory, id, 1);
   memory.thread = withActivity(memory.thread, { task: id, title, step: 1, totalSteps: totalSteps ?? null, context });
@@ -101,6 +104,10 @@ function take({ tasks }: Memory, id: string): Task {
   if (!task) throw new MemoryStoreError("EUNKNOWNTASK", `There is no task ${id}. Add it first.`);
   for (const lane of LANES) tasks[lane] = tasks[lane].filter((other) => other !== task);
   return task;
+}
+
+function requireObject(value: unknown, message: string): void {
+  if (typeof value !== "object" || value === null) throw invalid(message);
 }
 
 function requireLane(lane: Lane): void {

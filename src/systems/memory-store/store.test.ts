@@ -61,6 +61,9 @@ test("a store sees another's save that got no further than its checkpoint", () =
 
 test.each<[string, string, (store: MemoryStore) => void]>([
   ["EDUPLICATETASK", "already a task T004", (store) => store.addTask({ id: "T004", title: "" })],
+  ["EINVALID", "A task is an object", (store) => store.addTask(null as any)],
+  ["EINVALID", "A task is an object", (store) => store.addTask("T005" as any)],
+  ["EINVALID", "A plan is an object", (store) => store.startTask("T004", 3 as any)],
   ["EINVALID", "one word", (store) => store.addTask({ id: "T 5", title: "" })],
   ["EINVALID", "an empty string as bot_queue[0].id", (store) => store.addTask({ id: "", title: "" })],
   ["EINVALID", "no lane later", (store) => store.moveTask("T004", "later" as any)],

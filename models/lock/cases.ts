@@ -126,6 +126,7 @@ export const CASES: Record<string, Case> = {
         ...["x41", "41x", " 41\r\n"].map((text) => after({ "session.lock.token": text })),
         after({ "session.lock": null }),
         after({ "session.lock.token": null, "session.lock.token/": "" }),
+        after({ "session.lock": null, "session.lock/": "" }),
       ];
     },
     gives: [
@@ -134,7 +135,8 @@ export const CASES: Record<string, Case> = {
       ),
       42,
       43,
-      "EISDIR",
+      "LockError EDAMAGED: DIR/session.lock.token is a folder. Move it away.",
+      "LockError EDAMAGED: DIR/session.lock is a folder. Move it away.",
     ],
   },
   "a lock that is not its own": {

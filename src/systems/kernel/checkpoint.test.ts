@@ -45,3 +45,9 @@ test("a save makes its folder, and clears away what its own crashes left", () =>
 test("a missing checkpoint is told from a damaged one", () => {
   expect(() => resumeCheckpoint(path.join(dir, "absent"))).toThrow(expect.objectContaining({ code: "no_checkpoint" }));
 });
+
+test("a folder is refused by its name", () => {
+  expect(() => resumeCheckpoint(dir)).toThrow(
+    expect.objectContaining({ code: "bad_checkpoint", message: expect.stringContaining(`${dir} is a folder`) }),
+  );
+});

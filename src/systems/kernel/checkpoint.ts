@@ -54,7 +54,9 @@ function readText(file: string): string {
   try {
     return readFileSync(file, "utf8");
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "EISDIR") throw new KernelError("bad_checkpoint", `${file} is a folder: name the checkpoint's file`);
+    if (code !== "ENOENT") throw error;
     throw new KernelError("no_checkpoint", `${file} does not exist: correct the path, or start afresh`);
   }
 }

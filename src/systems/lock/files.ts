@@ -14,12 +14,20 @@ export interface Holding {
   ageMs: number;
 }
 
+/** Node's own error for a folder names no path. */
+function readText(path: string, source: string | number = path): string {
+  const text = unless("EISDIR", () => readFileSync(source, "utf8"));
+  if (text === null) throw new LockError("EDAMAGED", `${path} is a folder. Move it away.`);
+  return text;
+}
+
 /** Null if the lock is free. One descriptor gives both owner and age, so they are of one grant. */
 export function readHolding(dir: string): Holding | null {
-  const descriptor = unless("ENOENT", () => openSync(join(dir, LOCK), "r"));
+  const path = join(dir, LOCK);
+  const descriptor = unless("ENOENT", () => openSync(path, "r"));
   if (descriptor === null) return null;
   try {
-    const owner = parseOwner(readFileSync(descriptor, "utf8"));
+    const owner = parseOwner(readText(path, descriptor));
     const { mtimeMs } = fstatSync(descriptor);
     return { owner, ageMs: Date.now() - mtimeMs };
   } finally {
@@ -29,7 +37,7 @@ export function readHolding(dir: string): Holding | null {
 
 export function readLastToken(dir: string): number {
   const path = join(dir, TOKEN);
-  const text = unless("ENOENT", () => readFileSync(path, "utf8").trim()) ?? "0";
+  const text = unless("ENOENT", () => readText(path).trim()) ?? "0";
   if (/^\d{1,15}$/.test(text)) return Number(text);
   throw new LockError("EDAMAGED", `${path} holds no token. Write into it a number no lower than any token given out.`);
 }

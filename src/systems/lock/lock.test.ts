@@ -169,6 +169,13 @@ describe("the stored format", () => {
     expect(list()).toEqual(["session.lock.token"]);
     expect(fs.readFileSync(`${file}.token`, "utf8")).toBe(text);
   });
+
+  test.each(["session.lock", "session.lock.token"])("a folder in the place of %s is named and kept", (name) => {
+    const { open, dir, list } = lockFolder();
+    fs.mkdirSync(path.join(dir, name));
+    expect(() => open("a").acquire()).toThrow(`${path.join(dir, name)} is a folder. Move it away.`);
+    expect(list()).toEqual([name]);
+  });
 });
 
 test.each([{ leaseMs: 0 }, { leaseMs: NaN }, { leaseMs: "5" }, { name: 7 }])("%j is refused", (options: any) => {

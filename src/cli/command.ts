@@ -5,9 +5,13 @@ export const EXIT = { pass: 0, bug: 1, usage: 2, inconclusive: 3, engineBug: 70,
 export interface Flag {
   type: "string" | "boolean";
   describe: string;
+  /** What giving it again does. By default the last value holds, so that a script's own flags can be overridden. */
+  again?: "adds" | "is refused";
 }
 
 export const text = (describe: string) => ({ type: "string", requiresArg: true, describe }) as const;
+/** Values with commas between them. */
+export const list = (describe: string) => ({ ...text(describe), again: "adds" }) as const;
 export const toggle = (describe: string) => ({ type: "boolean", describe }) as const;
 
 export type Values<Flags> = { [Name in keyof Flags]?: Flags[Name] extends { type: "boolean" } ? boolean : string };

@@ -5,7 +5,7 @@ import path from "node:path";
 import type { FuzzOptions } from "../campaign/fuzz";
 import type { SuiteOptions } from "../campaign/suite";
 import { FAMILIES } from "../types/plan";
-import { text, toggle } from "./command";
+import { list, text, toggle } from "./command";
 import type { Values } from "./command";
 import { duration, families, profile, wholeNumber } from "./values";
 
@@ -16,7 +16,7 @@ const RANDOM_SEEDS = 2 ** 31;
 
 export const SUITE_FLAGS = {
   workers: text("Threads to use [default: one for each core, at most 8]"),
-  patch: text("A unified diff, applied to the code as it is loaded"),
+  patch: { ...text("A unified diff, applied to the code as it is loaded"), again: "is refused" } as const,
   json: toggle("Print one JSON document and nothing else"),
 };
 
@@ -24,7 +24,7 @@ export const CAMPAIGN_FLAGS = {
   runs: text(`Runs for each spec [default: ${DEFAULT_RUNS}]`),
   seed: text("The same seed gives the same report [default: a fresh one]"),
   time: text("Stop after this long in all, such as 90s"),
-  faults: text("Narrow survives to these families, such as kill,powerLoss, or to none"),
+  faults: list("Narrow survives to these families, such as kill,powerLoss, or to none"),
   fs: text("What a power loss may do: posix or ext4 [default: posix]"),
   corpus: text("Where counterexamples are saved [default: corpus]"),
   reports: text("Where reports are written [default: reports]"),

@@ -20,7 +20,6 @@ function read(args: readonly string[], commands: readonly Command[]): Record<str
     .parserConfiguration({
       "camel-case-expansion": false,
       "dot-notation": false,
-      "duplicate-arguments-array": false,
       "parse-positional-numbers": false,
     });
   for (const { name, summary, flags, examples } of commands) {
@@ -58,9 +57,14 @@ export function parse(args: readonly string[], commands: readonly Command[]): In
   const stranger = Object.keys(flags).find((flag) => !Object.hasOwn(command.flags, flag));
   if (stranger !== undefined)
     throw new UsageError(`${name} has no flag --${stranger}`, suggest(`--${stranger}`, known));
-  for (const [flag, { type }] of Object.entries(command.flags)) {
-    if (type === "string" && (flags[flag] === "" || flags[flag] === false))
+  for (const [flag, { type, again }] of Object.entries(command.flags)) {
+    const values: unknown[] = [flags[flag]].flat();
+    if (type === "string" && (values.includes("") || values.includes(false)))
       throw new UsageError(`--${flag} has no value`, SEE_HELP);
+    if (values.length > 1) {
+      if (again === "is refused") throw new UsageError(`--${flag} is given more than once`, "Give it only once.");
+      flags[flag] = again === "adds" ? values.join(",") : values.at(-1);
+    }
     // yargs would take any value but "true" for false.
     if (type === "boolean" && args.some((word) => new RegExp(`^--${flag}=(?!(true|false)$)`).test(word)))
       throw new UsageError(`--${flag} takes no value`, `Write --${flag} alone, or leave it out.`);

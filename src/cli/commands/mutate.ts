@@ -9,7 +9,7 @@ import { PLAIN } from "../../report/story";
 import { tellTest } from "../../report/terminal";
 import { printable, shortPath } from "../../report/text";
 import { UsageError } from "../../types/errors";
-import { EXIT, defineCommand, text, toggle } from "../command";
+import { EXIT, defineCommand, list, text, toggle } from "../command";
 import { CAMPAIGN_FLAGS, campaignOptions } from "../flags";
 import { FLEET_FLAGS, applyMode, shardOf } from "../fleet-flags";
 import { interruption } from "../signals";
@@ -56,7 +56,7 @@ export const command = defineCommand({
   name: "mutate",
   summary: "Score specs by the small bugs that they catch: powercut mutate [FILE | FOLDER | NAME]... [default: models]",
   flags: {
-    mutate: text("Files, folders or globs to mutate, such as src/kv.ts:10-40,lib/**,!lib/log.ts [default: all]"),
+    mutate: list("Files, folders or globs to mutate, such as src/kv.ts:10-40,lib/**,!lib/log.ts [default: all]"),
     "min-score": text("Exit 1 if a lower percentage is killed [default: 0]"),
     survivors: toggle("Try only the mutants that the last report does not list as killed"),
     ...CAMPAIGN_FLAGS,

@@ -5,7 +5,7 @@ import type { Judged, MutationResult } from "../mutation/result";
 import type { Progress } from "../mutation/trials";
 import { changedLines } from "./mutation-diff";
 import { byFile } from "./mutation-json";
-import { counted, fit, printable, shortPath } from "./text";
+import { counted, fit, printable, shortPath, showNumber } from "./text";
 
 const MAX_DIFF_LINES = 12;
 const MAX_LINE_CHARACTERS = 200;
@@ -16,7 +16,8 @@ const percent = (score: number): string => `${(Math.floor(score * 10 + 1e-9) / 1
 export const tellStart = (mutants: number, files: number): string =>
   `\nTrying ${counted(mutants, "mutant")} of ${counted(files, "file")}`;
 
-export const tellRound = ({ killed, left }: Progress): string => `  ${killed} killed, ${left} still to try`;
+export const tellRound = ({ killed, left }: Progress): string =>
+  `  ${showNumber(killed)} killed, ${showNumber(left)} still to try`;
 
 function tellMutant(mutant: Judged, source: string, paint: Chalk): string {
   const { status, file, location, mutator, runs, reason } = mutant;
@@ -53,12 +54,13 @@ function table(result: MutationResult): string {
 function tellScore({ mutants, baseline }: MutationResult, minScore: number, paint: Chalk): string {
   const { score, scoreOfAll, counts } = scoreOf(mutants);
   const carriedOver = mutants.filter((mutant) => mutant.carriedOver).length;
-  const killed = `${counts.killed} of ${counted(mutants.length - counts.equivalent, "mutant")} killed`;
+  const killed = `${showNumber(counts.killed)} of ${counted(mutants.length - counts.equivalent, "mutant")} killed`;
   return [
     `${paint.bold(`Score ${percent(score)}`)}: ${killed} (seed ${baseline.seed})`,
     counts.equivalent > 0 && `With the ${counts.equivalent} set aside as equivalent, it is ${percent(scoreOfAll)}.`,
-    carriedOver > 0 && `${carriedOver} of the kills come from the earlier report, and were not checked again.`,
-    counts.untried > 0 && `${counts.untried} were not tried to the end, and count as not killed.`,
+    carriedOver > 0 &&
+      `${showNumber(carriedOver)} of the kills come from the earlier report, and were not checked again.`,
+    counts.untried > 0 && `${showNumber(counts.untried)} were not tried to the end, and count as not killed.`,
     score < minScore && paint.red(`That is below --min-score ${minScore}.`),
   ]
     .filter(Boolean)

@@ -29,6 +29,7 @@ export function* explore(
   const { subject } = explorer;
   const planner = yield* explorer.planner(from);
   const tally = emptyTally();
+  if (explorer.vacuity) tally.unchecked.set(explorer.vacuity.remedy, explorer.vacuity);
   const sightings: Sighting[] = [];
   let endless = 0;
   const spent = (): boolean => tally.doubtful + endless >= MAX_COSTLY_RUNS;

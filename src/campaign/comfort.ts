@@ -32,6 +32,24 @@ function neverCompleted(command: string, tally: Tally): Doubt[] {
   return was("never ran", "Raise --runs.");
 }
 
+function neverAcked({ learns, durable }: SpecFacts, families: readonly Family[], { acks }: Tally): Doubt[] {
+  if (acks.count > 0) return [];
+  if (acks.taken) {
+    const remedy = "Look for an error that is dropped on the way to ack(). If the workload needs none, do not take it.";
+    return [{ problem: "the workload takes ack, and no run ever reached it", remedy }];
+  }
+  const idle = durable.filter(
+    (family) => families.includes(family) && (family === "powerLoss" || family === "ioError"),
+  );
+  if (!learns || idle.length === 0) return [];
+  return [
+    {
+      problem: `"durable" is promised for ${idle.join(" and ")}, but nothing is acknowledged, so the loss of everything would pass`,
+      remedy: 'Call ack() when a change counts as done, or promise "prefix" to test only that changes are whole.',
+    },
+  ];
+}
+
 export function doubtsAbout(facts: SpecFacts, families: readonly Family[], tally: Tally): Doubt[] {
   const { doubt, doubtful, runs } = tally;
   if (doubt) return [{ ...doubt, problem: `in ${doubtful} of ${runs} runs, ${doubt.problem}` }];
@@ -39,6 +57,7 @@ export function doubtsAbout(facts: SpecFacts, families: readonly Family[], tally
   const doubts = [
     ...families.flatMap((family) => neverFired(family, tally)),
     ...facts.commands.flatMap((name) => neverCompleted(name, tally)),
+    ...neverAcked(facts, families, tally),
   ];
   for (const [name, times] of tally.situations) {
     if (times > 0) continue;
@@ -59,6 +78,10 @@ export function doubtsAbout(facts: SpecFacts, families: readonly Family[], tally
       problem: "faults were injected, but nothing was ever compared with the model",
       remedy: "Add observe, or a command that returns what is stored.",
     });
+  }
+  // A spec that compares nothing has been told so, and would only be told again that it notices nothing.
+  for (const { families: concerned, ...doubt } of tally.compared > 0 ? tally.unchecked.values() : []) {
+    if (!concerned || families.some((family) => concerned.includes(family))) doubts.push(doubt);
   }
   return doubts;
 }

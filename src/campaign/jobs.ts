@@ -14,6 +14,8 @@ export interface SpecFacts {
   commands: readonly string[];
   /** A scenario without `check`. */
   learns: boolean;
+  /** The families for which it promises "durable". */
+  durable: readonly Family[];
   /** Of the spec and all that it imports. */
   digest: string;
 }

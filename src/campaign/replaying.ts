@@ -67,7 +67,9 @@ export function* replayPlan(
   if (exact.failure) return yield* report(plan, []);
   const skipped = exact.steps.find(({ status }) => status === "skipped");
   const doubt =
-    exact.doubt ?? (skipped && stale(`the when of "${nameOf(skipped.step)}" no longer holds where it is called`));
+    exact.doubt ??
+    exact.unchecked[0] ??
+    (skipped && stale(`the when of "${nameOf(skipped.step)}" no longer holds where it is called`));
   if (doubt || unvaried) return { tally, doubt: doubt || undefined, notes };
 
   const { plans, pointless } = yield* variantsOf(plan, exact, MAX_VARIANT_RUNS, run);

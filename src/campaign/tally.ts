@@ -23,6 +23,9 @@ export interface Tally {
   /** How often each command of a model ended in each way. */
   endings: Map<string, Endings>;
   viewsDiffer: boolean;
+  acks: { count: number; taken: boolean };
+  /** What the spec kept runs from checking. Those with one remedy count as one. */
+  unchecked: Map<string, Doubt>;
   /** Runs that could not be judged, and why the first of them could not. */
   doubtful: number;
   doubt: Doubt | undefined;
@@ -42,6 +45,8 @@ export const emptyTally = (): Tally => ({
   hash: [0, 0],
   endings: new Map(),
   viewsDiffer: false,
+  acks: { count: 0, taken: false },
+  unchecked: new Map(),
   doubtful: 0,
   doubt: undefined,
   faultSites: new Map(),
@@ -76,7 +81,12 @@ function addShared(tally: Tally, more: RunOutcome | Tally): void {
   tally.calls += more.calls;
   tally.compared += more.compared;
   tally.viewsDiffer ||= more.viewsDiffer ?? false;
+  tally.acks.count += more.acks?.count ?? 0;
+  tally.acks.taken ||= more.acks?.taken ?? false;
   tally.doubt ??= more.doubt;
+  for (const doubt of more.unchecked.values()) {
+    if (!tally.unchecked.has(doubt.remedy)) tally.unchecked.set(doubt.remedy, doubt);
+  }
   for (const family of FAMILIES) {
     const count = more.fired[family];
     if (count) tally.fired[family] = (tally.fired[family] ?? 0) + count;

@@ -43,6 +43,7 @@ const HANDLERS: { [Name in JobName]: (subject: Subject, input: Jobs[Name][0]) =>
     families: settings.families,
     commands: definition.kind === "model" ? Object.keys(definition.commands) : [],
     learns: definition.kind === "scenario" && !definition.check,
+    durable: settings.families.filter((family) => settings.survives[family] === "durable"),
     digest: sources().digest,
   }),
   explore: async (subject, block) => {

@@ -108,10 +108,9 @@ export class EventQueue {
     this.delayed.push(call);
   }
 
-  /** Ends the delay of the call that has waited longest. */
-  hurry(): boolean {
-    const call = this.delayed.shift();
-    if (call) this.calls.push(call);
+  /** Ends the delay of a call: by default, of the one that has waited longest. */
+  hurry(call = this.delayed[0]): boolean {
+    if (call) this.calls.push(...this.delayed.splice(this.delayed.indexOf(call), 1));
     return call !== undefined;
   }
 

@@ -193,6 +193,10 @@ export class Instance implements Kernel, Tenant {
     throw DEAD;
   }
 
+  noteUncaught(error: unknown): void {
+    this.process.uncaught = { error };
+  }
+
   crash(error: unknown): never {
     this.live();
     this.process.end({ cause: "crash", error });

@@ -90,6 +90,8 @@ export interface Kernel {
   print(fd: 1 | 2, text: string | Uint8Array): void;
   /** Ends the process at once, with an exit code or by a signal. Its exit handlers have already run, or never will. */
   exit(status: number | NodeJS.Signals): never;
+  /** Tells of an error that no code caught, before the process's handlers see it. */
+  noteUncaught?(error: unknown): void;
   /** Ends the process as an exception that nobody handled does. */
   crash(error: unknown): never;
   /** Stops the whole run with exit code 2, because the code used `feature` (such as "dgram.createSocket"). */

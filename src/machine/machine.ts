@@ -21,7 +21,8 @@ export interface MachineOptions {
 }
 
 export class Machine {
-  readonly disk: Disk;
+  /** It may be replaced while no process lives. */
+  disk: Disk;
   readonly clock: Clock;
   readonly network = new Network();
   readonly budget: Budget;

@@ -78,6 +78,15 @@ export class Process {
   overlapping = false;
   /** Of the call on the thread pool that is being made or delivered, if it was noted. */
   origin: Origin | undefined;
+  /** What its latest task is. `timer` is a timer's that has made no system call, as one that reports a timeout is. */
+  task: "timer" | "timer with calls" | "other" = "other";
+  /** Whether it has ever listened on a socket. */
+  listens = false;
+  /** The socket that failed, if that is the last thing that has happened to it. */
+  brokenSocket: Endpoint | undefined;
+  /** The latest error that it did not catch, though a handler may have taken it. */
+  uncaught: { error: unknown } | undefined;
+  lastSignal: NodeJS.Signals | undefined;
   private instance: Instance | undefined;
   private readonly jobs: Job[] = [];
   /** Where it was unwound, with the ticket of the call that it is yet to make and the instance that it was. */
@@ -144,6 +153,7 @@ export class Process {
   }
 
   signal(name: NodeJS.Signals): void {
+    this.lastSignal = name;
     const handlers = this.stopped?.instance ?? this.instance;
     if (name === "SIGKILL" || handlers?.diesOf(name))
       this.end({ cause: "exit", status: name, stack: this.machine.hooks.locate?.() });
@@ -185,7 +195,9 @@ export class Process {
     this.machine.budget.spendTask();
     if (!this.alive) return;
     this.site = this.origin = undefined;
+    this.task = "other";
     const job = this.jobs.shift();
+    if (job) this.brokenSocket = undefined;
     if (job) return instance.run(new Task(job));
     const event = this.events.peek(this.machine.clock.nowUs, this.machine.scheduler.tasksRun);
     if (!event) return this.drain();
@@ -194,7 +206,11 @@ export class Process {
     if (event.kind === "call") return this.advance(event, instance);
     if (event.kind === "reader") return this.read(event, instance);
     if (event.dueUs > 0 && event.referenced) this.referencedTimersFired += 1;
-    if (event.dueUs > 0) this.timersFired += 1;
+    if (event.dueUs > 0) {
+      this.timersFired += 1;
+      this.machine.scheduler.timersFired += 1;
+      [this.task, this.brokenSocket] = ["timer", undefined];
+    }
     // An immediate takes time too, or a loop of them would starve every timer.
     else this.machine.clock.chargeRead();
     instance.run(new Task(event.id));
@@ -206,7 +222,11 @@ export class Process {
     if (call.name === "kill")
       return this.machine.signal(call.pid || -this.group, call.signal) ? undefined : new Errno("ESRCH");
     this.machine.connected ||= call.name !== "watch" && call.name !== "release";
-    return call.name === "spawn" ? spawnChild(this, call) : this.channels.execute(call, delivery);
+    this.listens ||= call.name === "listen";
+    if (call.name === "spawn") return spawnChild(this, call);
+    const result = this.channels.execute(call, delivery);
+    if (call.name === "send" && result instanceof Errno) this.brokenSocket = this.socket(call.channel);
+    return result;
   }
 
   remember(entry: unknown): void {
@@ -254,7 +274,10 @@ export class Process {
 
   submit(id: number, call: Syscall): void {
     const origin = this.machine.hooks.expectsFault ? new Origin(this.origin) : undefined;
-    this.events.addCall({ kind: "call", id, call, site: this.locate(), origin, notBeforeTask: 0 });
+    const pending: PoolCall = { kind: "call", id, call, site: this.locate(), origin, notBeforeTask: 0 };
+    const { serial } = this.machine.scheduler;
+    if (serial) serial.hold(this, pending, this.task !== "other");
+    else this.events.addCall(pending);
   }
 
   setTimer(id: number, delayUs: number): Alarm {
@@ -292,7 +315,13 @@ export class Process {
     const event = this.channels.take(reader.channel, this.machine.clock.nowUs);
     reader.spent ||= event?.type === "end" || event?.type === "error" || event?.type === "exit";
     this.machine.clock.chargeRead();
+    if (event) this.brokenSocket = event.type === "error" ? this.socket(reader.channel) : undefined;
     if (event) instance.run(new Task(reader.id, event));
+  }
+
+  private socket(channel: number): Endpoint | undefined {
+    const endpoint = this.channels.get(channel);
+    return endpoint?.isSocket ? endpoint : undefined;
   }
 
   private locate(): string | undefined {
@@ -339,6 +368,8 @@ export class Process {
   private perform(call: Syscall, ticket: Ticket, site: string | undefined): SyscallResult {
     const { budget, clock, hooks } = this.machine;
     budget.spendCall(call);
+    // Closing a socket is part of giving up on it.
+    if (this.task === "timer" && call.name !== "release") this.task = "timer with calls";
     if (!this.alive) return undefined;
     clock.chargeCall(call.name === "fsync" || call.name === "fdatasync");
     try {

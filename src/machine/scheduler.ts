@@ -5,12 +5,16 @@
  */
 import type { Clock } from "./clock";
 import type { Process } from "./process";
+import type { SerialOrder } from "./serial-order";
 
 /** A process that keeps others waiting for this long is held, so that a spin lock sees its holder finish. */
 const FIRST_SLICE_US = 25_000;
 
 export class Scheduler {
   tasksRun = 0;
+  timersFired = 0;
+  /** If set, it alone decides when calls on the thread pool are made. */
+  serial: SerialOrder | undefined;
   private current: Process | undefined;
   private readonly held: Process[] = [];
   private sliceBeganUs = 0;
@@ -39,6 +43,7 @@ export class Scheduler {
 
   /** Lets one held process or delayed call go on. False if there is none. */
   release(): boolean {
+    if (this.serial) return this.held.shift() !== undefined || this.serial.release(this.nextWakeUs);
     const awake = (process: Process): boolean => !this.isHeld(process) && process.pausedUntilUs <= this.clock.nowUs;
     if (this.processes.some((process) => awake(process) && process.events.hurry())) return true;
     this.sliceBeganUs = this.clock.nowUs;

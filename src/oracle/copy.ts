@@ -28,6 +28,9 @@ function copyView(view: ArrayBufferView): unknown {
 const hidesFields = (value: object): boolean =>
   Symbol.toStringTag in value || (typeof value.constructor === "function" && /\.#/.test(String(value.constructor)));
 
+/** What a result holds that shows nothing of its contents. */
+export type Opaque = "a promise" | "a function" | `an instance of ${string}`;
+
 class Copier {
   /** Most values are one flat object, which needs no table. */
   private root: object | undefined;
@@ -36,7 +39,10 @@ class Copier {
 
   private readonly strict: boolean;
 
-  constructor(private readonly mode: "plain" | "result" | "expected") {
+  constructor(
+    private readonly mode: "plain" | "result" | "expected",
+    private readonly onOpaque?: (found: Opaque) => void,
+  ) {
     this.strict = mode === "plain";
   }
 
@@ -45,7 +51,7 @@ class Copier {
     if (this.strict && (typeof value === "function" || typeof value === "symbol")) {
       throw new NotPlainData(`a ${typeof value}`);
     }
-    if (typeof value === "function") return `[function ${value.name}]`;
+    if (typeof value === "function") return this.opaque("a function", `[function ${value.name}]`);
     if (typeof value !== "object" || value === null) return value;
     if (depth > MAX_DEPTH_LEVELS) {
       throw new BeyondLimits(`a value is nested more than ${MAX_DEPTH_LEVELS} levels deep`, "Use flatter data.");
@@ -92,13 +98,20 @@ class Copier {
   private copyInstance(value: object, depth: number): unknown {
     this.requireClass(value, "Object");
     if (value instanceof URL) return value.href;
-    if (value instanceof Promise) return "[promise]";
+    if (value instanceof Promise || typeof (value as PromiseLike<unknown>).then === "function")
+      return this.opaque("a promise", "[promise]");
     if (!(value instanceof Error) && Object.keys(value).length === 0) {
       if (Symbol.iterator in value) return this.copyItems(value as Iterable<unknown>, depth);
-      if (this.mode === "expected" && hidesFields(value))
-        throw new NotPlainData(`an instance of ${value.constructor.name}`);
+      if (hidesFields(value)) return this.opaque(`an instance of ${value.constructor?.name}`, {});
     }
     return this.copyFields(value, value instanceof Error ? { name: value.name, message: value.message } : {}, depth);
+  }
+
+  /** Such a value would be equal to any other of its kind. */
+  private opaque(found: Opaque, placeholder: unknown): unknown {
+    if (this.mode !== "result") throw new NotPlainData(found);
+    this.onOpaque?.(found);
+    return placeholder;
   }
 
   /** An iterator, or the like of `Headers`, has no fields, and would be equal to any other. */
@@ -135,6 +148,10 @@ export const copyPlain = <T>(value: T): T => (isPrimitive(value) ? value : (new 
 
 /** The structure of a result as it is now. An instance of a class becomes its own enumerable fields. */
 export const snapshot = (value: unknown): unknown => (isPrimitive(value) ? value : new Copier("result").copy(value, 0));
+
+/** A `snapshot` that also tells of each part that cannot be compared. */
+export const snapshotResult = (value: unknown, onOpaque: (found: Opaque) => void): unknown =>
+  isPrimitive(value) ? value : new Copier("result", onOpaque).copy(value, 0);
 
 /** A `snapshot` of what a model expects. Throws `NotPlainData` for an object that shows nothing, and so would match any. */
 export const expectation = (value: unknown): unknown =>

@@ -77,6 +77,11 @@ export class ModelOracle {
     this.catchUp();
   }
 
+  /** Returns to the first state, for a control run. Nothing may be under way. */
+  forget(): void {
+    this.worlds = this.worlds.slice(0, 1).map((world) => ({ ...world, state: this.rules.initial() }));
+  }
+
   /** Judges what was waiting for a result that has since been set. */
   catchUp(): void {
     for (let next = this.unjudged[0]; next && !this.failure; next = this.unjudged[0]) {

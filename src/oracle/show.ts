@@ -50,10 +50,5 @@ export function describeThrown(thrown: unknown): ThrownError {
   };
 }
 
-const SLIPS = /^Cannot (read|set) properties of|^Cannot destructure| is not (a function|iterable)/;
-
-/** Whether the JavaScript engine threw it, over a mistake that no code makes on purpose. */
-export const isSlip = ({ name, message }: ThrownError): boolean => name === "TypeError" && SLIPS.test(message);
-
 export const isListed = (error: ThrownError, codes: readonly string[] | undefined): boolean =>
   codes !== undefined && codes.some((listed) => listed === error.code || listed === error.name);

@@ -26,6 +26,8 @@ export interface FaultListener {
   /** A call of the process met an injected error, or a bad network. */
   harmed(process: Process, family: "ioError" | "network"): void;
   powerLoss(): void;
+  paused(ms: number): void;
+  called(process: Process, call: Syscall, result: SyscallResult): void;
   /** A fault makes recovery take up to this much longer. */
   delayed(ms: number): void;
   /** Whether so much is in doubt that only a power loss, which settles it, may still strike inside a step. */
@@ -175,6 +177,7 @@ export class Injector implements Hooks {
       : this.callFaults.execute(process, call, strike, pieceBytes);
     this.trace.addCall(process.pid, call, result);
     this.narrator?.called(process, call, target, result, site, harm, pieceBytes);
+    this.listener.called(process, call, result);
     if (!harm) return result;
     if (harm.first) this.note(harm.first, process, call.name);
     for (const activity of this.open) activity.struck ||= !activity.finished && counts(activity, process);
@@ -249,6 +252,7 @@ export class Injector implements Hooks {
     const { at } = fault;
     if (typeof at === "string") this.count(familyOfFault(fault), `after ${activity.name}`);
     else this.count(familyOfFault(fault), call ?? at.syscall, this.source.placeOf(new Origin(process?.origin)));
+    if (fault.kind === "pause") this.listener.paused(fault.ms);
     if (fault.kind === "pause" || fault.kind === "delay") this.listener.delayed(fault.ms);
   }
 

@@ -1,8 +1,8 @@
 /**
  * Tells the oracle what a model's processes do, and ends the run when it objects.
  *
- * A request whose caller has failed or died may still be on its way, or in a server's hands. So where processes are
- * connected, such a command stays open until every process that could hold it is dead.
+ * A request whose caller has failed or died may still be on its way, or in a server's hands, and work that timed out may
+ * still be going on. So such a command stays open until every process that could hold it is dead.
  */
 import type { Process } from "../machine/process";
 import type { ModelOracle } from "../oracle/model-oracle";
@@ -25,12 +25,17 @@ export class Ledger {
     return this.begin({ kind: "exit" }, process, "the exit");
   }
 
-  end(operation: Operation, at: number, result: Result): void {
-    const { connected, processes } = this.stage.machine;
+  end(operation: Operation, at: number, result: Result, caller?: Process): void {
+    const { machine, attribution } = this.stage;
+    const holders = machine.connected
+      ? machine.processes
+      : caller?.alive && attribution.hasTimedOut(caller)
+        ? [caller]
+        : [];
     const doubtful = result.status === "cut" || (result.status === "threw" && result.fault !== undefined);
-    if (connected && doubtful && operation.call.kind === "command" && processes.length > 0) {
+    if (doubtful && operation.call.kind === "command" && holders.length > 0) {
       operation.end = { at, result };
-      this.unanswered.push({ operation, holders: [...processes] });
+      this.unanswered.push({ operation, holders: [...holders] });
       this.oracle.catchUp();
     } else this.oracle.end(operation, at, result);
     this.heed();

@@ -1,8 +1,9 @@
 /** One of a model's processes through all its lives: opened, given commands, closed or killed, and opened again. */
 import type { Ending, Process } from "../machine/process";
 import { copyPlain, snapshot } from "../oracle/copy";
-import { threw, unhandled } from "../oracle/failures";
-import { describeThrown, isListed, isSlip, show, showError } from "../oracle/show";
+import { isLanguageError } from "../oracle/error-kinds";
+import { threw } from "../oracle/failures";
+import { describeThrown, isListed, show, showError } from "../oracle/show";
 import { weakest } from "../oracle/views";
 import type { Context, Guarantee } from "../spec/api";
 import type { ModelDefinition } from "../spec/definition";
@@ -13,6 +14,7 @@ import { DATA_DIR } from "../types/world";
 import type { Activity } from "./activity";
 import type { Guest, Settled } from "./guest";
 import type { Ledger } from "./ledger";
+import { copyResult } from "./results";
 import type { Stage } from "./stage";
 
 /** Timers that may fire after `close` has returned, before a process that will not drain is ended. */
@@ -67,6 +69,10 @@ export class Member {
     return this.phase === "down" || (this.phase === "up" && this.underway.size === 0 && this.responsive);
   }
 
+  get hasCommand(): boolean {
+    return [...this.underway.keys()].some((lane) => lane !== "own");
+  }
+
   canTake(client: number): boolean {
     return this.phase === "up" && !this.underway.has(client) && this.responsive;
   }
@@ -94,7 +100,7 @@ export class Member {
     );
   }
 
-  command(step: CommandStep, position: number, number: number, picked: unknown): void {
+  command(step: CommandStep, position: number | undefined, number: number | undefined, picked: unknown): void {
     const { name, args } = step;
     const title = (): string =>
       [name, Object.keys(args).length > 0 && show(args), picked !== undefined && `picked ${show(picked)}`]
@@ -102,12 +108,17 @@ export class Member {
         .join(" ");
     const activity = this.troupe.stage.begin(title, this.process, { position, number });
     this.observed = false;
-    this.perform(step.client, activity, { kind: "command", name, args, picked }, `step ${number}`, (spec, system) =>
-      spec.commands[name]?.run(system, copyPlain(args), {
-        dir: DATA_DIR,
-        process: this.index,
-        picked: snapshot(picked),
-      }),
+    this.perform(
+      step.client,
+      activity,
+      { kind: "command", name, args, picked },
+      number ? `step ${number}` : name,
+      (spec, system) =>
+        spec.commands[name]?.run(system, copyPlain(args), {
+          dir: DATA_DIR,
+          process: this.index,
+          picked: snapshot(picked),
+        }),
     );
   }
 
@@ -140,9 +151,10 @@ export class Member {
     const { stage } = this.troupe;
     const own = this.underway.get("own");
     if (own?.activity !== activity || own.operation) return false;
-    if (!(this.phase === "opening" && this.clearOrphans()) && !stage.excuses.isUnsettled(this.process)) return false;
+    if (!(this.phase === "opening" && this.clearOrphans()) && !stage.attribution.hasFaultedPeer(this.process))
+      return false;
     stage.narrator?.remark(this.process, "it is stuck after the fault, and is ended");
-    this.process?.end({ cause: "drained", status: 1 });
+    this.process?.end({ cause: "drained", status: 0 });
     return true;
   }
 
@@ -169,14 +181,15 @@ export class Member {
     const operation = ledger.begin(call, this.index, label);
     this.underway.set(lane, { activity, operation });
     const action = (guest: Guest): unknown => guest.withSpec<ModelDefinition>((spec) => run(spec, guest.system));
-    stage.call(activity, action, snapshot, (settled, at) => {
+    const who = call.kind === "command" ? `commands.${call.name}.run` : "observe.run";
+    stage.call(activity, action, copyResult(stage, who), (settled, at) => {
       this.underway.delete(lane);
       const result = this.conclude(activity, settled);
       const refused = result.status === "threw" && isListed(result.error, settings.refusals);
       if (
         result.status === "threw" &&
         !refused &&
-        (result.fault === "earlier" || lane === "own" || stage.excuses.isUnsettled(this.process))
+        (result.fault === "earlier" || lane === "own" || stage.attribution.hasFaultedPeer(this.process))
       )
         this.wantsRestart = true;
       if (lane === "own") {
@@ -185,7 +198,7 @@ export class Member {
         this.observed = result.status === "returned";
         this.troupe.recovering &&= !this.observed;
       }
-      ledger.end(operation, at, result);
+      ledger.end(operation, at, result, this.process);
       this.troupe.ended(call, result);
       stage.injector.returned(activity);
     });
@@ -202,8 +215,8 @@ export class Member {
     }
     const error = this.screen(settled.thrown);
     const refused = isListed(error, settings.refusals);
-    const fault = stage.excuses.faultBehind(error, this.process, activity.struck);
-    stage.end(activity, refused ? "refused" : fault ? "failed" : isSlip(error) ? "slipped" : "threw", () =>
+    const fault = stage.attribution.explain(settled.thrown, this.process, activity.struck);
+    stage.end(activity, refused ? "refused" : fault ? "failed" : isLanguageError(error) ? "slipped" : "threw", () =>
       refused ? `refused: ${error.code ?? error.name}` : `threw ${showError(error)}`,
     );
     return { status: "threw", error, fault };
@@ -275,18 +288,20 @@ export class Member {
 
   private classify(ending: Ending): { cause: ExitCause; guarantee: Guarantee } {
     const { stage, settings } = this.troupe;
-    const { kill } = settings.survives;
-    if (ending.cause === "drained") return { cause: "close", guarantee: "durable" };
     if (ending.cause === "powerLoss") return { cause: "powerLoss", guarantee: "durable" };
-    if (ending.cause === "exit")
-      stage.narrator?.remark(this.process, `it exits by itself (${ending.status}), which counts as a kill`);
-    if (ending.cause === "crash") {
-      const error = this.screen(ending.error);
-      const during = [...this.underway.values()].some(({ activity }) => activity.struck);
-      if (!stage.excuses.faultBehind(error, this.process, during) && !(this.phase === "opening" && this.clearOrphans()))
-        stage.stop(unhandled(error));
-      stage.narrator?.remark(this.process, `it dies of ${showError(error)}`);
-    }
-    return { cause: "kill", guarantee: weakest([kill]) };
+    const process = this.process as Process;
+    if (ending.cause === "crash")
+      stage.narrator?.remark(process, `it dies of ${showError(describeThrown(ending.error))}`);
+    else if (ending.cause === "exit") stage.narrator?.remark(process, `it exits by itself (${ending.status})`);
+    const fatal =
+      ending.cause === "crash" ? ending : ending.cause === "exit" && ending.status ? process.uncaught : undefined;
+    if (fatal) this.screen(fatal.error);
+    const during = [...this.underway.values()].some(({ activity }) => activity.struck);
+    // A program that has refused to open may well say so in its exit status.
+    const failure = this.refusal && ending.cause === "drained" ? undefined : stage.exits.judge(process, ending, during);
+    if (failure && !(this.phase === "opening" && this.clearOrphans())) stage.stop(failure);
+    const clean = ending.cause === "drained" || (ending.cause === "exit" && ending.status === 0 && this.closing);
+    if (clean) return { cause: "close", guarantee: "durable" };
+    return { cause: "kill", guarantee: weakest([settings.survives.kill]) };
   }
 }

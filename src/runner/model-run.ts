@@ -5,11 +5,11 @@ import { outcomeOf } from "../oracle/effects";
 import { hang, objected } from "../oracle/failures";
 import { ModelOracle } from "../oracle/model-oracle";
 import type { Rules } from "../oracle/rules";
-import { describeThrown, show, showError } from "../oracle/show";
+import { describeThrown, isListed, show, showError } from "../oracle/show";
 import type { ModelDefinition } from "../spec/definition";
 import type { Settings } from "../spec/settings";
 import { ensure } from "../types/errors";
-import type { Call } from "../types/history";
+import type { Call, ThrownError } from "../types/history";
 import type { RunOutcome } from "../types/outcome";
 import type { CommandStep, Plan, Step } from "../types/plan";
 import { mix } from "../types/random";
@@ -19,6 +19,7 @@ import type { Judge } from "./judge";
 import { Ledger } from "./ledger";
 import { Member } from "./member";
 import type { Answer, Troupe } from "./member";
+import { probeRefusal } from "./refusal-probe";
 import { Situations } from "./situations";
 import { Stage } from "./stage";
 import type { StageOptions } from "./stage";
@@ -35,11 +36,14 @@ export class ModelRun implements Troupe {
   readonly seed: number;
   corrupted = false;
   recovering = false;
-  private readonly oracle: ModelOracle;
+  /** Some command began while another was under way. */
+  overlapped = false;
+  readonly oracle: ModelOracle;
   private readonly members: Member[];
   /** The member whose life each of the spec's processes is or was. */
   private readonly owners = new Map<Process, number>();
   private commands = 0;
+  private latest: Answer | undefined;
 
   constructor(
     private readonly plan: Plan,
@@ -87,6 +91,54 @@ export class ModelRun implements Troupe {
     return this.stage.outcome(this.oracle.compared);
   }
 
+  /** A run of other steps from the same start, without a story. */
+  another(steps: readonly Step[]): ModelRun {
+    return new ModelRun({ ...this.plan, steps }, this.rules, this.judge, { ...this.stage.options, narrate: false });
+  }
+
+  *takeSteps(from = 0, to = this.plan.steps.length): Routine {
+    // When the faults have left too many states possible, the run is cut short and judged, and not given up on.
+    for (let position = from; position < to && !this.oracle.overgrown; position++) {
+      const step = this.plan.steps[position] as Step;
+      yield* step.op === "command" ? this.command(step, position) : this.take(step, position);
+    }
+  }
+
+  *allIdle(): Routine {
+    yield* this.stage.until(() => this.members.every((member) => member.idle));
+  }
+
+  /** Ends every process cleanly. Whichever opens next is observed. */
+  *closeAll(): Routine {
+    for (const member of this.members) yield* this.bringDown(member);
+    if (this.stage.killChildren()) yield* this.stage.until(() => true);
+    this.recovering = true;
+  }
+
+  /** Without faults, all must open and agree. */
+  *finish(): Routine {
+    yield* this.allIdle();
+    this.stage.injector.freeDisk();
+    const living = this.members.filter((member) => member.phase === "up");
+    for (const member of living) yield* this.inspect(member);
+    const unseen = this.members.find((member) => member.phase === "down" && member.lives > 0) ?? this.members[0];
+    if (unseen && (living.length === 0 || this.recovering)) yield* this.inspect(unseen);
+  }
+
+  /** Calls a command that is not in the plan. Gives its refusal, if it is refused. A `silent` one is left out of the story. */
+  *attempt(step: CommandStep, silent = false): Routine<"accepted" | "not run" | ThrownError> {
+    const { narrator } = this.stage;
+    const told = narrator?.length ?? 0;
+    this.latest = undefined;
+    yield* this.command(step, undefined);
+    yield* this.allIdle();
+    const answer = this.latest as Answer | undefined;
+    if (answer?.status !== "threw") return answer ? "accepted" : "not run";
+    if (!isListed(answer.error, this.settings.refusals)) return "accepted";
+    if (silent) narrator?.forgetSince(told);
+    return answer.error;
+  }
+
   tableChanged(): void {
     const { invariant } = this.definition;
     if (!invariant) return;
@@ -102,6 +154,7 @@ export class ModelRun implements Troupe {
 
   ended(call: Call, result: Answer): void {
     const { situations, injector } = this.stage;
+    if (call.kind === "command") this.latest = result;
     if (!situations || situations.allOccurred) return;
     const [command, args] = call.kind === "command" ? [call.name, call.args] : ["observe", {}];
     situations.look(
@@ -111,10 +164,12 @@ export class ModelRun implements Troupe {
   }
 
   /** A child may have held any part of the state, or none. So its end may count as its member's, or not. */
-  private childEnded(child: Process, { cause }: Ending): void {
+  private childEnded(child: Process, ending: Ending): void {
     this.tableChanged();
-    const guarantee =
-      cause === "drained" || cause === "powerLoss" ? "durable" : (this.settings.survives.kill ?? "durable");
+    const { cause } = ending;
+    // A child that exits with success has had its chance to save, so no weaker promise applies.
+    const clean = cause === "drained" || (cause === "exit" && ending.status === 0);
+    const guarantee = clean || cause === "powerLoss" ? "durable" : (this.settings.survives.kill ?? "durable");
     this.stage.later(() => {
       this.recovering ||= cause === "kill";
       for (const member of this.members) member.observed &&= cause !== "kill";
@@ -129,18 +184,9 @@ export class ModelRun implements Troupe {
   }
 
   private *play(): Routine {
-    const { steps } = this.plan;
-    // The engine's own faults made an overgrown doubt, so the run is cut short and judged, and not given up on.
-    for (let position = 0; position < steps.length && !this.oracle.overgrown; position++) {
-      const step = steps[position] as Step;
-      yield* step.op === "command" ? this.command(step, position) : this.take(step, position);
-    }
-    yield* this.stage.until(() => this.members.every((member) => member.idle));
-    this.stage.injector.freeDisk();
-    const living = this.members.filter((member) => member.phase === "up");
-    for (const member of living) yield* this.inspect(member);
-    const unseen = this.members.find((member) => member.phase === "down" && member.lives > 0) ?? this.members[0];
-    if (unseen && (living.length === 0 || this.recovering)) yield* this.inspect(unseen);
+    yield* this.takeSteps();
+    yield* this.finish();
+    if (!this.oracle.overgrown) yield* probeRefusal(this);
     this.ledger.closeAll();
   }
 
@@ -161,10 +207,10 @@ export class ModelRun implements Troupe {
     member.open({ position, reusePid: step.reusePid, observe });
   }
 
-  private *command(step: CommandStep, position: number): Routine {
+  private *command(step: CommandStep, position: number | undefined): Routine {
     const { stage } = this;
     const member = this.member(step.process);
-    const number = ++this.commands;
+    const number = position === undefined ? undefined : ++this.commands;
     for (let eager = step.eager; ; eager = true) {
       yield* stage.until(() => member.phase === "down" || member.canTake(step.client), eager);
       // A crash that was left over from the step before strikes here, and then the process must be opened again.
@@ -178,9 +224,10 @@ export class ModelRun implements Troupe {
       const states = this.oracle.possibleStates();
       const state = states[mix(this.seed) % states.length];
       if (!state || !states.every((each) => this.rules.allows(step.name, each, step.args, step.process)))
-        return stage.skip(position);
+        return stage.skip(position ?? -1);
       picked = this.rules.pick(step.name, state, step.args);
     }
+    this.overlapped ||= this.members.some((each) => each.hasCommand);
     member.command(step, position, number, picked);
   }
 
@@ -203,11 +250,10 @@ export class ModelRun implements Troupe {
 
   private *corrupt(step: Step & { op: "corrupt" }, position: number): Routine {
     if (this.corrupted) return;
-    for (const member of this.members) yield* this.bringDown(member);
-    if (this.stage.killChildren()) yield* this.stage.until(() => true);
+    yield* this.closeAll();
     const damage = this.stage.injector.corrupt(step);
     if (!damage) return;
-    this.corrupted = this.recovering = true;
+    this.corrupted = true;
     this.oracle.hear({ kind: "corruption", at: this.stage.now });
     this.stage.record(position, damage.step, damage.files);
   }
@@ -235,11 +281,11 @@ export class ModelRun implements Troupe {
     for (let falseStarts = 0; falseStarts < MAX_FALSE_STARTS;) {
       if (member.wantsRestart) {
         yield* this.bringDown(member);
-        if (stage.killChildren((child) => !child.ancestor.alive && stage.excuses.isHarmed(child)))
+        if (stage.killChildren((child) => !child.ancestor.alive && stage.attribution.isFaulted(child)))
           yield* this.quiet(member);
       }
       if (member.phase === "up") return true;
-      if (stage.excuses.isHarmed(member.process) || stage.excuses.isUnsettled(member.process))
+      if (stage.attribution.isFaulted(member.process) || stage.attribution.hasFaultedPeer(member.process))
         stage.injector.freeDisk();
       const others = this.members.filter((other) => other.phase !== "down");
       member.open({ observe: this.recovering || member.lives > 0 });

@@ -54,6 +54,16 @@ export class Narrator {
     return this.crash?.after ?? this.disk.image();
   }
 
+  /** The number of lines so far. */
+  get length(): number {
+    return this.lines.length;
+  }
+
+  /** Drops the later lines. Their steps must have ended. */
+  forgetSince(length: number): void {
+    this.lines.length = length;
+  }
+
   readonly locate = (): string | undefined => {
     if (this.callsNoted > MAX_CALLS_NOTED) return undefined;
     const stack = captureStack();

@@ -17,14 +17,15 @@ import { minus, plus } from "../types/lists";
 import type { Doubt, RunOutcome, StepRecord } from "../types/outcome";
 import type { Step } from "../types/plan";
 import { Activity } from "./activity";
+import { DrainDeadline } from "./drain";
 import { showDuration } from "./duration";
-import { Excuses } from "./excuses";
+import { Exits } from "./exits";
+import { FaultAttribution } from "./fault-attribution";
 import { Guest, settle } from "./guest";
 import type { Settled } from "./guest";
 import { explainHalt } from "./halts";
 import { Injector } from "./injector";
 import type { FaultListener } from "./injector";
-import { Lingering } from "./lingering";
 import { Narrator } from "./narrator";
 import type { Situations } from "./situations";
 import type { Source } from "./source";
@@ -34,6 +35,8 @@ import { Trace } from "./trace";
 export interface Snapshot {
   disk: Disk;
   nowUs: number;
+  /** A process that wrote it was ended while it still had timers to fire. */
+  cutShort?: boolean;
 }
 
 export interface StageOptions {
@@ -42,13 +45,15 @@ export interface StageOptions {
   from: Snapshot;
   firstPid: number;
   narrate?: boolean;
+  /** One of `DRAIN_LEVELS_TIMERS`. */
+  drainTimers?: number | undefined;
   api?: object;
 }
 
 /** What is played on a stage. */
 export interface Script {
   steps?: readonly Step[];
-  listener?: Partial<Omit<FaultListener, "delayed">>;
+  listener?: Partial<Omit<FaultListener, "delayed" | "paused" | "called">>;
   /** May unstick the run, before time leaps on or a hang is declared. True if it did something. */
   rescue?: (activity: Activity) => boolean;
 }
@@ -76,14 +81,19 @@ export class Stage {
   readonly narrator: Narrator | undefined;
   readonly trace: Trace;
   readonly records: StepRecord[];
-  readonly excuses = new Excuses();
+  readonly attribution: FaultAttribution;
+  readonly exits: Exits;
+  readonly unchecked: Doubt[] = [];
   readonly recoveriesUs: number[] = [];
   situations: Situations | undefined;
   failure: Failure | undefined;
   doubt: Doubt | undefined;
+  /** Whether any process has drawn a random number. */
+  drewRandomness = false;
+  private cutShort: boolean;
   private readonly inbox: (() => void)[] = [];
   private running: readonly Activity[] = [];
-  private readonly lingering = new Map<Process, Lingering>();
+  private readonly draining = new Map<Process, DrainDeadline>();
   /** Patience is counted from here: the latest step, or the end of the latest clock fault. */
   private calmSinceUs: number;
   private owedUs = 0;
@@ -98,6 +108,9 @@ export class Stage {
     const clock = new Clock(from.nowUs);
     const disk = from.disk.fork(() => clock.wallMs, steps.some(losesPower));
     this.machine = new Machine({ disk, clock, limits: settings.limits, concurrent: settings.processes > 1, firstPid });
+    this.attribution = new FaultAttribution(this.machine.processes);
+    this.exits = new Exits(this.attribution, settings);
+    this.cutShort = from.cutShort ?? false;
     this.trace = new Trace(source.root);
     this.narrator = options.narrate ? new Narrator(source, disk, settings.processes) : undefined;
     this.calmSinceUs = clock.nowUs;
@@ -109,20 +122,26 @@ export class Stage {
     }));
     const hearing: FaultListener = {
       harmed: (process, family) => {
-        this.excuses.harm(process);
-        if (this.machine.connected) this.excuses.unsettle(this.machine.processes);
+        this.attribution.errorInjected(process);
         listener?.harmed?.(process, family);
       },
       powerLoss: () => listener?.powerLoss?.(),
       saturated: () => listener?.saturated?.() ?? false,
-      childStarted: (child) => listener?.childStarted?.(child),
+      paused: (ms) => this.attribution.paused(clock.nowUs + toMicroseconds(ms)),
+      called: (process, call, result) => this.attribution.called(process, call, result),
+      childStarted: (child) => {
+        this.attribution.started(child);
+        listener?.childStarted?.(child);
+      },
       childEnded: (child, ending) => {
-        this.mourn(child, ending);
+        this.attribution.ended(child, ending);
+        this.later(() => this.failIf(this.exits.judgeChild(child, ending)));
         listener?.childEnded?.(child, ending);
       },
       delayed: (ms) => void (this.owedUs += toMicroseconds(ms)),
     };
     this.machine.hooks = this.injector = new Injector(this.machine, source, this.trace, hearing, this.narrator);
+    this.machine.hooks.sensed = (what) => void (this.drewRandomness ||= what === "randomness");
   }
 
   get now(): number {
@@ -136,7 +155,7 @@ export class Stage {
 
   snapshot(): Snapshot {
     const { nowUs, wallMs } = this.machine.clock;
-    return { disk: this.machine.disk.clone(() => wallMs), nowUs };
+    return { disk: this.machine.disk.clone(() => wallMs), nowUs, cutShort: this.cutShort };
   }
 
   /** Runs `routine` until it ends or the run is decided. Then its processes are stopped, unless they are to `stay`. */
@@ -159,6 +178,8 @@ export class Stage {
     return {
       failure,
       doubt,
+      unchecked: this.unchecked,
+      cutShort: this.cutShort,
       steps,
       hash: this.trace.hash,
       fired: injector.fired,
@@ -167,6 +188,7 @@ export class Stage {
       situations: this.situations?.occurred,
       calls: injector.calls,
       tasks: this.machine.scheduler.tasksRun,
+      timers: this.machine.scheduler.timersFired,
       compared,
       story,
       image: this.narrator?.image,
@@ -177,6 +199,10 @@ export class Stage {
   stop(failure?: Failure): never {
     this.failure = failure;
     throw CURTAIN;
+  }
+
+  failIf(failure: Failure | undefined): void {
+    if (failure) this.stop(failure);
   }
 
   later(handle: () => void): void {
@@ -200,7 +226,7 @@ export class Stage {
         seed,
         boot: (kernel) => new Guest(kernel, source, { api, programs }, readStored),
         onEnd: (ending) => {
-          this.mourn(process, ending);
+          this.attribution.ended(process, ending);
           this.later(() => onEnd(ending));
         },
       },
@@ -208,9 +234,7 @@ export class Stage {
     );
     process.reusesPids = reuse !== undefined;
     this.narrator?.started(process, index);
-    // A server that has met an error may go on failing, whoever asks it.
-    if (this.machine.connected && this.machine.processes.some((other) => this.excuses.isHarmed(other)))
-      this.excuses.unsettle([process]);
+    this.attribution.started(process);
     return process;
   }
 
@@ -225,7 +249,7 @@ export class Stage {
   begin(
     title: () => string,
     process: Process | undefined,
-    kind: { position?: number | undefined; shielded?: boolean; number?: number },
+    kind: { position?: number | undefined; shielded?: boolean; number?: number | undefined },
   ): Activity {
     const { position = -1, shielded = false, number } = kind;
     const activity = new Activity(title, process, shielded, this.script.steps?.[position], this.records[position]);
@@ -294,7 +318,8 @@ export class Stage {
   /** The process ends when its event loop drains, or else once this many more timers have fired. */
   retire(process: Process, timers: number): void {
     process.endWhenDrained();
-    this.lingering.set(process, new Lingering(process, timers));
+    const effort = (): number => this.machine.scheduler.tasksRun + this.injector.calls;
+    this.draining.set(process, new DrainDeadline(process, Math.max(timers, this.options.drainTimers ?? 0), effort));
   }
 
   /** Runs the machine until `ready` holds and, unless `eager`, nothing else is left to do at this moment. */
@@ -304,7 +329,7 @@ export class Stage {
       this.deliver();
       const isReady = ready();
       if (isReady && spare-- <= 0) return;
-      if (this.lingering.size > 0) this.dismiss(({ outOfTasks }) => outOfTasks);
+      if (this.draining.size > 0) this.dismiss(({ outOfTasks }) => outOfTasks);
       if (scheduler.runNext()) {
         yield;
         for (let work = this.machine.takeHostWork(); work; work = this.machine.takeHostWork()) yield work;
@@ -325,11 +350,6 @@ export class Stage {
     yield* this.until(() => clock.nowUs >= endUs || (!whole && spent()), false, endUs);
   }
 
-  private mourn(process: Process, { cause }: Ending): void {
-    const injected = cause === "kill" || (cause !== "drained" && this.excuses.isHarmed(process));
-    if (injected && this.machine.connected) this.excuses.unsettle(this.machine.processes);
-  }
-
   private deliver(): void {
     for (let handle = this.inbox.shift(); handle; handle = this.inbox.shift()) handle();
     const { halted } = this.machine;
@@ -345,6 +365,9 @@ export class Stage {
     const { scheduler } = this.machine;
     const targetUs = Math.min(scheduler.nextWakeUs, limitUs);
     const { recoverWithinMs } = this.options.settings;
+    // A process that is given time to drain gets all that its timers ask for.
+    if (this.options.drainTimers && this.draining.size > 0 && this.running.length === 0 && targetUs < Infinity)
+      this.calmSinceUs = Math.max(this.calmSinceUs, targetUs);
     const late = targetUs > this.calmSinceUs + this.owedUs + toMicroseconds(recoverWithinMs);
     if (this.dismiss(({ outOfTimers }) => late || outOfTimers)) return;
     const overdue = (activity: Activity): boolean => late || this.leaps - activity.firstLeap > MAX_LEAPS_IN_WAIT;
@@ -362,13 +385,15 @@ export class Stage {
     );
   }
 
-  private dismiss(due: (lingering: Lingering) => boolean): boolean {
+  private dismiss(due: (deadline: DrainDeadline) => boolean): boolean {
     let any = false;
-    for (const [process, lingering] of this.lingering) {
-      if (process.alive && !due(lingering)) continue;
-      this.lingering.delete(process);
-      any ||= process.alive;
-      if (process.alive) this.narrator?.remark(process, "it does not end by itself, and is ended");
+    for (const [process, deadline] of this.draining) {
+      if (process.alive && !due(deadline)) continue;
+      this.draining.delete(process);
+      if (!process.alive) continue;
+      any = true;
+      this.cutShort ||= process.runnable || process.wakesAtUs < Infinity;
+      this.narrator?.remark(process, "it does not end by itself, and is ended");
       process.finish();
     }
     return any;

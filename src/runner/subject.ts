@@ -3,20 +3,24 @@ import type { Patch } from "../loader";
 import { Disk } from "../machine/disk";
 import { pump } from "../machine/pump";
 import type { Routine } from "../machine/pump";
+import { ENDLESS_WORK } from "../oracle/failures";
 import { Rules } from "../oracle/rules";
 import type { Definition } from "../spec/definition";
 import { settingsOf } from "../spec/settings";
 import type { Settings } from "../spec/settings";
-import { UsageError } from "../types/errors";
+import { UsageError, ensure } from "../types/errors";
 import type { Limits } from "../types/limits";
 import type { RunOutcome } from "../types/outcome";
-import type { Plan } from "../types/plan";
+import type { Family, Plan } from "../types/plan";
 import { DATA_DIR, EPOCH_MS } from "../types/world";
 import type { FsProfile } from "../types/world";
+import { DRAIN_LEVELS_TIMERS } from "./drain";
 import { loadJudge } from "./judge";
 import type { Judge } from "./judge";
+import { runWithLoss } from "./loss-control";
+import type { Loss, LossResult } from "./loss-control";
 import { ModelRun } from "./model-run";
-import { ScenarioTrial } from "./scenario-trial";
+import { ScenarioTrial } from "./scenario/trial";
 import { runAlone } from "./solo";
 import { Source } from "./source";
 import { Stage } from "./stage";
@@ -27,6 +31,8 @@ export interface RunOptions {
   narrate?: boolean;
   /** Stricter limits, which make a hang cheaper to shrink. */
   limits?: Limits;
+  /** A failing run is made again with at most this many timers for a process that was cut short. */
+  maxDrainTimers?: number;
 }
 
 const SETUP_PID = 900;
@@ -36,9 +42,9 @@ const FIRST_PIDS = 7000;
 export class Subject {
   readonly definition: Definition;
   readonly settings: Settings;
-  private readonly prepared = new Map<FsProfile, Snapshot>();
+  private readonly prepared = new Map<string, Snapshot>();
   private readonly trial: ScenarioTrial | undefined;
-  private readonly play: (plan: Plan, options: StageOptions) => Routine<RunOutcome>;
+  private readonly rules: Rules | undefined;
 
   private constructor(
     readonly source: Source,
@@ -48,13 +54,8 @@ export class Subject {
     const { definition, consult } = judge;
     this.definition = definition;
     this.settings = settingsOf(definition);
-    if (definition.kind === "model") {
-      const rules = new Rules(definition, consult);
-      this.play = (plan, options) => new ModelRun(plan, rules, judge, options).run();
-    } else {
-      const trial = (this.trial = new ScenarioTrial(definition, judge));
-      this.play = (plan, options) => trial.run(plan, options);
-    }
+    if (definition.kind === "model") this.rules = new Rules(definition, consult);
+    else this.trial = new ScenarioTrial(definition, judge);
   }
 
   /** `file` is a real, absolute path. Throws a `UsageError` if it holds no valid spec. */
@@ -73,33 +74,72 @@ export class Subject {
   }
 
   /** A routine, so that a caller can pump many runs at once. */
-  *run(plan: Plan, { narrate, limits }: RunOptions = {}): Routine<RunOutcome> {
-    const { source } = this;
-    this.onRun?.();
-    try {
-      const from = this.prepared.get(plan.fs) ?? (yield* this.prepare(plan.fs));
-      const settings = limits ? { ...this.settings, limits } : this.settings;
-      return yield* this.play(plan, {
-        source,
-        settings,
-        from,
-        firstPid: LOWEST_PID + (plan.seed % FIRST_PIDS),
-        narrate,
-      });
-    } catch (error) {
-      throw this.placed(error);
+  *run(plan: Plan, { maxDrainTimers = Infinity, ...options }: RunOptions = {}): Routine<RunOutcome> {
+    let outcome = yield* this.runOnce(plan, options, 0);
+    // What the engine cut short is never blamed on the code.
+    for (const drainTimers of DRAIN_LEVELS_TIMERS.slice(1)) {
+      const { failure, cutShort } = outcome;
+      if (!failure || failure.signature === ENDLESS_WORK || !cutShort || drainTimers > maxDrainTimers) break;
+      const patient = yield* this.runOnce(plan, options, drainTimers);
+      // A heartbeat that runs into a limit has shown that it never ends.
+      if (patient.doubt || patient.failure?.signature === ENDLESS_WORK) break;
+      // One that has still not ended, in a run that still fails, would only make the story longer.
+      if (!patient.failure || !patient.cutShort) outcome = patient;
     }
+    return outcome;
+  }
+
+  /** A control run of a model: before the step at `position`, all restart and meet this `loss`. */
+  *runWithLoss(plan: Plan, position: number, loss: Loss): Routine<LossResult> {
+    return yield* this.staged(plan, {}, 0, (options) => {
+      ensure(this.rules, "only a model has commands to lose");
+      const disks = { changes: options.from, everything: blank(this.source, plan.fs), model: undefined };
+      return runWithLoss(new ModelRun(plan, this.rules, this.judge, options), position, disks[loss]);
+    });
+  }
+
+  /** Whether a scenario's `check` is content when `family` has struck and all that the workload acknowledged is gone. */
+  *acceptsLoss(plan: Plan, family: Family): Routine<boolean> {
+    return yield* this.staged(plan, {}, 0, (options) => {
+      ensure(this.trial, "only a scenario has a check");
+      return this.trial.acceptsLoss(plan, options, [options.from, blank(this.source, plan.fs)], family);
+    });
   }
 
   /** Makes what later runs cover the same, whichever runs this worker has made before. */
   *resetCoverage(fs: FsProfile): Routine {
     try {
-      if (!this.prepared.has(fs)) yield* this.prepare(fs);
+      yield* this.prepare(fs, 0);
     } catch (error) {
       throw this.placed(error);
     }
-    this.trial?.forgetLesson();
+    this.trial?.forget();
     this.source.loader.census.reset();
+  }
+
+  private runOnce(plan: Plan, options: RunOptions, drainTimers: number): Routine<RunOutcome> {
+    const { rules, trial, judge } = this;
+    return this.staged(plan, options, drainTimers, (staging) =>
+      rules ? new ModelRun(plan, rules, judge, staging).run() : (trial as ScenarioTrial).run(plan, staging),
+    );
+  }
+
+  private *staged<Result>(
+    plan: Plan,
+    { narrate, limits }: RunOptions,
+    drainTimers: number,
+    play: (options: StageOptions) => Routine<Result>,
+  ): Routine<Result> {
+    const { source } = this;
+    this.onRun?.();
+    try {
+      const from = yield* this.prepare(plan.fs, drainTimers);
+      const settings = limits ? { ...this.settings, limits } : this.settings;
+      const firstPid = LOWEST_PID + (plan.seed % FIRST_PIDS);
+      return yield* play({ source, settings, from, firstPid, narrate, drainTimers });
+    } catch (error) {
+      throw this.placed(error);
+    }
   }
 
   private placed(error: unknown): unknown {
@@ -109,12 +149,20 @@ export class Subject {
   }
 
   /** `setup` runs once, and every run starts from a copy of the disk that it left. */
-  private *prepare(fs: FsProfile): Routine<Snapshot> {
+  private *prepare(fs: FsProfile, drainTimers: number): Routine<Snapshot> {
     const { source, settings } = this;
+    const [hasty, own] = [this.prepared.get(`${fs} 0`), this.prepared.get(`${fs} ${drainTimers}`)];
+    if (own ?? (hasty && !hasty.cutShort)) return (own ?? hasty) as Snapshot;
     let from = blank(source, fs);
     if (this.definition.setup) {
-      source.loader.census.reset();
-      const stage = new Stage({ source, settings: { ...settings, processes: 1 }, from, firstPid: SETUP_PID });
+      if (!hasty) source.loader.census.reset();
+      const stage = new Stage({
+        source,
+        settings: { ...settings, processes: 1 },
+        from,
+        firstPid: SETUP_PID,
+        drainTimers,
+      });
       yield* runAlone(
         stage,
         "setup",
@@ -122,9 +170,9 @@ export class Subject {
         true,
       );
       from = stage.snapshot();
-      source.loader.census.pin();
+      if (!hasty) source.loader.census.pin();
     }
-    this.prepared.set(fs, from);
+    this.prepared.set(`${fs} ${drainTimers}`, from);
     return from;
   }
 }

@@ -1,13 +1,14 @@
 /** Gives each block of a campaign its planner. */
 import type { Routine } from "../machine/pump";
 import type { Subject } from "../runner/subject";
-import type { RunOutcome } from "../types/outcome";
+import type { Doubt, RunOutcome } from "../types/outcome";
 import type { Step } from "../types/plan";
 import { mix } from "../types/random";
 import { Arguments } from "./arguments";
 import { ModelPlanner } from "./model-planner";
 import type { Brief, Planner } from "./planner";
 import { ScenarioPlanner, enumerate, surveyPlan } from "./scenario-planner";
+import { checkVacuity } from "./vacuity";
 
 interface Survey {
   outcome: RunOutcome;
@@ -16,6 +17,8 @@ interface Survey {
 
 export class Explorer {
   readonly args: Arguments;
+  /** Why the spec cannot pass, if it would not notice lost data. Known once there is a planner. */
+  vacuity: Doubt | undefined;
   private checked = false;
   private survey: Survey | undefined;
 
@@ -35,6 +38,7 @@ export class Explorer {
     const { definition, settings } = this.subject;
     if (definition.kind === "scenario") this.survey ??= yield* this.takeSurvey();
     else if (!this.checked) this.args.requirePurity(definition.commands);
+    if (!this.checked) this.vacuity = yield* checkVacuity(this.subject, this.brief, this.args);
     this.checked = true;
     yield* this.subject.resetCoverage(this.brief.fs);
     if (definition.kind === "model") return new ModelPlanner(definition, settings, this.brief, this.args);

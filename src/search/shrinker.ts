@@ -2,6 +2,7 @@
 import type { Routine } from "../machine/pump";
 import { same } from "../oracle/compare";
 import { ENDLESS_WORK, WRONG_VIEW } from "../oracle/failures";
+import { DRAIN_LEVELS_TIMERS } from "../runner/drain";
 import type { RunOptions, Subject } from "../runner/subject";
 import type { Failure } from "../types/history";
 import type { RunOutcome } from "../types/outcome";
@@ -33,6 +34,8 @@ export const asRun = (plan: Plan, outcome: RunOutcome): Plan => ({
 });
 
 class Shrinker {
+  /** In the run of `best`, a process was ended before it had drained. */
+  cutShort = false;
   private runs = 0;
   private effort = 0;
   private changes = 0;
@@ -40,7 +43,7 @@ class Shrinker {
   constructor(
     private readonly subject: Subject,
     public best: Plan,
-    private signature: string,
+    public signature: string,
     private readonly options: ShrinkOptions & RunOptions & { maxRuns: number },
   ) {}
 
@@ -65,7 +68,10 @@ class Shrinker {
   private readonly run = (plan: Plan): Routine<RunOutcome> => this.measured(plan);
 
   private *measured(plan: Plan): Routine<RunOutcome> {
-    const outcome = yield* this.subject.run(plan, { limits: this.options.limits });
+    const outcome = yield* this.subject.run(plan, {
+      limits: this.options.limits,
+      maxDrainTimers: this.options.maxDrainTimers,
+    });
     this.runs += 1;
     this.effort += outcome.calls + outcome.tasks;
     return outcome;
@@ -78,6 +84,7 @@ class Shrinker {
     if (!kept) return false;
     this.best = asRun(plan, outcome);
     this.signature = signature;
+    this.cutShort = outcome.cutShort;
     this.changes += 1;
     return true;
   }
@@ -214,12 +221,13 @@ export function* shrink(
   const limits = endless
     ? { work: lower(own.work), calls: lower(own.calls), tasks: lower(own.tasks), bytesWritten: lower(own.bytesWritten) }
     : undefined;
-  const shrinker = new Shrinker(subject, plan, signature, {
-    ...options,
-    limits,
-    maxRuns: endless ? MAX_HANG_RUNS : MAX_RUNS,
-  });
-  yield* shrinker.shrink(outcome);
-  if (!endless || (yield* subject.run(shrinker.best)).failure?.signature === signature) return shrinker.best;
+  // Waiting for a process that never drains is slow, so that too is left to the confirmation if it can be.
+  for (const maxDrainTimers of endless ? [0] : DRAIN_LEVELS_TIMERS.slice(0, -1)) {
+    const maxRuns = endless ? MAX_HANG_RUNS : MAX_RUNS;
+    const shrinker = new Shrinker(subject, plan, signature, { ...options, limits, maxDrainTimers, maxRuns });
+    yield* shrinker.shrink(outcome);
+    if (!endless && !shrinker.cutShort) return shrinker.best;
+    if ((yield* subject.run(shrinker.best)).failure?.signature === shrinker.signature) return shrinker.best;
+  }
   return asRun(plan, outcome);
 }

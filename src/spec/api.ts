@@ -134,6 +134,8 @@ export interface ModelSpec<State, System, View> {
   clients?: number;
   /** Stand-ins for programs that are not Node, such as `{ git: "./fake-git.js" }`. Paths are relative to the spec. */
   programs?: Readonly<Record<string, string>>;
+  /** Programs that are meant to crash when run as a child process, by the end of their path: `["flaky-worker.js"]`. */
+  mayCrash?: readonly string[];
   /** How much one step may do before it counts as endless. Raise one only for code that really needs more. */
   limits?: Partial<Limits>;
 }
@@ -147,7 +149,7 @@ export interface ScenarioSpec<View> {
   /** Runs in a fresh process after the workload has ended, however it ended. Returns plain data. */
   recover: (context: Context) => Awaitable<View>;
   /** Throws if `view` is wrong. Replaces the learned states; required when `processes` > 1. */
-  check?: (view: View, facts: { acked: number }) => undefined | void;
+  check?: (view: View, facts: { acked: number; faults: FaultCounts }) => undefined | void;
   /** Situations that some run must reach, or the verdict is inconclusive. Each is asked about the recovered view. */
   sometimes?: Readonly<Record<string, (view: View, facts: { acked: number; faults: FaultCounts }) => boolean>>;
   survives?: Survives;
@@ -156,6 +158,8 @@ export interface ScenarioSpec<View> {
   processes?: number;
   /** Stand-ins for programs that are not Node, such as `{ git: "./fake-git.js" }`. Paths are relative to the spec. */
   programs?: Readonly<Record<string, string>>;
+  /** Programs that are meant to crash when run as a child process, by the end of their path: `["flaky-worker.js"]`. */
+  mayCrash?: readonly string[];
   /** How much the workload may do before it counts as endless. Raise one only for code that really needs more. */
   limits?: Partial<Limits>;
 }

@@ -23,6 +23,7 @@ export interface Settings {
   jumpMs: number;
   network: { guarantee: Guarantee; delayMs: number };
   programs: Readonly<Record<string, string>>;
+  mayCrash: readonly string[];
   limits: Limits;
 }
 
@@ -46,6 +47,7 @@ export function settingsOf(definition: Definition): Settings {
       delayMs: (typeof network === "object" ? network.delayMs : undefined) ?? DEFAULT_NETWORK_DELAY_MS,
     },
     programs: definition.programs ?? {},
+    mayCrash: definition.mayCrash ?? [],
     limits: { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)) },
   };
 }

@@ -69,6 +69,7 @@ const COMMON = {
   ),
   processes: optional(whole(1, MAX_PROCESSES)),
   programs: optional(programs),
+  mayCrash: optional(listOf(text("worker.js"), '["worker.js"]')),
   sometimes: optional(sometimes),
   limits: optional(shape({ work: limit, calls: limit, tasks: limit, bytesWritten: limit })),
 };
@@ -137,7 +138,7 @@ const scenario = shape(
     ...COMMON,
     workload: fn("({ dir, ack }) => ..."),
     recover: fn("({ dir }) => ..."),
-    check: optional(fn("(view, { acked }) => ...")),
+    check: optional(fn("(view, { acked, faults }) => ...")),
   },
   "the scenario",
 );

@@ -16,7 +16,7 @@ export type Call =
 
 export type Result =
   | { status: "returned"; value: unknown }
-  /** `fault`: an I/O error was injected during the call, or earlier in the life of its process. */
+  /** `fault`: a fault struck during the call, or earlier in the life of its process, and can have caused the throw. */
   | { status: "threw"; error: ThrownError; fault?: "during" | "earlier" }
   /** Its process died first. */
   | { status: "cut"; fault?: "during" }
@@ -39,6 +39,8 @@ export type FailureKind =
   | "wrong-result"
   | "unexpected-throw"
   | "unhandled-error"
+  | "unexpected-exit"
+  | "blocked"
   | "hang"
   | "invariant"
   | "check-failed";

@@ -38,6 +38,8 @@ export interface StepRecord {
 export interface Doubt {
   problem: string;
   remedy: string;
+  /** If given, it matters only while one of these families is injected. */
+  families?: readonly string[];
 }
 
 /** 64 bits, as two unsigned halves. */
@@ -46,6 +48,10 @@ export type TraceHash = readonly [number, number];
 export interface RunOutcome {
   failure?: Failure | undefined;
   doubt?: Doubt | undefined;
+  /** What the spec kept this run from checking. The search goes on, but can no longer end in a pass. */
+  unchecked: readonly Doubt[];
+  /** A process was ended while it still had timers to fire. */
+  cutShort: boolean;
   steps: StepRecord[];
   hash: TraceHash;
   fired: Partial<Record<Family, number>>;
@@ -59,10 +65,14 @@ export interface RunOutcome {
   calls: number;
   /** Tasks of the event loop. With `calls`, a measure of what the run cost that is the same on every machine. */
   tasks: number;
+  /** Of those tasks, how many were timers. */
+  timers: number;
   /** Results and views that could have shown a bug. */
   compared: number;
   /** For a scenario without `check`: whether any two of its learned views differ. */
   viewsDiffer?: boolean;
+  /** For a scenario: how often `ack()` was called, and whether the workload takes it at all. */
+  acks?: { count: number; taken: boolean };
   story?: Story;
   /** With a story: its `disk` in full. */
   image?: StoredEntry[] | undefined;

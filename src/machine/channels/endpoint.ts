@@ -21,6 +21,8 @@ export interface Delivery {
 
 export class Endpoint {
   peer: Endpoint | undefined;
+  /** For a client's end of a socket, the listener that it connected to. */
+  listener: Endpoint | undefined;
   /** Runs when its last holder lets go. */
   onClose: (() => void) | undefined;
   private holders = 0;
@@ -39,6 +41,11 @@ export class Endpoint {
 
   get isSocket(): boolean {
     return this.kind === "tcp" || this.kind === "unix";
+  }
+
+  /** Whether it is a server's end of a socket. */
+  get accepted(): boolean {
+    return this.peer?.listener !== undefined;
   }
 
   get nextDueUs(): number {

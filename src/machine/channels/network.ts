@@ -45,6 +45,7 @@ export class Network {
     if (listener instanceof Errno) return listener;
     const [client, server] = Endpoint.pair("path" in address ? "unix" : "tcp");
     const port = "path" in address ? 0 : this.freePort();
+    client.listener = listener;
     listener.push({ type: "connection", endpoint: server, port });
     return { endpoint: client, port };
   }

@@ -76,6 +76,7 @@ export class Lifecycle {
   }
 
   uncaught(error: unknown, origin: Origin, promise?: Promise<unknown>): void {
+    this.kernel.noteUncaught?.(error);
     try {
       if (this.offer(error, origin, promise)) return;
     } catch (thrown) {

@@ -1,0 +1,157 @@
+/**
+ * What a crash leaves must not block the next attempt. If the workload can run again on the undisturbed disks on both sides
+ * of the crash, then it must be able to on the crashed one, after `recover` and given time.
+ */
+import type { Routine } from "../../machine/pump";
+import { same } from "../../oracle/compare";
+import { UsageError } from "../../types/errors";
+import type { Failure } from "../../types/history";
+import type { Plan } from "../../types/plan";
+import { showDuration } from "../duration";
+import type { Snapshot, StageOptions } from "../stage";
+import { ReferenceRun } from "./reference-run";
+import { ScenarioRun } from "./run";
+
+/** So that a second run has no pid of the first. */
+const PID_SHIFT = 500;
+/** Attempts after the time for recovery has passed. One that fails may clear the way for the next. */
+const LATE_ATTEMPTS = 2;
+const NOTE =
+  "It does run again on the disk that an undisturbed run leaves. Clear or reuse what an interrupted run left behind.";
+
+/** `acks` is undefined if the workload failed. */
+interface Attempt {
+  acks: number | undefined;
+  after: Snapshot;
+}
+
+function* again(run: ScenarioRun, seed: string): Routine<number> {
+  const acks = yield* run.workAgain(seed);
+  yield* run.recover("recover");
+  return acks;
+}
+
+/** On a copy of the disk. Nothing, if the engine cannot tell how it goes. */
+function* attempt(
+  plan: Plan,
+  options: StageOptions,
+  number: number,
+  recoverFirst = false,
+): Routine<Attempt | undefined> {
+  const firstPid = options.firstPid + PID_SHIFT * (number + 1);
+  const run = new ScenarioRun({ ...plan, steps: [] }, { ...options, firstPid, narrate: false });
+  let acks: number | undefined;
+  function* play(): Routine {
+    if (recoverFirst) yield* run.recover("recover");
+    yield* run.endRecovery();
+    acks = yield* again(run, `${plan.seed}/again/${number}`);
+  }
+  try {
+    yield* run.stage.play(play());
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+  return run.stage.doubt ? undefined : { acks: run.stage.failure ? undefined : acks, after: run.stage.snapshot() };
+}
+
+/** A failed write leaves what a crash would. A failed clean-up is left out, since no code can do anything about it. */
+function wasInterrupted({ stage: { injector }, completed }: ScenarioRun): boolean {
+  const { kill, powerLoss, corruption } = injector.fired;
+  const errors = injector.sites.filter(({ family }) => family === "ioError");
+  const failedWrite = !completed && errors.length > 0 && errors.every(({ call }) => call === "write");
+  return !corruption && (kill !== undefined || powerLoss !== undefined || failedWrite);
+}
+
+export class Reruns {
+  private reference: ReferenceRun | undefined;
+  /** The acks of a second run on each of the reference run's disks, or undefined if it fails there. */
+  private readonly undisturbed = new Map<number, number | undefined>();
+
+  /** Goes on in the run's own machine if it finds the workload blocked, so that the story shows it. */
+  *check(run: ScenarioRun, view: unknown): Routine {
+    if (!wasInterrupted(run)) return;
+    const { stage, plan } = run;
+    const { options } = stage;
+    const due = yield* this.acksDue(run, view, false);
+    if (due === undefined) return;
+    yield* run.endRecovery();
+    const waitMs =
+      options.settings.recoverWithinMs + stage.owedMs + options.settings.jumpMs * +run.suffered.has("clock");
+    let from = stage.snapshot();
+    for (let number = 0; number <= LATE_ATTEMPTS; number++) {
+      const result = yield* attempt(plan, { ...options, from }, number);
+      if (!result || (result.acks ?? -1) >= due) return;
+      from = { ...result.after, nowUs: result.after.nowUs + waitMs * 1000 };
+    }
+    const mayLose = Object.values(options.settings.survives).some((promise) => promise !== "durable");
+    if (mayLose && (yield* this.acksDue(run, view, true)) === undefined) return;
+
+    stage.narrator?.remark(undefined, `${showDuration(waitMs)} pass`);
+    yield* stage.pass(waitMs, true);
+    try {
+      if ((yield* again(run, `${plan.seed}/again/0`)) < due) stage.stop(gaveUp());
+    } finally {
+      stage.failure &&= blocked(stage.failure);
+    }
+  }
+
+  /**
+   * The fewest acks that a second run must make, 0 or 1. Nothing, if it need not run at all. The disk at an ack may hold a
+   * lock that a whole run would release, so where the view is as before or after a whole run, those two disks decide.
+   */
+  private *acksDue(run: ScenarioRun, view: unknown, rolledBack: boolean): Routine<number | undefined> {
+    const { plan, stage } = run;
+    const workloads = Array.from({ length: stage.options.settings.processes }, (_, process) => ({
+      op: "workload" as const,
+      process,
+    }));
+    const calm = { ...plan, seed: 0, steps: workloads };
+    const reference = (this.reference ??= yield* ReferenceRun.record(calm, {
+      ...stage.options,
+      firstPid: PID_SHIFT,
+      narrate: false,
+    }));
+    if (reference.broken) return undefined;
+    const last = Math.min(run.acked + 1, reference.end);
+    const around = Array.from({ length: rolledBack ? last + 1 : 2 }, (_, back) => last - back);
+    const due = yield* this.fewestAcks(reference, around);
+    if (due !== undefined) return due;
+    for (const position of [0, reference.end]) {
+      const look = yield* reference.look(position);
+      if ("view" in look && same(look.view, view)) return yield* this.fewestAcks(reference, [0, reference.end]);
+    }
+    return undefined;
+  }
+
+  private *fewestAcks(reference: ReferenceRun, positions: readonly number[]): Routine<number | undefined> {
+    let fewest = 1;
+    for (const position of positions) {
+      if (!this.undisturbed.has(position)) {
+        const options = { ...reference.options, from: reference.snapshots[position] as Snapshot };
+        this.undisturbed.set(position, (yield* attempt(reference.plan, options, 0, true))?.acks);
+      }
+      const acks = this.undisturbed.get(position);
+      if (acks === undefined) return undefined;
+      fewest = Math.min(fewest, acks);
+    }
+    return fewest;
+  }
+}
+
+const gaveUp = (): Failure => ({
+  kind: "blocked",
+  signature: "",
+  headline: "",
+  allowed: [],
+  actual: "it returns without an ack",
+  notes: [],
+});
+
+const blocked = (failure: Failure): Failure => ({
+  ...failure,
+  kind: "blocked",
+  signature: `blocked ${failure.signature}`,
+  headline: "what the fault left behind keeps the workload from running again",
+  notes: [...failure.notes, NOTE],
+});

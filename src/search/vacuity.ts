@@ -1,0 +1,71 @@
+/**
+ * Would the spec pass a store that keeps nothing? Control runs secretly take the stored data away at a restart, to see
+ * whether the spec objects. They depend on the seed alone, and are no part of the campaign's count.
+ */
+import type { Routine } from "../machine/pump";
+import type { Loss } from "../runner/loss-control";
+import type { Subject } from "../runner/subject";
+import type { ModelDefinition } from "../spec/definition";
+import type { Doubt } from "../types/outcome";
+import type { Family } from "../types/plan";
+import type { Arguments } from "./arguments";
+import { ModelPlanner } from "./model-planner";
+import type { Brief } from "./planner";
+import { surveyPlan } from "./scenario-planner";
+
+const MAX_CONTROL_RUNS = 60;
+/** Of a run without faults, so many steps come before the loss, and the same again after it. */
+const MAX_CONTROL_STEPS = 30;
+
+const PROBLEM =
+  "the spec would pass a store that keeps nothing: it did not object when the disk was emptied at a restart";
+const BLIND_MODEL: Doubt = {
+  problem: PROBLEM,
+  remedy:
+    'Add observe, or a command that returns what is stored. If nothing need be kept, promise "prefix" or "opens", or drop it in onExit.',
+};
+const BLIND_CHECK: Doubt = {
+  problem: PROBLEM,
+  remedy: 'Make check compare the view with acked. If nothing need be kept, promise "prefix" or "opens".',
+};
+
+function* modelIsBlind(
+  subject: Subject,
+  definition: ModelDefinition,
+  brief: Brief,
+  args: Arguments,
+  durable: boolean,
+): Routine<boolean> {
+  const planner = new ModelPlanner(definition, subject.settings, { ...brief, families: [] }, args);
+  let everChanged = false;
+  for (let run = 0; run < MAX_CONTROL_RUNS; run++) {
+    const { steps, ...plan } = planner.plan(run);
+    const before = steps.slice(0, MAX_CONTROL_STEPS);
+    const after = before.filter(({ op }) => op === "command").reverse();
+    // Where an empty store is allowed, it is enough that the spec knows stored data from none.
+    const losses: Loss[] = durable ? ["changes"] : ["changes", "model"];
+    // A model that never changes can only be about what `setup` stored.
+    if (definition.setup && !everChanged && run === MAX_CONTROL_RUNS - 1) losses.push("everything");
+    for (const loss of losses) {
+      const result = yield* subject.runWithLoss({ ...plan, steps: [...before, ...after] }, before.length, loss);
+      if (result.objected || result.droppedOnExit) return false;
+      everChanged ||= result.changed;
+    }
+  }
+  return true;
+}
+
+export function* checkVacuity(subject: Subject, brief: Brief, args: Arguments): Routine<Doubt | undefined> {
+  const { definition, settings } = subject;
+  const { kill, powerLoss, ioError, corruption } = settings.survives;
+  const promises: Partial<Record<Family, string>> = { kill, powerLoss, ioError, corruption: corruption && "prefix" };
+  const promising = (guarantee: string): Family | undefined =>
+    brief.families.find((family) => promises[family] === guarantee);
+  const durable = promising("durable");
+  if (definition.kind === "scenario") {
+    const blind = definition.check && durable && (yield* subject.acceptsLoss(surveyPlan(brief, settings), durable));
+    return blind ? BLIND_CHECK : undefined;
+  }
+  const keepsSomething = durable ?? promising("prefix");
+  return keepsSomething && (yield* modelIsBlind(subject, definition, brief, args, !!durable)) ? BLIND_MODEL : undefined;
+}

@@ -200,6 +200,13 @@ describe("each kind of failure is named, and shrunk to its minimum", () => {
       model(adding('run: (file) => { add.run(file); Promise.reject(new Error("stray")); }')),
       { steps: 1, actual: "Error: stray" },
     ],
+    "unexpected-exit": [model(adding("run: () => process.exit(3)")), { steps: 1, faults: [], actual: "exit status 3" }],
+    blocked: [
+      scenario(
+        'workload: ({ dir, ack }) => (fs.mkdirSync(dir + "/lock"), write(dir + "/count", 1), fs.rmdirSync(dir + "/lock"), ack())',
+      ),
+      { steps: 1, faults: ["kill"] },
+    ],
     invariant: [model("processes: 2, invariant: ({ processes }) => assert.ok(processes.length < 2)"), { steps: 0 }],
     "check-failed": [scenario("check: (view) => assert.equal(view, 2)"), { steps: 1, faults: ["kill"] }],
   };

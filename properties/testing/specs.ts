@@ -48,3 +48,18 @@ export function campaign<Name extends string>(sources: Record<Name, string>, fla
     return result.report.tests.find((test: { file: string }) => test.file === fileOf(name));
   };
 }
+
+/** For each case: its spec, its verdict, and words that the report must hold. */
+export function testVerdicts(cases: Record<string, [string, string, RegExp?]>, runs = 100) {
+  const sources = Object.fromEntries(Object.entries(cases).map(([name, [source]]) => [name, source]));
+  const verdict = campaign<string>(sources, ["--runs", String(runs)]);
+  test.each(Object.keys(cases))("%s", (name) => {
+    const [, status, words = /^/] = cases[name]!;
+    const { failures, inconclusive, ...report } = verdict(name);
+    const told = [...failures.map(({ story }: any) => story), ...inconclusive.map(({ problem }: any) => problem)].join(
+      "\n",
+    );
+    expect(`${report.status}\n${told}`).toMatch(new RegExp(`^${status}\n`));
+    expect(told).toMatch(words);
+  });
+}

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { firstDifference, keyOf, same } from "./compare";
 import { copyPlain } from "./copy";
-import { sameWhereStable } from "./stable";
 
 /** So few values that two draws are often equal, or nearly. */
 const { value: small } = fc.letrec((tie) => ({
@@ -70,42 +69,6 @@ describe("cycles", () => {
     const bury = (value: unknown) => Array.from({ length: 40 }).reduce((inner) => [inner], value);
     const [one, two] = [{ n: 1 }, { n: 2 }];
     expect(same(bury([new Set([one, { n: 2 }]), one]), bury([new Set([two, { n: 1 }]), two]))).toBe(false);
-  });
-});
-
-describe("sameWhereStable", () => {
-  const [expected, twin] = [100, 200].map((at) => ({ text: "a", at }));
-
-  test.each([
-    [{ text: "a", at: 300 }, true],
-    [{ text: "b", at: 100 }, false],
-    [{ text: "a", at: null }, false],
-    [{ text: "a" }, false],
-    [{ text: "a", at: 100, more: 1 }, false],
-  ])("%j gives %s", (actual, fits) => {
-    expect(sameWhereStable(actual, expected, twin)).toBe(fits);
-  });
-
-  test.each([
-    ['{"v":1,"at":"2026-01-05T09:00:00.9Z"}', true],
-    ['{"v":0,"at":"2026-01-05T09:00:00.1Z"}', false],
-    ['{"v":1,"at":"2026-', false],
-    ["", false],
-  ])("the text %j gives %s", (actual, fits) => {
-    const [first, second] = ["2026-01-05T09:00:00.1Z", "2027-04-16T11:28:33.5Z"].map((at) =>
-      JSON.stringify({ v: 1, at }),
-    );
-    expect(sameWhereStable(actual, first, second)).toBe(fits);
-  });
-
-  test("texts with different numbers of words bind their common ends", () => {
-    const fits = (actual: string) => sameWhereStable(actual, "<a b>", "<c>");
-    expect(["<d e f>", "<d", "d>", ""].map(fits)).toEqual([true, false, false, false]);
-  });
-
-  test("random bytes that agree in one place by chance bind only their length", () => {
-    const fits = (...bytes: number[]) => sameWhereStable(Buffer.from(bytes), Buffer.of(1, 7), Buffer.of(2, 7));
-    expect([fits(3, 4), fits(3)]).toEqual([true, false]);
   });
 });
 

@@ -1,4 +1,4 @@
-import { judgeView, weakest } from "./views";
+import { allowedViews, batchesIn, weakest } from "./views";
 import type { Aftermath } from "./views";
 
 /** Before the workload, at four acks of which the third changed nothing, and at the end. */
@@ -11,17 +11,21 @@ test.each<[Partial<Aftermath>, string[]]>([
   [{ acked: 4 }, ["abc", "abcd"]],
   [{ acked: 4, completed: true }, ["abcd"]],
   [{ acked: 1, guarantee: "prefix" }, ["", "a", "ab"]],
-  [{ acked: 1, guarantee: "opens" }, ["", "a", "ab", "abc", "abcd", "invented"]],
   [{ acked: 3, rollback: 1 }, ["a", "ab", "abc"]],
   [{ acked: 4, rollback: 1, completed: true }, ["abc", "abcd"]],
 ])("%j allows %j", (aftermath, allowed) => {
-  const candidates = [...new Set(VIEWS), "invented"];
-  expect(candidates.filter((view) => !judgeView(view, VIEWS, { ...CALM, ...aftermath }))).toEqual(allowed);
+  expect([...new Set(allowedViews(VIEWS, { ...CALM, ...aftermath }).map((at) => VIEWS[at]))]).toEqual(allowed);
 });
 
-test("an older view is lost data, and any other a wrong state", () => {
-  const kinds = ["", "abc", "invented"].map((view) => judgeView(view, VIEWS, { ...CALM, acked: 1 })?.kind);
-  expect(kinds).toEqual(["lost-write", "wrong-state", "wrong-state"]);
+test("changes that overlap reach further ahead", () => {
+  expect(allowedViews(VIEWS, { ...CALM, acked: 1 }, 3)).toEqual([1, 2, 3, 4]);
+});
+
+test("acks with one view are a batch only if they may be for one write", () => {
+  const batch = { before: "a", after: "ab", changes: 2, required: 1, inOrder: false };
+  expect(batchesIn(VIEWS, [2, 3], "durable", () => true)).toEqual([batch]);
+  expect(batchesIn(VIEWS, [2, 3], "durable", () => false)).toEqual([]);
+  expect(batchesIn(VIEWS, [3, 4], "durable", () => true)).toEqual([]);
 });
 
 test("after several faults the weakest guarantee applies", () => {

@@ -81,6 +81,12 @@ export class Exits {
     return diedOf(fatal.error, `the child process ${name} died of a programming error`, note);
   }
 
+  /** Whether it stopped because of an injected error. Then the promise about that error applies, and not that about kills. */
+  stoppedOnError(process: Process, ending: Ending): boolean {
+    const failed = ending.cause === "crash" || failingStatus(process, ending) !== undefined;
+    return failed && this.attribution.isFaulted(process);
+  }
+
   private mayCrash({ argv: [, file = "node"] }: Process): boolean {
     return this.settings.mayCrash.some((name) => `/${file}`.endsWith(`/${name.replace(/^\.?\//, "")}`));
   }

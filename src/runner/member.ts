@@ -302,6 +302,9 @@ export class Member {
     if (failure && !(this.phase === "opening" && this.clearOrphans())) stage.stop(failure);
     const clean = ending.cause === "drained" || (ending.cause === "exit" && ending.status === 0 && this.closing);
     if (clean) return { cause: "close", guarantee: "durable" };
-    return { cause: "kill", guarantee: weakest([settings.survives.kill]) };
+    return {
+      cause: "kill",
+      guarantee: stage.exits.stoppedOnError(process, ending) ? "durable" : weakest([settings.survives.kill]),
+    };
   }
 }

@@ -168,7 +168,10 @@ export class ModelRun implements Troupe {
     this.tableChanged();
     const { cause } = ending;
     // A child that exits with success has had its chance to save, so no weaker promise applies.
-    const clean = cause === "drained" || (cause === "exit" && ending.status === 0);
+    const clean =
+      cause === "drained" ||
+      (cause === "exit" && ending.status === 0) ||
+      this.stage.exits.stoppedOnError(child, ending);
     const guarantee = clean || cause === "powerLoss" ? "durable" : (this.settings.survives.kill ?? "durable");
     this.stage.later(() => {
       this.recovering ||= cause === "kill";

@@ -146,7 +146,16 @@ export class LearnedViews {
     if (fit === "unclear") stage.unchecked.push(UNCLEAR);
     if (fit !== "differs") return undefined;
 
-    const lost = (yield* this.fitAny(controls, view, [...older.keys()], variance, false)) === "fits";
+    const acknowledged = {
+      before: views[0],
+      after: views[older.length],
+      changes: older.length,
+      required: 0,
+      inOrder: false,
+    };
+    const lost =
+      (yield* this.fitAny(controls, view, [...older.keys()], variance, false)) === "fits" ||
+      (this.overlapping && fitsBatch(view, acknowledged) === "fits");
     const failure = wrongView(view, views, allowed, lost);
     if (lost && this.early?.certain)
       failure.notes.push("The change reaches the disk only after ack() has been called.");

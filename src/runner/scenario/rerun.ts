@@ -116,12 +116,13 @@ export class Reruns {
     const last = Math.min(run.acked + 1, reference.end);
     const around = Array.from({ length: rolledBack ? last + 1 : 2 }, (_, back) => last - back);
     const due = yield* this.fewestAcks(reference, around);
-    if (due !== undefined) return due;
+    if (due === 1) return due;
     for (const position of [0, reference.end]) {
       const look = yield* reference.look(position);
-      if ("view" in look && same(look.view, view)) return yield* this.fewestAcks(reference, [0, reference.end]);
+      if ("view" in look && same(look.view, view))
+        return (yield* this.fewestAcks(reference, [0, reference.end])) ?? due;
     }
-    return undefined;
+    return due;
   }
 
   private *fewestAcks(reference: ReferenceRun, positions: readonly number[]): Routine<number | undefined> {

@@ -228,7 +228,7 @@ export class ScenarioRun {
     stage.failIf(stage.exits.judge(process, ending, activity.struck));
     if (ending.cause === "drained") return;
     this.completed = false;
-    if (ending.cause !== "powerLoss") this.suffered.add("kill");
+    if (ending.cause !== "powerLoss" && !stage.exits.stoppedOnError(process, ending)) this.suffered.add("kill");
     if (!settled) stage.end(activity, "cut", () => "");
   }
 

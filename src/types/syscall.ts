@@ -33,6 +33,9 @@ export interface DirectoryEntry {
   type: number;
 }
 
+/** Why Node makes no fsync after a write, although the program passed `flush: true`. */
+export type IgnoredFlush = "utf8" | "handle";
+
 type Owner = { uid: number; gid: number };
 type Times = { atimeMs: number; mtimeMs: number };
 
@@ -42,8 +45,8 @@ interface FileCalls {
   close: [{ fd: number }, void];
   /** The result is never changed afterwards, by the disk or by the caller. */
   read: [{ fd: number; length: number; position: number | null }, Uint8Array];
-  /** `data` still belongs to the caller: the disk copies what it keeps. */
-  write: [{ fd: number; data: Uint8Array; position: number | null }, number];
+  /** `data` still belongs to the caller: the disk copies what it keeps. `ignoredFlush` is for hints alone. */
+  write: [{ fd: number; data: Uint8Array; position: number | null; ignoredFlush?: IgnoredFlush | undefined }, number];
   fsync: [{ fd: number }, void];
   fdatasync: [{ fd: number }, void];
   ftruncate: [{ fd: number; length: number }, void];

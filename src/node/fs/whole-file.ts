@@ -3,6 +3,7 @@ import { Errno } from "../../types/syscall";
 import * as parse from "./arguments";
 import type { Options } from "./arguments";
 import { codedError, systemError, throwIfAborted } from "./errors";
+import { type Flush, flushOf, flushOfHandle } from "./flush";
 import { ftruncate, open } from "./metadata";
 import { isFile } from "./stats";
 import { attempt, perform, thenClose, type Caller, type Operation, type Steps } from "./steps";
@@ -72,15 +73,22 @@ export function* readFile(caller: Caller, file: unknown, given: unknown): Steps<
   return yield* thenClose(caller, fd, readToEnd(caller, fd, options));
 }
 
-function* writeBytes(caller: Caller, fd: number, bytes: Uint8Array, signal: AbortSignal | undefined): Steps<void> {
+function* writeBytes(
+  caller: Caller,
+  fd: number,
+  bytes: Uint8Array,
+  signal: AbortSignal | undefined,
+  flush: Flush,
+): Steps<void> {
   // Only the callback form makes a call for no bytes.
   if (bytes.length === 0 && caller.form !== "callback") return;
   const limit = caller.form === "promise" ? CHUNK_BYTES : Infinity;
+  const ignoredFlush = flush === "yes" || flush === "no" ? undefined : flush;
   let written = 0;
   do {
     throwIfAborted(signal);
     const data = written === 0 && bytes.length <= limit ? bytes : bytes.subarray(written, written + limit);
-    written += yield* perform({ name: "write", fd, data, position: null });
+    written += yield* perform({ name: "write", fd, data, position: null, ignoredFlush });
   } while (written < bytes.length);
 }
 
@@ -96,7 +104,13 @@ async function* chunksOf(source: Source): AsyncGenerator<unknown, void> {
   for await (const chunk of source) yield chunk;
 }
 
-function* writeSource(caller: Caller, fd: number, source: Source, { encoding, signal }: Options): Steps<void> {
+function* writeSource(
+  caller: Caller,
+  fd: number,
+  source: Source,
+  { encoding, signal }: Options,
+  flush: Flush,
+): Steps<void> {
   const chunks = chunksOf(source);
   const next = (): { name: "await"; value: unknown } => ({ name: "await", value: chunks.next() });
   try {
@@ -106,7 +120,7 @@ function* writeSource(caller: Caller, fd: number, source: Source, { encoding, si
       const bytes = ArrayBuffer.isView(chunk)
         ? parse.toBuffer(chunk)
         : Buffer.from(chunk, (encoding || "utf8") as "utf8");
-      yield* writeBytes(caller, fd, bytes, signal);
+      yield* writeBytes(caller, fd, bytes, signal, flush);
       throwIfAborted(signal);
     }
   } catch (error) {
@@ -124,27 +138,24 @@ function* writeContent(
   fd: number,
   content: Uint8Array | Source,
   options: Options,
-  flush: boolean,
+  flush: Flush,
 ): Steps<void> {
   const signal = signalOf(caller, options);
   throwIfAborted(signal);
-  if (ArrayBuffer.isView(content)) yield* writeBytes(caller, fd, content as Uint8Array, signal);
-  else yield* writeSource(caller, fd, content, options);
-  if (flush) yield* perform({ name: "fsync", fd });
+  if (ArrayBuffer.isView(content)) yield* writeBytes(caller, fd, content as Uint8Array, signal, flush);
+  else yield* writeSource(caller, fd, content, options, flush);
+  if (flush === "yes") yield* perform({ name: "fsync", fd });
 }
 
-const toFlush = (options: Options): boolean => parse.toBoolean(options.flush ?? undefined, "options.flush");
-
-/** Node checks `flush` here and then ignores it. */
 export const writeHandle: Operation = (caller, fd, data, given) => {
   const options = parse.toOptions(given);
-  toFlush(options);
-  return writeContent(caller, parse.toFd(fd), toContent(caller, data, options), options, false);
+  const flush = flushOfHandle(options);
+  return writeContent(caller, parse.toFd(fd), toContent(caller, data, options), options, flush);
 };
 
 function* store(caller: Caller, file: unknown, data: unknown, given: unknown, defaultFlag: string): Steps<void> {
   const options = parse.toOptions(given);
-  const flush = toFlush(options);
+  const flush = flushOf(caller, data, options);
   const content = toContent(caller, data, options);
   if (takesFd(caller, file)) return yield* writeContent(caller, parse.toFd(file), content, options, flush);
   throwIfAborted(signalOf(caller, options));

@@ -1,4 +1,5 @@
 import { testBoth, withCode } from "./testing/both-sides";
+import { KernelDouble } from "./testing/kernel-double";
 
 testBoth("iterating over a Dir lists it and closes it", async (fs, dir) => {
   fs.mkdirSync(`${dir}/d/e`, { recursive: true });
@@ -23,4 +24,11 @@ testBoth("async reads take turns, and shut out sync ones", async (fs, dir) => {
   expect(await Promise.all(reads)).toEqual([expect.objectContaining({ name: "a" }), null]);
   await opened.close();
   expect(opened.path).toBe(dir);
+});
+
+test("a Dir gives its entries neither sorted nor as they were made", () => {
+  const { fs } = new KernelDouble();
+  for (const name of ["1", "2"]) fs.writeFileSync(name, "");
+  const opened = fs.opendirSync(".");
+  expect([opened.readSync()?.name, opened.readSync()?.name]).toEqual(["2", "1"]);
 });

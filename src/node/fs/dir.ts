@@ -15,8 +15,9 @@ interface Entry {
   type: number;
 }
 
+/** Only `readdir` sorts. A real `Dir` has no order, so this one has the order that code is least likely to count on. */
 function* entriesOf(parent: string): Steps<Entry[]> {
-  return (yield* list(parent, "opendir")).map(({ name, type }) => ({ parent, name, type }));
+  return (yield* list(parent, "opendir")).map(({ name, type }) => ({ parent, name, type })).reverse();
 }
 
 export function* opendir({ kernel }: Caller, given: unknown, settings: unknown): Steps<Dir> {

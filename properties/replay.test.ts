@@ -89,6 +89,26 @@ test("files of format version 1 still replay, with every fault that they hold", 
   expect(Object.keys(faults_fired).filter((family) => faults_fired[family] > 0)).toHaveLength(5);
 });
 
+test("files of format version 1 leave exactly the disks that they were saved with", () => {
+  const { tests } = replay(["properties/fixtures/format-1-disks", "--exact"]);
+  const disks = tests.map(({ failures }: any) => /^ {2}disk +(.*)$/m.exec(failures[0].story)?.[1]);
+  const withoutLog = "index 10000 B, latest 9 B, log 0 B, new/, new/mail 9 B, tmp/";
+  expect(disks).toEqual([withoutLog, "index 10000 B, latest 4 B, log 10000 B, new/, new/mail 4 B, tmp/", withoutLog]);
+  expect(JSON.stringify(tests)).not.toMatch(/has zeros|has mode/);
+});
+
+test("files of format version 2 replay, with their details", () => {
+  expect(replay(["properties/fixtures/format-2", "--exact"]).tests).toMatchObject([
+    { status: "fail", failures: [{ story: expect.stringContaining("log has zeros in place of bytes 0 to 4095") }] },
+    { status: "pass", inconclusive: [] },
+  ]);
+});
+
+test("the search finds a page missing from an append, and shrinks the crash to that one page", () => {
+  const [{ story }] = fuzz("properties/fixtures/format-2/marker.scenario.mjs", ["--runs", "300"]).test.failures;
+  expect(story).toMatch(/log has zeros in place of bytes (0 to 4095|4096 to 8191|8192 to 12287|12288 to 16383),/);
+});
+
 test("a BOM, CRLF and spaces in paths make no difference to a spec, a counterexample or a patch", () => {
   const windows = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
   const names = ["settings.ts", "settings.model.ts", "sync-folder.patch"].map((name) => `examples/${name}`);

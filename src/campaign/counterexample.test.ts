@@ -6,9 +6,8 @@ import { UsageError } from "../types/errors";
 import type { Plan } from "../types/plan";
 import { formatCounterexample, parseCounterexample } from "./counterexample";
 
-const fixture = (name: string) =>
-  fs.readFileSync(path.join(__dirname, "../../properties/fixtures/format-1", name), "utf8");
-const MODEL = fixture("model.json");
+const fixture = (name: string) => fs.readFileSync(path.join(__dirname, "../../properties/fixtures", name), "utf8");
+const MODEL = fixture("format-1/model.json");
 const parse = (text: string) => parseCounterexample(text, "saved.json");
 
 /** Tells apart all that a model could: types, prototypes, holes, the order of keys, and every code unit. */
@@ -52,10 +51,26 @@ test.each<[string, unknown]>([
   expect(exactly(roundTrip({ $: value }))).toBe(exactly({ $: value }));
 });
 
+test.each(["model.json", "gap.json"])("%s of format version 2 is written again with the same steps", (name) => {
+  const text = fixture(`format-2/${name}`);
+  expect(JSON.parse(formatCounterexample(parse(text)))).toEqual(JSON.parse(text));
+});
+
 describe("format version 1", () => {
-  test.each(["model.json", "scenario.json"])("%s is written again with the same steps", (name) => {
-    const text = fixture(name);
-    expect(JSON.parse(formatCounterexample(parse(text))).steps).toEqual(JSON.parse(text).steps);
+  test.each(["model.json", "scenario.json"])("%s is written again with all that its steps held", (name) => {
+    const text = fixture(`format-1/${name}`);
+    const written = formatCounterexample(parse(text));
+    expect(JSON.parse(written).steps).toMatchObject(JSON.parse(text).steps);
+    expect(parse(written)).toEqual(parse(text));
+  });
+
+  test("its power losses take no details, and its full disks are preallocated", () => {
+    const faults = parse(MODEL).plan.steps.flatMap((step) => step.faults ?? []);
+    expect(faults.filter(({ kind }) => kind === "powerLoss" || kind === "diskFull")).toMatchObject([
+      { kind: "diskFull", preallocated: true },
+      { image: [1, 0], details: [] },
+      { image: "harshest", details: [] },
+    ]);
   });
 
   test("its arguments keep their meaning", () => {

@@ -2,13 +2,13 @@
 import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from "../spec/rules";
 import type { Rule } from "../spec/rules";
 import { UsageError } from "../types/errors";
-import type { Plan, Step } from "../types/plan";
+import type { Fault, Plan, Step } from "../types/plan";
 import { DAMAGE_KINDS } from "../types/world";
 import { SYSCALL_NAMES } from "../search/errnos";
 import { UnreadableValue, decode, encode } from "./codec";
 
 const FORMAT = "powercut-counterexample";
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 const MAX_STEPS = 100_000;
 const MAX_MS = 1e13;
 
@@ -47,12 +47,12 @@ const union =
 
 const fault = union("kind", {
   kill: { at: moment, pages: optional(count), child: optional(count) },
-  powerLoss: { at: moment, image: choices },
+  powerLoss: { at: moment, image: choices, details: optional(listOf(count, "[0, 1]")) },
   ioError: {
     at: aim,
     code: must((value) => typeof value === "string" && /^E[A-Z0-9]+$/.test(value), 'an errno, such as "EIO"'),
   },
-  diskFull: { at: aim, room: count, shortages: count },
+  diskFull: { at: aim, room: count, shortages: count, preallocated: flag },
   pause: { at: moment, ms: ms(0) },
   reset: { at: aim, delivered: flag },
   delay: { at: aim, ms: ms(0) },
@@ -84,7 +84,7 @@ const step = union("op", {
   corrupt: { file: count, damage: oneOf(DAMAGE_KINDS), choices },
   jump: { ms: ms(-MAX_MS) },
 });
-const version1 = shape(
+const wholeFile = shape(
   {
     format: text,
     version: count,
@@ -119,6 +119,15 @@ function decodeStep(json: Record<string, unknown>): Step {
   const args = json.op === "command" ? decode(json.args ?? {}) : undefined;
   if (json.op === "command" && !isRecord(args)) throw new UnreadableValue("the args of a command are not an object");
   return { process: 0, ...(args !== undefined && { client: 0 }), ...json, ...(args !== undefined && { args }) } as Step;
+}
+
+/** Version 1 has neither `details` nor `preallocated`. These are the values that give its faults their meaning. */
+function upgradeFromVersion1(saved: Step): Step {
+  const upgrade = (each: Fault): Fault => {
+    if (each.kind === "powerLoss") return { details: [], ...each };
+    return each.kind === "diskFull" ? { preallocated: true, ...each } : each;
+  };
+  return saved.faults ? { ...saved, faults: saved.faults.map(upgrade) } : saved;
 }
 
 /** One step a line, so that it reads as a story and diffs well. */
@@ -158,7 +167,7 @@ export function parseCounterexample(contents: string, file: string): Counterexam
   }
   try {
     whole(1, FORMAT_VERSION)(json.version, "version");
-    version1(json, "");
+    wholeFile(json, "");
     const {
       spec,
       name,
@@ -167,7 +176,13 @@ export function parseCounterexample(contents: string, file: string): Counterexam
       fs,
       steps,
     } = json as unknown as Omit<Counterexample, "plan"> & Omit<Plan, "steps"> & { steps: Record<string, unknown>[] };
-    return { spec, name, found, plan: { seed, fs, steps: steps.map(decodeStep) } };
+    const decoded = steps.map(decodeStep);
+    return {
+      spec,
+      name,
+      found,
+      plan: { seed, fs, steps: json.version === 1 ? decoded.map(upgradeFromVersion1) : decoded },
+    };
   } catch (error) {
     if (error instanceof SpecError) throw damaged(`${error.problem}. ${error.remedy}`);
     throw error instanceof UnreadableValue ? damaged(error.message) : error;

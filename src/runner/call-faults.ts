@@ -31,7 +31,7 @@ export function tear(process: Process, call: Syscall, pages: number | undefined)
 }
 
 export class CallFaults {
-  private fullDisk: { strike: Strike | undefined; room: number; shortages: number } | undefined;
+  private fullDisk: { strike: Strike | undefined; room: number; shortages: number; preallocated: boolean } | undefined;
 
   get diskIsFull(): boolean {
     return this.fullDisk !== undefined;
@@ -67,7 +67,10 @@ export class CallFaults {
         harm: { family: "ioError", label: "FAILED", first: strike },
       };
     }
-    if (fault?.kind === "diskFull") this.fullDisk = { strike, room: fault.room, shortages: fault.shortages };
+    if (fault?.kind === "diskFull") {
+      const { room, shortages, preallocated = false } = fault;
+      this.fullDisk = { strike, room, shortages, preallocated };
+    }
     const full = this.fullDisk;
     if (!full) return { result: process.execute(call) };
 
@@ -75,6 +78,7 @@ export class CallFaults {
     const { disk } = process.machine;
     const before = disk.shortages;
     disk.room = full.room;
+    disk.preallocated = full.preallocated;
     const result = process.execute(call);
     [full.room, disk.room] = [disk.room, Infinity];
     if (disk.shortages === before) return { result };

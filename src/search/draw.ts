@@ -66,6 +66,10 @@ export function drawIoError(dice: Dice, calls: readonly CallRecord[]): Fault | u
       room,
       // With one, only the count that a write returns tells that anything went wrong.
       shortages: dice.pick([1, 1, 1, 2, 2, 3, dice.between(4, MAX_SHORTAGES)]),
+      // A folder often has space for one more name, so a link can succeed between two calls that fail.
+      ...(call.syscall !== "link" &&
+        growing.some(({ syscall }) => syscall === "link") &&
+        dice.chance(0.5) && { preallocated: true }),
     };
   }
   const fallible = calls.filter((call) => errnosOf(call).length > 0);

@@ -3,7 +3,7 @@ import type { Choices, Fault, Step, Switch } from "../types/plan";
 
 const without = <T>(items: readonly T[], index: number): T[] => items.toSpliced(index, 1);
 
-function milderChoices(choices: Choices): Choices[] {
+function milderChoices(choices: Choices): number[][] {
   if (!Array.isArray(choices)) return [];
   const answers = choices as readonly number[];
   return answers.flatMap((answer, index) => (answer === 0 ? [] : [answers.with(index, 0), without(answers, index)]));
@@ -27,7 +27,12 @@ function simplerFaults(fault: Fault, scalesMs: readonly number[]): Fault[] {
     case "kill":
       return [...afterwards(fault), ...(fault.pages ? [{ ...fault, pages: fault.pages > 1 ? 1 : undefined }] : [])];
     case "powerLoss":
-      return [...afterwards(fault), ...milderChoices(fault.image).map((image) => ({ ...fault, image }))];
+      return [
+        ...afterwards(fault),
+        ...(fault.details?.length ? [{ ...fault, details: [] }] : []),
+        ...milderChoices(fault.image).map((image) => ({ ...fault, image })),
+        ...milderChoices(fault.details ?? []).map((details) => ({ ...fault, details })),
+      ];
     case "pause":
       return [...afterwards(fault), ...shorter(fault.ms, scalesMs).map((ms) => ({ ...fault, ms }))];
     case "reset":
@@ -40,6 +45,7 @@ function simplerFaults(fault: Fault, scalesMs: readonly number[]): Fault[] {
       return [
         ...[1, 2].filter((shortages) => shortages < fault.shortages).map((shortages) => ({ ...fault, shortages })),
         ...[0, 1].filter((room) => room < fault.room).map((room) => ({ ...fault, room })),
+        ...(fault.preallocated ? [{ ...fault, preallocated: undefined }] : []),
       ];
   }
 }

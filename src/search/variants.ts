@@ -39,7 +39,9 @@ function otherFaults(fault: Fault, calls: readonly CallRecord[], dice: Dice): Fa
       ];
     case "powerLoss":
       return moments(turning).flatMap((at) =>
-        otherChoices(fault.image, dice).map((image) => ({ ...fault, at, image })),
+        otherChoices(fault.image, dice).map((image): Fault =>
+          image === fault.image ? { ...fault, at } : { kind: "powerLoss", at, image },
+        ),
       );
     case "reset":
     case "delay":

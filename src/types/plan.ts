@@ -17,16 +17,25 @@ export type Moment = Aim | "return" | "end";
 /** The answers to a disk's questions, 0 being the mildest: listed (missing ones are 0), all the harshest, or drawn from a seed. */
 export type Choices = readonly number[] | "harshest" | { seed: number };
 
+/** The answers for `CrashChoices`. Left out, `details` are all 0 if `image` is a list, and otherwise chosen as it is. */
+export interface CrashAnswers {
+  image: Choices;
+  details?: readonly number[] | undefined;
+}
+
 export type Fault =
   /**
    * At a call, it strikes whichever process of the tree makes it, and a write gets `pages` page boundaries far. Between
    * calls it strikes the step's process, or else the living child process with the number `child` (from 1, counted round).
    */
   | { kind: "kill"; at: Moment; pages?: number; child?: number }
-  | { kind: "powerLoss"; at: Moment; image: Choices }
+  | ({ kind: "powerLoss"; at: Moment } & CrashAnswers)
   | { kind: "ioError"; at: Aim; code: string }
-  /** The disk has `room` bytes left, until `shortages` calls have been cut short or refused. */
-  | { kind: "diskFull"; at: Aim; room: number; shortages: number }
+  /**
+   * The disk has `room` bytes left, until `shortages` calls have been cut short or refused. If holes and folders are
+   * `preallocated`, a write into a hole and a link need none.
+   */
+  | { kind: "diskFull"; at: Aim; room: number; shortages: number; preallocated?: boolean | undefined }
   | { kind: "pause"; at: Moment; ms: number }
   /** The connection breaks at a `send`, before its bytes have got through or after. */
   | { kind: "reset"; at: Aim; delivered: boolean }

@@ -24,6 +24,14 @@ export type FsProfile = "posix" | "ext4";
 /** Picks a whole number from 0 to `count - 1`. */
 export type Choose = (count: number) => number;
 
+/** Who answers a disk's questions at a power loss. An answer in one list never moves a question in the other. */
+export interface CrashChoices {
+  /** Which directory operations, changes of length and overwritten sectors survive. */
+  image: Choose;
+  /** Which appended pages and attributes are lost besides, and whether a sync covered more than it had to. */
+  details: Choose;
+}
+
 export const DAMAGE_KINDS = [
   "empty",
   "delete",

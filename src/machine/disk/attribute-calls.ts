@@ -1,6 +1,7 @@
 /** The system calls that read and set attributes. Each takes what a path or descriptor resolved to, error or not. */
 import { Errno, type FileStatus, type VolumeStatus } from "../../types/syscall";
 import { PAGE_BYTES, SECTOR_BYTES } from "../../types/world";
+import { pagesFor } from "./holes";
 import type { Inode } from "./inode";
 import { R_OK, S_IFMT, S_ISGID, type User, W_OK, X_OK } from "./linux";
 import type { PathWalker } from "./path-walker";
@@ -27,7 +28,7 @@ export function stat({ volume }: PathWalker, inode: Inode | Errno): FileStatus |
     rdev: inode.isCharacterDevice() ? NULL_DEVICE : 0,
     size,
     blksize: PAGE_BYTES,
-    blocks: isInline ? 0 : Math.ceil(size / PAGE_BYTES) * (PAGE_BYTES / SECTOR_BYTES),
+    blocks: isInline ? 0 : (pagesFor(size) - (inode.holes?.count ?? 0)) * (PAGE_BYTES / SECTOR_BYTES),
     atimeMs: inode.atimeMs,
     mtimeMs: inode.mtimeMs,
     ctimeMs: inode.ctimeMs,
@@ -58,9 +59,10 @@ export function access({ user }: PathWalker, inode: Inode | Errno, mode: number)
 export function chmod({ volume, user }: PathWalker, inode: Inode | Errno, mode: number): Errno | undefined {
   if (inode instanceof Errno) return inode;
   if (!inode.isOwnedBy(user)) return new Errno("EPERM");
-  inode.mode = (inode.mode & S_IFMT) | (mode & 0o7777);
-  if (user.uid !== 0 && user.gid !== inode.owner.gid) inode.mode &= ~S_ISGID;
-  inode.changed(volume.now());
+  volume.setAttributes(inode, () => {
+    inode.mode = (inode.mode & S_IFMT) | (mode & 0o7777);
+    if (user.uid !== 0 && user.gid !== inode.owner.gid) inode.mode &= ~S_ISGID;
+  });
   return undefined;
 }
 
@@ -75,9 +77,10 @@ export function chown({ volume, user }: PathWalker, inode: Inode | Errno, wanted
     const keepsToOwn = uid === user.uid && (gid === user.gid || gid === inode.owner.gid);
     if (!inode.isOwnedBy(user) || !keepsToOwn) return new Errno("EPERM");
   }
-  inode.owner = { uid, gid };
-  if (!inode.isDirectory()) inode.dropPrivileges();
-  inode.changed(volume.now());
+  volume.setAttributes(inode, () => {
+    inode.owner = { uid, gid };
+    if (!inode.isDirectory()) inode.dropPrivileges();
+  });
   return undefined;
 }
 
@@ -88,8 +91,9 @@ export function utimes(
 ): Errno | undefined {
   if (inode instanceof Errno) return inode;
   if (!inode.isOwnedBy(user)) return new Errno("EPERM");
-  inode.atimeMs = times.atimeMs;
-  inode.mtimeMs = times.mtimeMs;
-  inode.changed(volume.now());
+  volume.setAttributes(inode, () => {
+    inode.atimeMs = times.atimeMs;
+    inode.mtimeMs = times.mtimeMs;
+  });
   return undefined;
 }

@@ -1,4 +1,6 @@
 import { BeyondLimits } from "../../types/errors";
+import { PAGE_BYTES } from "../../types/world";
+import { Holes, pageOf, pagesFor } from "./holes";
 import { MemfsNode } from "./memfs";
 
 /** From the pool, which is several times faster than an array buffer for each read. Processes replace the property. */
@@ -17,18 +19,21 @@ export function checkFileSize(size: number, path: string): void {
 
 /** The bytes of a file: memfs's growing buffer, which may be shared with other files until it is changed. */
 export class Contents extends MemfsNode {
+  /** Undefined for a file that has never had one. */
+  holes: Holes | undefined;
   private shared = false;
 
-  constructor(bytes: Buffer = NO_BYTES) {
+  constructor(bytes: Buffer = NO_BYTES, holes?: Holes) {
     super();
-    this.adopt(bytes);
+    this.adopt(bytes, holes);
   }
 
   /** The disk keeps its own times, from the simulated clock. */
   override touch(): void {}
 
-  /** Holds `bytes` from now on, and never changes them. */
-  adopt(bytes: Buffer): void {
+  /** Holds `bytes` and a copy of `holes` from now on, and changes neither original. */
+  adopt(bytes: Buffer, holes?: Holes): void {
+    this.holes = holes && new Holes(holes);
     this["_setBuf"](bytes);
     this.shared = bytes.length > 0;
   }
@@ -52,14 +57,47 @@ export class Contents extends MemfsNode {
   put(data: Uint8Array, offset: number): void {
     if (data.length === 0) return;
     this.unshare(this.getSize());
+    this.addHoles(pagesFor(this.getSize()), pageOf(offset));
+    this.holes?.remove(pageOf(offset), pagesFor(offset + data.length));
     const source = Buffer.isBuffer(data) ? data : Buffer.from(data.buffer, data.byteOffset, data.length);
     this.write(source, 0, data.length, offset);
   }
 
   resize(size: number): void {
     if (size === this.getSize()) return;
+    this.addHoles(pagesFor(this.getSize()), pagesFor(size));
+    this.holes?.remove(pagesFor(size), pagesFor(this.getSize()));
     this.unshare(size);
     this.truncate(size);
+  }
+
+  /** Zeroes a range inside the file, as if it had never been written. */
+  erase(start: number, end: number): void {
+    this.unshare(this.getSize());
+    this.buf.fill(0, start, end);
+    this.addHoles(pagesFor(start), end === this.getSize() ? pagesFor(end) : pageOf(end));
+  }
+
+  addHoles(firstPage: number, endPage: number): void {
+    if (firstPage < endPage) (this.holes ??= new Holes()).add(firstPage, endPage);
+  }
+
+  /**
+   * How many bytes of a write fit on a disk with `room` left, and how much of that room they take. A byte takes room if
+   * it lies past the end or, unless holes are `preallocated`, in a hole.
+   */
+  fit(offset: number, length: number, room: number, preallocated: boolean): { count: number; taken: number } {
+    const end = offset + length;
+    const inside = Math.max(offset, Math.min(end, this.getSize()));
+    let taken = 0;
+    for (const page of preallocated ? [] : (this.holes?.within(offset, inside) ?? [])) {
+      const start = Math.max(offset, page * PAGE_BYTES);
+      const wanted = Math.min(inside, (page + 1) * PAGE_BYTES) - start;
+      if (wanted > room - taken) return { count: start - offset + room - taken, taken: room };
+      taken += wanted;
+    }
+    const appended = Math.min(end - inside, room - taken);
+    return { count: inside - offset + appended, taken: taken + appended };
   }
 
   private unshare(bytesToKeep: number): void {

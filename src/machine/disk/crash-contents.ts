@@ -2,21 +2,16 @@
  * Decides what one file holds after a power loss.
  *
  * Changes of length (appends and truncations) reach the disk in order, up to a cut. Overwrites reach it sector by
- * sector, in any order and whatever became of the length. Data that an fsync failed on may be missing under both.
+ * sector, in any order and whatever became of the length. Data that an fsync failed on may be missing under both, and
+ * so may pages of the appends (crash-pages.ts). A write through `O_DSYNC` is there, with the length that it needs.
  */
-import { type Choose, type FsProfile, SECTOR_BYTES } from "../../types/world";
+import { type Choose, type CrashChoices, type FsProfile, SECTOR_BYTES } from "../../types/world";
 import { below, modeOf, oneOf, partOf } from "./choices";
-import { Contents, NO_BYTES } from "./contents";
+import { Contents } from "./contents";
+import { losePages } from "./crash-pages";
 import type { DataChange, DataJournal } from "./data-journal";
-
-/** A change that can be made again. One write may be an overwrite and then an append. */
-interface Step {
-  readonly kind: "overwrite" | "append" | "resize";
-  readonly offset: number;
-  readonly data: Uint8Array;
-  readonly sizeBefore: number;
-  readonly failed: boolean;
-}
+import { redo, sizeAfter, type Step, undo } from "./data-steps";
+import { pageOf, pagesFor } from "./holes";
 
 /** The changes of length before step `index` survive, and `bytes` of that step. With `zeros`, the size runs ahead. */
 interface Cut {
@@ -32,10 +27,14 @@ interface Piece {
   readonly data: Uint8Array;
 }
 
-export function crashContents(file: Contents, journal: DataJournal, profile: FsProfile, choose: Choose): void {
+export function crashContents(file: Contents, journal: DataJournal, profile: FsProfile, choices: CrashChoices): void {
+  const choose = choices.image;
+  const { durableMark } = journal;
+  // In the mildest image, a durable write took all the earlier ones along.
+  if (durableMark !== undefined && below(choices.details, 2) === 0) journal.sync(durableMark);
   const { changes, settled } = journal;
   const firstFailure = changes.findIndex((change) => change.failed);
-  const image = new Contents(file.share());
+  const image = new Contents(file.share(), file.holes);
   const unsynced = undo(image, changes.slice(settled));
   if (firstFailure >= 0) loseFailedWrites(image, changes.slice(firstFailure, settled), choose);
 
@@ -44,38 +43,10 @@ export function crashContents(file: Contents, journal: DataJournal, profile: FsP
   const torn = unsynced[cut.index];
   if (torn && cut.bytes > 0) survivors.push({ ...torn, data: torn.data.subarray(0, cut.bytes) });
   for (const step of survivors) if (step.kind !== "overwrite") redo(image, step);
-  overwrite(image, unsynced, survivors, choose);
+  overwrite(image, unsynced, survivors, profile, choose);
+  losePages(image, unsynced, survivors, profile, choices.details);
   if (cut.zeros) image.resize(sizeBeforeNextShrink(unsynced, cut.index));
-  file.adopt(image.share());
-}
-
-/** Takes the changes back, and returns them as steps, oldest first. */
-function undo(image: Contents, changes: readonly DataChange[]): Step[] {
-  const steps: Step[] = [];
-  for (const { kind, offset, length, sizeBefore, destroyed, failed } of changes.toReversed()) {
-    const data = image.slice(offset, offset + length);
-    const inside = destroyed.length;
-    if (kind === "resize") steps.push({ kind, offset, data: NO_BYTES, sizeBefore, failed });
-    else {
-      if (inside < length) {
-        steps.push({ kind: "append", offset: offset + inside, data: data.subarray(inside), sizeBefore, failed });
-      }
-      if (inside > 0) steps.push({ kind: "overwrite", offset, data: data.subarray(0, inside), sizeBefore, failed });
-    }
-    image.resize(sizeBefore);
-    image.put(destroyed, offset);
-  }
-  return steps.reverse();
-}
-
-function redo(image: Contents, step: Step): void {
-  image.resize(step.sizeBefore);
-  if (step.kind === "resize") image.resize(step.offset);
-  else image.put(step.data, step.offset);
-}
-
-function sizeAfter({ kind, offset, data, sizeBefore }: Step): number {
-  return kind === "overwrite" ? sizeBefore : offset + data.length;
+  file.adopt(image.share(), image.holes);
 }
 
 function sectorOf(offset: number): number {
@@ -94,8 +65,9 @@ function* piecesOf({ offset, data }: Step, index: number, limit: number): Iterab
 /** `image` holds all of `changes`, each of which an fsync either persisted or failed on. */
 function loseFailedWrites(image: Contents, changes: readonly DataChange[], choose: Choose): void {
   const whole = image.share();
-  const steps = undo(image, changes);
-  const before = image.share();
+  const undone = new Contents(whole);
+  const steps = undo(undone, changes);
+  const before = undone.share();
   const replay = (count: number, lands: () => boolean): Buffer => {
     const replayed = new Contents(before);
     for (const step of steps.slice(0, count)) {
@@ -117,14 +89,28 @@ function loseFailedWrites(image: Contents, changes: readonly DataChange[], choos
     sizeOnly: !sizeOnly.equals(whole) && !sizeOnly.equals(none),
     none: !none.equals(whole) || !sizeOnly.equals(whole),
   });
-  image.adopt(
-    mode === "sectors" ? replay(steps.length, () => below(choose, 2) === 0) : { whole, sizeOnly, none }[mode],
-  );
+  const bytes =
+    mode === "sectors" ? replay(steps.length, () => below(choose, 2) === 0) : { whole, sizeOnly, none }[mode];
+  // A write that failed on its way to the disk had been given its blocks.
+  image.holes?.remove(pagesFor(bytes.length), pagesFor(whole.length));
+  image.adopt(bytes, image.holes);
+}
+
+/** How many steps come before the earliest cut that leaves every durable write readable. */
+function earliestCut(steps: readonly Step[]): number {
+  let neededSize = 0;
+  for (let index = steps.length - 1; index >= 0; index--) {
+    const { kind, offset, data, sizeBefore, durable } = steps[index]!;
+    if (durable) neededSize = Math.max(neededSize, offset + data.length);
+    if (kind === "resize" ? neededSize > 0 : kind === "append" && sizeBefore < neededSize) return index + 1;
+  }
+  return 0;
 }
 
 function chooseCut(steps: readonly Step[], profile: FsProfile, choose: Choose): Cut {
   const lengthAt = (index: number): number => steps[index]!.data.length;
-  const newestFirst = [...steps.keys()].filter((index) => steps[index]!.kind !== "overwrite").reverse();
+  const earliest = earliestCut(steps);
+  const newestFirst = [...steps.keys()].filter((at) => at >= earliest && steps[at]!.kind !== "overwrite").reverse();
   const appends = newestFirst.filter((index) => steps[index]!.kind === "append");
   const tearable = appends.filter((index) => lengthAt(index) > 1);
   const mode = modeOf(choose, {
@@ -149,7 +135,7 @@ function chooseCut(steps: readonly Step[], profile: FsProfile, choose: Choose): 
       return { index, bytes: isTorn ? partOf(choose, lengthAt(index)) : 0, zeros: true };
     }
     case "none":
-      return { index: 0, bytes: 0, zeros: false };
+      return { index: earliest, bytes: 0, zeros: false };
   }
 }
 
@@ -185,22 +171,43 @@ function overwritesBySector(steps: readonly Step[], cutIndex: number, size: numb
   return sectors;
 }
 
-function overwrite(image: Contents, steps: readonly Step[], survivors: readonly Step[], choose: Choose): void {
+/** For each page that durable writes touch, the index of the newest. */
+function durablePages(steps: readonly Step[]): Map<number, number> {
+  const pages = new Map<number, number>();
+  for (const [index, { offset, data, durable }] of steps.entries()) {
+    if (!durable) continue;
+    for (let page = pageOf(offset); page < pagesFor(offset + data.length); page++) pages.set(page, index);
+  }
+  return pages;
+}
+
+function overwrite(
+  image: Contents,
+  steps: readonly Step[],
+  survivors: readonly Step[],
+  profile: FsProfile,
+  choose: Choose,
+): void {
   const sectors = overwritesBySector(steps, survivors.length, image.getSize());
   if (sectors.size === 0) return;
   // A sector is written whole: one that holds a surviving append holds every earlier overwrite too.
   const appendedAt = new Map<number, number>();
   for (const [index, step] of survivors.entries()) {
-    if (step.kind === "append") appendedAt.set(sectorOf(step.offset), index);
+    if (step.kind === "append" && !step.durable) appendedAt.set(sectorOf(step.offset), index);
   }
+  // POSIX promises only the bytes of a durable write. Linux writes out their pages.
+  const syncedAt = profile === "ext4" ? durablePages(steps) : undefined;
+  const certain: Piece[] = [];
   const doubtful: Piece[][] = [];
   for (const [sector, versions] of sectors) {
-    const certainBefore = appendedAt.get(sector) ?? 0;
-    for (const piece of versions) if (piece.index < certainBefore) image.put(piece.data, piece.offset);
-    const later = versions.filter((piece) => piece.index >= certainBefore);
+    const certainBefore = Math.max(appendedAt.get(sector) ?? 0, syncedAt?.get(pageOf(sector * SECTOR_BYTES)) ?? 0);
+    const later: Piece[] = [];
+    for (const piece of versions)
+      (piece.index < certainBefore || steps[piece.index]!.durable ? certain : later).push(piece);
     if (later.length > 0) doubtful.push(later);
   }
-  for (const piece of choosePieces(doubtful, choose)) image.put(piece.data, piece.offset);
+  const landed = [...certain, ...choosePieces(doubtful, choose)].sort((a, b) => a.index - b.index);
+  for (const piece of landed) image.put(piece.data, piece.offset);
 }
 
 function choosePieces(sectors: readonly Piece[][], choose: Choose): Piece[] {

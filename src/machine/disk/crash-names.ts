@@ -1,15 +1,19 @@
 /** Decides which unsynced directory operations survive a power loss, and takes the rest back. */
-import type { Choose } from "../../types/world";
+import type { Choose, CrashChoices } from "../../types/world";
 import { below, modeOf, partOf } from "./choices";
 import type { Inode } from "./inode";
-import { NameJournal, type Operation } from "./name-journal";
+import type { NameJournal, Operation } from "./name-journal";
 import type { Volume } from "./volume";
 
 /** With more than this, tossing a coin for each would hardly ever give the orderly images, so they are offered first. */
 const MAX_TOSSED_OPERATIONS = 6;
 
-export function crashNames(volume: Volume, choose: Choose): void {
+export function crashNames(volume: Volume, { image: choose, details }: CrashChoices): void {
   const { journal } = volume;
+  if (journal.profile === "posix") commitDepartures(journal);
+  if (journal.likelySynced.size > 0 && below(details, 2) === 0) {
+    for (const operation of journal.likelySynced) journal.commit(operation);
+  }
   if (journal.pending.size === 0) return;
   const operations = [...journal.pending];
   if (journal.profile === "ext4") {
@@ -18,7 +22,11 @@ export function crashNames(volume: Volume, choose: Choose): void {
     for (const operation of choosePosixSurvivors(volume, operations, choose)) journal.commit(operation);
   }
   volume.revert([...journal.folders.values()].flatMap(({ slots }) => [...slots.values()]));
-  volume.journal = new NameJournal(volume.profile);
+}
+
+/** A file that left a synced folder and has since been deleted has no new name to wait for, so it stays gone. */
+function commitDepartures(journal: NameJournal): void {
+  for (const rename of journal.likelySynced) if (rename.effects.at(-1)?.after?.links === 0) journal.commit(rename);
 }
 
 function choosePosixSurvivors(volume: Volume, operations: Operation[], choose: Choose): Iterable<Operation> {

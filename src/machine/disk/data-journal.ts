@@ -17,8 +17,12 @@ export interface DataChange {
   readonly sizeBefore: number;
   /** What was at `offset` before. */
   readonly destroyed: Uint8Array;
+  /** The pages that it touched and that were holes before. */
+  readonly holes: readonly number[] | undefined;
   /** An fsync failed on it, so no later one has to persist it. */
   failed: boolean;
+  /** It was written through `O_DSYNC` or `O_SYNC`, ahead of earlier writes that are still unsynced. */
+  durable: boolean;
 }
 
 export class DataJournal {
@@ -28,6 +32,7 @@ export class DataJournal {
   private hasFailures = false;
   private forgotten = 0;
   private undoBytes = 0;
+  private newestDurableMark = 0;
 
   constructor(private readonly file: Contents) {}
 
@@ -36,11 +41,18 @@ export class DataJournal {
     return this.forgotten + this.changes.length;
   }
 
+  /** The mark just after the newest durable write, while earlier writes are still unsynced. */
+  get durableMark(): number | undefined {
+    return this.newestDurableMark > this.forgotten + this.settled ? this.newestDurableMark : undefined;
+  }
+
   put(data: Uint8Array, offset: number): void {
     const sizeBefore = this.file.getSize();
     const destroyed = this.file.slice(offset, offset + data.length);
+    const { length } = data;
+    const holes = this.file.holes?.within(offset, offset + length);
     this.file.put(data, offset);
-    this.add({ kind: "write", offset, length: data.length, sizeBefore, destroyed, failed: false });
+    this.add({ kind: "write", offset, length, sizeBefore, destroyed, holes, failed: false, durable: false });
   }
 
   resize(size: number): void {
@@ -48,8 +60,9 @@ export class DataJournal {
     if (size === sizeBefore && !this.hasFailures) return;
     let destroyed: Uint8Array = NO_BYTES;
     if (size < sizeBefore) destroyed = size === 0 ? this.file.share() : this.file.slice(size, sizeBefore);
+    const holes = this.file.holes?.within(size, sizeBefore);
     this.file.resize(size);
-    this.add({ kind: "resize", offset: size, length: 0, sizeBefore, destroyed, failed: false });
+    this.add({ kind: "resize", offset: size, length: 0, sizeBefore, destroyed, holes, failed: false, durable: false });
   }
 
   sync(mark = this.mark): void {
@@ -57,8 +70,20 @@ export class DataJournal {
     if (this.settled === this.changes.length && !this.hasFailures) this.forget();
   }
 
+  /** Makes the newest write durable, with the size that it needs, but no other write. */
+  syncNewestWrite(): void {
+    const newest = this.changes.at(-1);
+    if (!newest) return;
+    newest.durable = true;
+    for (let index = this.settled; index < this.changes.length; index++) {
+      const { kind, durable } = this.changes[index]!;
+      if (kind === "write" && !durable) return void (this.newestDurableMark = this.mark);
+    }
+    this.sync();
+  }
+
   failSync(): void {
-    for (const change of this.changes.slice(this.settled)) change.failed = this.hasFailures = true;
+    for (const change of this.changes.slice(this.settled)) if (!change.durable) change.failed = this.hasFailures = true;
     this.settled = this.changes.length;
   }
 

@@ -7,7 +7,7 @@
 import { ensure } from "../../types/errors";
 import type { StoredEntry } from "../../types/story";
 import { Errno } from "../../types/syscall";
-import { type Choose, type DamageKind, type FsProfile, USER } from "../../types/world";
+import { type Choose, type CrashChoices, type DamageKind, type FsProfile, USER } from "../../types/world";
 import { crashContents } from "./crash-contents";
 import { crashNames } from "./crash-names";
 import { damageBytes } from "./damage";
@@ -15,7 +15,6 @@ import { FileTable } from "./file-table";
 import type { HostFiles } from "./host-files";
 import type { Entry, Inode } from "./inode";
 import { ROOT, type User } from "./linux";
-import { NameJournal } from "./name-journal";
 import { namesIn } from "./path-names";
 import { PathWalker } from "./path-walker";
 import { Volume } from "./volume";
@@ -47,6 +46,11 @@ export class Disk {
     this.volume.room = Math.max(0, Math.floor(bytes));
   }
 
+  /** Whether holes and folders have their blocks already, so that writing into one or linking takes no room. */
+  set preallocated(value: boolean) {
+    this.volume.preallocated = value;
+  }
+
   /** How many calls `room` has cut short or failed. */
   get shortages(): number {
     return this.volume.shortages;
@@ -76,7 +80,7 @@ export class Disk {
   }
 
   syncAll(): void {
-    this.volume.journal = new NameJournal(this.volume.profile);
+    this.volume.resetJournals();
     for (const { node } of this.volume.entries("touched")) node.journal?.forget();
   }
 
@@ -84,11 +88,13 @@ export class Disk {
    * Becomes one of the images that the profile allows, all of it durable. Every table must be closed.
    * Always choosing 0 keeps all that is visible; always choosing the last keeps only what was synced.
    */
-  powerLoss(choose: Choose): void {
+  powerLoss(choices: CrashChoices): void {
     ensure(this.volume.journaled, "a disk that loses power has kept a journal");
-    crashNames(this.volume, choose);
+    crashNames(this.volume, choices);
+    this.volume.attributes.crash(this.volume.journal.committedSequence, choices.details);
+    this.volume.resetJournals();
     for (const { node } of this.volume.entries("touched")) {
-      if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile, choose);
+      if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile, choices);
       node.journal = undefined;
     }
   }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { DATA_DIR, type FsProfile } from "../../types/world";
-import { O_APPEND, O_CREAT, O_RDONLY, O_RDWR, O_TRUNC } from "./linux";
+import { O_APPEND, O_CREAT, O_DSYNC, O_RDONLY, O_RDWR, O_TRUNC } from "./linux";
 import { keepAll, loseAll, Rig } from "./testing/rig";
 
 const SETTINGS = { seed: 20260105, numRuns: 200 };
@@ -104,6 +104,31 @@ describe.each(["posix", "ext4"] as const)("after any calls on %s", (profile) => 
       expect(image.length).toBeLessThanOrEqual(Math.max(...lengths));
     });
     fc.assert(property, SETTINGS);
+  });
+
+  it("a byte that was written through O_DSYNC is never older than that write", () => {
+    const edit = fc.record({
+      kind: fc.constantFrom("plain", "plain", "durable", "durable", "truncate", "failSync"),
+      at: fc.nat(9000),
+      length: fc.integer({ min: 1, max: 6000 }),
+    });
+    const property = fc.property(fc.array(edit, { maxLength: 8 }), choices, (work, numbers) => {
+      const rig = after(profile, []);
+      // Each write has a higher letter than all before it.
+      const oldest = Buffer.alloc(15_000);
+      for (const [index, { kind, at, length }] of work.entries()) {
+        const text = String.fromCharCode(65 + index).repeat(length);
+        if (kind === "failSync") rig.failSync("a");
+        else if (kind === "truncate") rig.truncate("a", at);
+        else rig.put("a", text, O_RDWR | (kind === "durable" ? O_DSYNC : 0), at);
+        if (kind === "truncate") oldest.fill(0, at);
+        if (kind === "durable") oldest.write(text, at);
+      }
+      rig.powerLoss(chooser(numbers));
+      const image = Buffer.from(rig.read("a"), "latin1");
+      expect(oldest.findIndex((letter, at) => (image[at] ?? 0) < letter)).toBe(-1);
+    });
+    fc.assert(property, { ...SETTINGS, numRuns: 1000 });
   });
 
   it("any image is a sound tree, and all of it is durable", () => {

@@ -160,8 +160,10 @@ describe("on a full disk", () => {
       open("dangling", O_CREAT),
       { name: "mkdir", path: "new", mode: 0o777 },
       { name: "symlink", path: "new", target: "f" },
+      { name: "link", path: "f", to: "new" },
     ];
     const others: FileSyscall[] = [
+      { name: "link", path: "f", to: "d" },
       write(fd, "x", 3),
       open("f", O_CREAT),
       open("/new", O_CREAT),

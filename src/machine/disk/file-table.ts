@@ -52,7 +52,7 @@ export class FileTable {
       case "ftruncate": {
         const file = this.file(call.fd);
         if (!file) return new Errno("EBADF");
-        return call.name === "ftruncate" ? file.truncate(call.length) : file.sync();
+        return call.name === "ftruncate" ? file.truncate(call.length) : file.sync(call.name);
       }
       case "stat":
       case "lstat":
@@ -114,7 +114,8 @@ export class FileTable {
     const offset = file?.writeOffset(call.position);
     if (!file || offset === undefined) return undefined;
     const { length } = call.data;
-    const noneFits = this.paths.volume.room <= 0 && length > 0 && file.growth(offset, length) === length;
+    const { room, preallocated } = this.paths.volume;
+    const noneFits = length > 0 && file.inode.fit(offset, length, room, preallocated).count === 0;
     return noneFits ? undefined : offset;
   }
 
@@ -124,8 +125,11 @@ export class FileTable {
       case "write": {
         const file = this.file(call.fd);
         const offset = file?.writeOffset(call.position);
-        return file !== undefined && offset !== undefined && file.growth(offset, call.data.length) > 0;
+        const { length } = call.data;
+        return file !== undefined && offset !== undefined && file.inode.fit(offset, length, 0, false).count < length;
       }
+      case "link":
+        return !(names.checkLink(this.paths, call.path, call.to) instanceof Errno);
       case "open": {
         if (!(call.flags & O_CREAT)) return false;
         const place = placeToOpen(this.paths, call.path, call.flags);

@@ -21,7 +21,8 @@ function play(disk: Disk, steps: readonly any[]) {
   return steps.map((step) => {
     if (step.name === "powerLoss") {
       const dice = Dice.seeded(step.seed);
-      return disk.powerLoss((count) => dice.below(count));
+      const choose = (count: number) => dice.below(count);
+      return disk.powerLoss({ image: choose, details: choose });
     }
     if (step.name !== "put" && step.name !== "sync") return table.execute({ ...step, mode: 0o755 } as FileSyscall);
     const flags = step.name === "put" ? O_RDWR | O_CREAT : 0;

@@ -115,7 +115,7 @@ export class Inode extends Contents {
     copy.ctimeMs = this.ctimeMs;
     copy.hostPath = this.hostPath;
     copy.symlink = this.symlink;
-    if (this.getSize() > 0) copy.adopt(this.share());
+    if (this.getSize() > 0) copy.adopt(this.share(), this.holes);
     return copy;
   }
 }

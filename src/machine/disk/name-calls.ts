@@ -13,10 +13,7 @@ export function create(paths: PathWalker, site: Site, mode: number): Inode | Err
   if (!mayCreate(paths, site)) return new Errno("EACCES");
   const { volume, user } = paths;
   const { folder, name } = site;
-  if (volume.room <= 0) {
-    volume.shortages++;
-    return new Errno("ENOSPC");
-  }
+  if (volume.refusesEntry()) return new Errno("ENOSPC");
   const inherits = (folder.mode & S_ISGID) !== 0;
   const inode = volume.newInode(mode, inherits ? { uid: user.uid, gid: folder.owner.gid } : user);
   if (inherits && inode.isDirectory()) inode.mode |= S_ISGID;
@@ -48,7 +45,8 @@ export function symlink(paths: PathWalker, path: string, target: string): Errno 
   return undefined;
 }
 
-export function link(paths: PathWalker, path: string, to: string): Errno | undefined {
+/** The file and its new name, if nothing but a full disk can stop the link. */
+export function checkLink(paths: PathWalker, path: string, to: string): { inode: Inode; site: Site } | Errno {
   const inode = paths.find(path, false);
   if (inode instanceof Errno) return inode;
   const site = freeSite(paths, to, false);
@@ -57,6 +55,14 @@ export function link(paths: PathWalker, path: string, to: string): Errno | undef
   if (!mayCreate(paths, site)) return new Errno("EACCES");
   if (inode.isDirectory()) return new Errno("EPERM");
   if (inode.links >= MAX_HARD_LINKS) return new Errno("EMLINK");
+  return { inode, site };
+}
+
+export function link(paths: PathWalker, path: string, to: string): Errno | undefined {
+  const checked = checkLink(paths, path, to);
+  if (checked instanceof Errno) return checked;
+  if (!paths.volume.preallocated && paths.volume.refusesEntry()) return new Errno("ENOSPC");
+  const { inode, site } = checked;
   paths.volume.change({ folder: site.folder, name: site.name, before: undefined, after: inode });
   return undefined;
 }

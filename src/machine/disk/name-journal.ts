@@ -44,11 +44,17 @@ export class NameJournal {
   /** Oldest first. */
   readonly pending = new Set<Operation>();
   readonly folders = new Map<Inode, Doubts>();
-  private sequence = 0;
+  /** Operations that a sync need not have covered, though on many systems it would have. */
+  readonly likelySynced = new Set<Operation>();
+  /** The sequence number of the newest operation, and of the newest that is committed. */
+  sequence = 0;
+  committedSequence = 0;
   private newest: Operation | undefined;
   private newestFolderMove: Operation | undefined;
   /** On ext4, the newest pending operation that gave each inode a name. */
   private readonly namings = new Map<Inode, Operation>();
+  /** On ext4, the pending operation that created each inode. */
+  private readonly creations = new Map<Inode, Operation>();
 
   constructor(readonly profile: FsProfile) {}
 
@@ -64,18 +70,31 @@ export class NameJournal {
   }
 
   syncFolder(folder: Inode): void {
-    if (this.profile === "ext4") this.commit(this.newest);
-    else for (const operation of this.folders.get(folder)?.operations ?? []) this.commit(operation);
+    if (this.profile === "ext4") return this.commit(this.newest);
+    for (const operation of this.folders.get(folder)?.operations ?? []) {
+      // A rename is atomic, so one that leaves the folder waits as a whole for an fsync of its destination.
+      if (operation.effects.at(-1)?.slot.folder === folder) this.commit(operation);
+      else this.likelySynced.add(operation);
+    }
   }
 
   syncFile(file: Inode): void {
     this.commit(this.namings.get(file));
   }
 
+  /** An fdatasync needs the file to exist, but not under any later name. */
+  syncFileData(file: Inode): void {
+    this.commit(this.creations.get(file));
+    const naming = this.namings.get(file);
+    if (naming) this.likelySynced.add(naming);
+  }
+
   commit(first: Operation | undefined): void {
     const queue = first ? [first] : [];
     for (const operation of queue) {
       if (!this.pending.delete(operation)) continue;
+      this.likelySynced.delete(operation);
+      this.committedSequence = Math.max(this.committedSequence, operation.sequence);
       for (const needed of operation.needs) queue.push(needed);
       operation.needs = [];
       operation.flush?.file.journal?.sync(operation.flush.mark);
@@ -89,6 +108,7 @@ export class NameJournal {
       slot.durableSince = operation.sequence;
     }
     if (after && this.namings.get(after) === operation) this.namings.delete(after);
+    if (after && this.creations.get(after) === operation) this.creations.delete(after);
     const doubts = this.folders.get(slot.folder);
     doubts?.operations.delete(operation);
     if (--slot.pendingCount === 0) doubts?.slots.delete(slot.name);
@@ -108,6 +128,8 @@ export class NameJournal {
 
   private orderAsExt4(operation: Operation, changes: readonly NameChange[]): void {
     if (this.newest) operation.needs.push(this.newest);
+    const created = changes.length === 1 ? changes[0]?.after : undefined;
+    if (created?.links === 1) this.creations.set(created, operation);
     for (const { before, after } of changes) {
       if (after) this.namings.set(after, operation);
       if (before && after?.journal) operation.flush = { file: after, mark: after.journal.mark };

@@ -77,28 +77,23 @@ export class OpenFile {
     return isOwnPosition(position) ? this.offset : position!;
   }
 
-  /** How many bytes of a write would lie past the end of the file. A hole before them takes no room. */
-  growth(offset: number, length: number): number {
-    return Math.max(0, Math.min(length, offset + length - this.inode.getSize()));
-  }
-
   write(data: Uint8Array, position: number | null): number | Errno {
     if (!this.isOpenFor(linux.O_WRONLY)) return new Errno("EBADF");
     const offset = this.writeOffset(position);
     if (offset === undefined || data.length === 0) return data.length;
     const { volume, user } = this.paths;
-    const wanted = this.growth(offset, data.length);
-    const granted = Math.min(wanted, volume.room);
-    const count = data.length - (wanted - granted);
-    if (granted < wanted) volume.shortages++;
+    const { count, taken } = this.inode.fit(offset, data.length, volume.room, volume.preallocated);
+    if (count < data.length) volume.shortages++;
     if (count === 0) return new Errno("ENOSPC");
     if (offset + count > MAX_FILE_BYTES) checkFileSize(offset + count, this.path);
 
-    volume.room -= granted;
+    volume.room -= taken;
     volume.edit(this.inode, user).put(count < data.length ? data.subarray(0, count) : data, offset);
     volume.watches?.changed(this.inode);
     if (isOwnPosition(position)) this.offset = offset + count;
-    if (this.flags & linux.O_SYNC) volume.sync(this.inode);
+    if (this.flags & linux.O_SYNC) {
+      volume.sync(this.inode, (this.flags & linux.O_SYNC) === linux.O_DSYNC ? "fdatasync" : "fsync", "newestWrite");
+    }
     return count;
   }
 
@@ -110,9 +105,9 @@ export class OpenFile {
     return undefined;
   }
 
-  sync(): Errno | undefined {
+  sync(kind: "fsync" | "fdatasync"): Errno | undefined {
     if (this.inode.isCharacterDevice()) return new Errno("EINVAL");
-    this.paths.volume.sync(this.inode);
+    this.paths.volume.sync(this.inode, kind, "all");
     return undefined;
   }
 

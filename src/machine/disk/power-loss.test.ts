@@ -1,6 +1,6 @@
 import type { FsProfile } from "../../types/world";
-import { O_APPEND, O_DSYNC, O_SYNC, O_WRONLY } from "./linux";
-import { everyOutcome, images, Rig } from "./testing/rig";
+import { O_APPEND, O_CREAT, O_DSYNC, O_SYNC, O_TRUNC, O_WRONLY } from "./linux";
+import { everyOutcome, images, keepAll, Rig } from "./testing/rig";
 
 /** The images after `work` on the durable files `given` are exactly those expected: none more, and none fewer. */
 function check(profile: FsProfile, given: Record<string, string>, work: (rig: Rig) => void, expected: string[]) {
@@ -92,12 +92,21 @@ describe.each(["posix", "ext4"] as const)("a power loss on %s", (profile) => {
       expect(found).toHaveLength(profile === "posix" ? 2 ** 8 : 9);
     });
 
-    it("are atomic across two folders, and made durable by an fsync of either", () => {
+    it("are atomic across two folders, and on posix made durable only by an fsync of the destination", () => {
       const given = { "p/": "", "q/": "", "p/f": "1" };
-      check(profile, given, (rig) => rig.rename("p/f", "q/f"), ["p/ p/f=1 q/", "p/ q/ q/f=1"]);
-      for (const folder of ["p", "q"]) {
-        check(profile, given, (rig) => (rig.rename("p/f", "q/f"), rig.sync(folder)), ["p/ q/ q/f=1"]);
-      }
+      const [before, after] = ["p/ p/f=1 q/", "p/ q/ q/f=1"];
+      const moveAndSync = (folders: string) => (rig: Rig) => {
+        rig.rename("p/f", "q/f");
+        for (const folder of folders) rig.sync(folder);
+      };
+      check(profile, given, moveAndSync(""), [before, after]);
+      check(profile, given, moveAndSync("p"), [after, ...on("posix", before)]);
+      for (const folders of ["q", "pq", "qp"]) check(profile, given, moveAndSync(folders), [after]);
+    });
+
+    it("never bring back a file that left a synced folder and was then deleted", () => {
+      const work = (rig: Rig) => (rig.rename("p/f", "q/f"), rig.sync("p"), rig.unlink("q/f"));
+      check(profile, { "p/": "", "q/": "", "p/f": "1" }, work, ["p/ q/", "p/ q/ q/f=1"]);
     });
 
     it("never bring back a name that a durable rename took away", () => {
@@ -171,6 +180,15 @@ describe.each(["posix", "ext4"] as const)("a power loss on %s", (profile) => {
       check(profile, { f: "a" }, (rig) => rig.put("f", "bc", O_WRONLY | O_APPEND | flag), ["f=abc"]);
     });
 
+    it("of a file covers its rename on ext4, and an fdatasync does not", () => {
+      const renameAnd = (name: "fsync" | "fdatasync") => (rig: Rig) => {
+        rig.rename("t", "f");
+        rig.call({ name, fd: rig.open("f") });
+      };
+      check(profile, { t: "1" }, renameAnd("fsync"), ["f=1", ...on("posix", "t=1")]);
+      check(profile, { t: "1" }, renameAnd("fdatasync"), ["f=1", "t=1"]);
+    });
+
     it("of a folder covers other folders on ext4 alone", () => {
       const work = (rig: Rig) => (rig.mkdir("d"), rig.open("d/f"), rig.sync("d"));
       check(profile, {}, work, ["d/ d/f=", ...on("posix", "")]);
@@ -178,6 +196,75 @@ describe.each(["posix", "ext4"] as const)("a power loss on %s", (profile) => {
 
     it("of a folder covers no data", () => {
       check(profile, {}, (rig) => (rig.put("f", "x"), rig.sync(".")), ["f=", "f=x", ...on("posix", "f=_")]);
+    });
+  });
+
+  describe("a write through O_DSYNC", () => {
+    const DURABLY = O_WRONLY | O_DSYNC;
+    const page = "o".repeat(4096);
+
+    it("does not cover an overwrite of another page", () => {
+      const work = (rig: Rig) => (rig.overwrite("f", "A", 0), rig.put("f", "B", DURABLY, 4096));
+      check(profile, { f: `${page}o` }, work, [`f=${page}B`, `f=A${page.slice(1)}B`]);
+    });
+
+    it("covers the rest of its page on ext4 alone", () => {
+      const work = (rig: Rig) => (rig.overwrite("f", "AA", 0), rig.put("f", "B", DURABLY, 1));
+      check(profile, { f: "oo" }, work, ["f=AB", ...on("posix", "f=oB")]);
+    });
+
+    it("keeps the size that it needs, but not the data of an earlier append", () => {
+      const work = (rig: Rig) => (rig.append("f", page), rig.put("f", "B", DURABLY | O_APPEND));
+      check(profile, { f: "" }, work, [`f=${page}B`, `f=${"_".repeat(4096)}B`]);
+    });
+
+    it("does not cover an append beyond it", () => {
+      const work = (rig: Rig) => (rig.append("f", "x"), rig.put("f", "B", DURABLY, 0));
+      const expected = ["", "x", ...on("posix", "_")].map((tail) => `f=B${page.slice(1)}${tail}`);
+      check(profile, { f: page }, work, expected);
+    });
+
+    it("covers the truncation before it, and on ext4 the creation but no rename", () => {
+      check(profile, { f: "old" }, (rig) => rig.put("f", "N", DURABLY | O_TRUNC), ["f=N"]);
+      check(profile, {}, (rig) => rig.put("f", "N", DURABLY | O_CREAT), ["f=N", ...on("posix", "")]);
+      check(profile, { t: "o" }, (rig) => (rig.rename("t", "f"), rig.put("f", "N", DURABLY)), ["f=N", "t=N"]);
+    });
+
+    it("leaves the earlier writes to a later fsync, and is not lost to one that fails", () => {
+      const both = (rig: Rig) => (rig.overwrite("f", "A", 0), rig.put("f", "B", DURABLY, 4096));
+      const [kept, lost] = [`f=A${page.slice(1)}B`, `f=${page}B`];
+      check(profile, { f: `${page}o` }, (rig) => (both(rig), rig.sync("f")), [kept]);
+      check(profile, { f: `${page}o` }, (rig) => (both(rig), rig.failSync("f")), [kept, lost]);
+    });
+  });
+
+  describe("an unsynced append of several pages", () => {
+    /** The files that are left when the whole size survives, with one letter for each run of equal bytes. */
+    const runsAfter = (work: (rig: Rig) => void) => {
+      const pictures = everyOutcome((details) => {
+        const rig = new Rig(profile);
+        rig.given({ f: "o" });
+        work(rig);
+        return rig.powerLoss(keepAll, details).replace(/(.)\1+/g, "$1");
+      });
+      return [...new Set(pictures)].sort();
+    };
+    const pages = "a".repeat(4095) + "b".repeat(4096) + "c";
+
+    it("leaves each page there or zeros on posix, and keeps the synced start of the first", () => {
+      const gaps = on("posix", "f=o_bc", "f=oa_c", "f=oab_", "f=o_c", "f=o_b_", "f=oa_", "f=o_");
+      expect(runsAfter((rig) => rig.append("f", pages))).toEqual(["f=oabc", ...gaps].sort());
+    });
+
+    it("can leave a page as it was between two appends", () => {
+      const found = runsAfter((rig) => (rig.append("f", "x"), rig.append("f", pages.slice(1))));
+      expect(found.includes("f=ox_bc")).toBe(profile === "posix");
+      expect(found.filter((picture) => picture.startsWith("f=o_a"))).toEqual([]);
+    });
+
+    it("has no gap once it is synced, nor where it was truncated away", () => {
+      expect(runsAfter((rig) => (rig.append("f", pages), rig.sync("f")))).toEqual(["f=oabc"]);
+      expect(runsAfter((rig) => (rig.append("f", pages), rig.truncate("f", 1)))).toEqual(["f=o"]);
     });
   });
 

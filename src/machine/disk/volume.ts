@@ -1,5 +1,6 @@
 /** The tree of names as programs see it, over the real files that show through. It checks no permission. */
 import { DATA_DIR, EPOCH_MS, type FsProfile, HOME_DIR, TEMP_DIR, USER } from "../../types/world";
+import { AttributeJournal, attributesOf } from "./attribute-journal";
 import { type HostFiles, joinPath } from "./host-files";
 import { Entry, Inode } from "./inode";
 import { ROOT, S_IFCHR, S_IFDIR, type User } from "./linux";
@@ -27,7 +28,10 @@ const BASE_TREE: readonly (readonly [path: string, mode: number, owner: User])[]
 export class Volume {
   readonly root: Inode;
   journal: NameJournal;
+  attributes: AttributeJournal;
   room = Infinity;
+  /** Whether holes and folders have their blocks already, so that writing into one or linking takes no room. */
+  preallocated = false;
   shortages = 0;
   watches: Watches | undefined;
   private nextIno: number;
@@ -49,6 +53,7 @@ export class Volume {
     frozen = false,
   ) {
     this.journal = new NameJournal(profile);
+    this.attributes = new AttributeJournal(profile);
     this.root = original?.root.copy() ?? new Inode(ROOT_INO, S_IFDIR | 0o755, ROOT, "frame", INSTALLED_MS);
     this.nextIno = original?.nextIno ?? ROOT_INO + 1;
     this.nextHostIno = original?.nextHostIno ?? FIRST_HOST_INO;
@@ -164,11 +169,36 @@ export class Volume {
     } else if (++parent.removals > parent.children.size / 2 + MIN_SWEPT_NAMES) this.sweep(folder);
   }
 
-  sync(inode: Inode): void {
+  /** `change` sets the mode, owner or times: visible at once, durable later. */
+  setAttributes(inode: Inode, change: () => void): void {
+    const before = attributesOf(inode);
+    change();
+    inode.changed(this.now());
+    if (this.journaled) this.attributes.record(inode, before, this.journal.sequence);
+  }
+
+  /** An fsync or fdatasync; or with `"newestWrite"`, what follows a write through `O_SYNC` or `O_DSYNC`. */
+  sync(inode: Inode, kind: "fsync" | "fdatasync", extent: "all" | "newestWrite"): void {
     if (!this.journaled) return;
+    if (kind === "fsync") this.attributes.sync(inode);
     if (inode.isDirectory()) return this.journal.syncFolder(inode);
-    inode.journal?.sync();
-    this.journal.syncFile(inode);
+    if (extent === "all") inode.journal?.sync();
+    else inode.journal?.syncNewestWrite();
+    if (kind === "fsync") this.journal.syncFile(inode);
+    else this.journal.syncFileData(inode);
+  }
+
+  /** Takes all names and attributes, as they are now, to be on the disk. */
+  resetJournals(): void {
+    this.journal = new NameJournal(this.profile);
+    this.attributes = new AttributeJournal(this.profile);
+  }
+
+  /** Whether there is no room for a new inode or entry, which then counts as a shortage. */
+  refusesEntry(): boolean {
+    if (this.room > 0) return false;
+    this.shortages++;
+    return true;
   }
 
   /** The entries of the tree, parents first, in an order that depends on the names alone. */

@@ -97,9 +97,9 @@ export class Rig {
     this.disk.syncAll();
   }
 
-  powerLoss(choose: Choose): string {
+  powerLoss(choose: Choose, details = choose): string {
     this.table.closeAll();
-    this.disk.powerLoss(choose);
+    this.disk.powerLoss({ image: choose, details });
     return this.picture();
   }
 

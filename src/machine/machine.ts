@@ -1,6 +1,6 @@
 /** One simulated computer: a disk, a clock, and a table of processes that a scheduler runs one task at a time. */
 import type { Limits } from "../types/limits";
-import type { Choose } from "../types/world";
+import type { CrashChoices } from "../types/world";
 import { Budget } from "./budget";
 import { Network } from "./channels/network";
 import type { Clock } from "./clock";
@@ -76,9 +76,9 @@ export class Machine {
     return targets.length > 0;
   }
 
-  cutPower(choose: Choose): void {
+  cutPower(choices: CrashChoices): void {
     for (const process of [...this.processes]) process.end({ cause: "powerLoss" });
-    this.disk.powerLoss(choose);
+    this.disk.powerLoss(choices);
   }
 
   /** Gives the next step a full budget. */

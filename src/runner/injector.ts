@@ -16,7 +16,7 @@ import type { Activity } from "./activity";
 import { CallFaults, tear } from "./call-faults";
 import type { Strike } from "./call-faults";
 import { describeCall } from "./call-record";
-import { answering } from "./choices";
+import { answering, answeringCrash } from "./choices";
 import type { Narrator } from "./narrator";
 import type { Source } from "./source";
 import type { Trace } from "./trace";
@@ -233,12 +233,12 @@ export class Injector implements Hooks {
       this.narrator?.killed(victim, detail, site);
       victim.end({ cause: "kill" });
     } else if (fault.kind === "powerLoss") {
-      const { choose, answers } = answering(fault.image);
+      const { choices, answers } = answeringCrash(fault);
       for (const other of this.open) other.armed = [];
       const told = this.narrator?.losingPower(victim, detail, site);
-      this.machine.cutPower(choose);
+      this.machine.cutPower(choices);
       told?.();
-      this.note({ activity, fault: { kind: "powerLoss", at, image: answers() } }, victim);
+      this.note({ activity, fault: { kind: "powerLoss", at, ...answers() } }, victim);
       this.listener.powerLoss();
     }
   }

@@ -1,17 +1,29 @@
 /** Watches a retold run for well-known mistakes. It follows files through their descriptors and renames. */
 import path from "node:path";
-import { O_CREAT } from "../../machine/disk/linux";
+import { O_CREAT, O_SYNC } from "../../machine/disk/linux";
 import { Errno } from "../../types/syscall";
 import type { FileSyscall, Syscall, SyscallResult } from "../../types/syscall";
 import type { Loss } from "../losses";
 import { checkThenCreate } from "./check-then-create";
+import { ignoredFlush } from "./ignored-flush";
 import { ignoredShortWrite } from "./ignored-short-write";
 import type { Event, Origin, Pattern, TrackedFile } from "./pattern";
+import { partlySynced } from "./partly-synced";
+import { unsyncedAttribute } from "./unsynced-attribute";
 import { unsyncedFolder } from "./unsynced-folder";
 import { unsyncedRename } from "./unsynced-rename";
 import { writeInPlace } from "./write-in-place";
 
-const PATTERNS: readonly Pattern[] = [checkThenCreate, ignoredShortWrite, unsyncedRename, unsyncedFolder, writeInPlace];
+const PATTERNS: readonly Pattern[] = [
+  checkThenCreate,
+  ignoredShortWrite,
+  ignoredFlush,
+  partlySynced,
+  unsyncedRename,
+  unsyncedFolder,
+  unsyncedAttribute,
+  writeInPlace,
+];
 /** A longer run, such as an endless loop, gets no further hints: following its files would take too long. */
 const MAX_CALLS_FOLLOWED = 10_000;
 const LOOKS = new Set(["access", "stat", "lstat", "open"]);
@@ -20,7 +32,7 @@ const ON_HANDLE = { read: "read", close: "closed", ftruncate: "truncated" } as c
 export class Hints {
   private readonly watchers: { hear: ReturnType<Pattern>; hint?: string | undefined }[];
   private readonly names = new Map<string, TrackedFile>();
-  private readonly handles = new Map<string, { file: TrackedFile }>();
+  private readonly handles = new Map<string, { file: TrackedFile; flags: number }>();
   private calls = 0;
 
   /** `existing` holds the paths that are there before the first call. */
@@ -42,9 +54,9 @@ export class Hints {
       if (result.code === "ENOENT" && LOOKS.has(call.name)) this.tell({ ...origin, kind: "missed", path: name });
     } else if (call.name === "open") {
       const created = (call.flags & O_CREAT) !== 0 && !this.names.has(name);
-      const handle = { file: this.fileAt(name) };
+      const handle = { file: this.fileAt(name), flags: call.flags };
       this.handles.set(`${origin.pid} ${String(result)}`, handle);
-      this.tell({ ...origin, ...handle, kind: "opened", handle, flags: call.flags, created });
+      this.tell({ ...origin, ...handle, kind: "opened", handle, created });
     } else if (call.name === "rename") {
       const file = this.move(name, path.posix.resolve(cwd, call.to));
       this.tell({ ...origin, kind: "renamed", file, from: name });
@@ -54,6 +66,13 @@ export class Hints {
     } else if (call.name === "unlink" || call.name === "rmdir") {
       this.tell({ ...origin, kind: "removed", file: this.fileAt(name) });
       this.names.delete(name);
+    } else if (call.name === "chmod" || call.name === "utimes") {
+      this.tell({
+        ...origin,
+        kind: "attributeSet",
+        file: this.fileAt(name),
+        of: call.name === "chmod" ? "mode" : "time",
+      });
     } else if (LOOKS.has(call.name)) this.tell({ ...origin, kind: "found", path: name });
   }
 
@@ -78,9 +97,14 @@ export class Hints {
     const handle = this.handles.get(`${origin.pid} ${call.fd}`);
     if (!handle) return;
     const common = { ...origin, ...handle, handle };
-    if (call.name === "write")
-      this.tell({ ...common, kind: "wrote", data: call.data, count: typeof result === "number" ? result : 0 });
-    else if (call.name === "fsync" || call.name === "fdatasync") this.tell({ ...common, kind: "synced" });
+    if (call.name === "write") {
+      const count = typeof result === "number" ? result : 0;
+      const durable = (handle.flags & O_SYNC) !== 0;
+      this.tell({ ...common, kind: "wrote", data: call.data, count, durable, ignoredFlush: call.ignoredFlush });
+    } else if (call.name === "fsync" || call.name === "fdatasync")
+      this.tell({ ...common, kind: "synced", call: call.name });
+    else if ((call.name === "fchmod" || call.name === "futimes") && !(result instanceof Errno))
+      this.tell({ ...common, kind: "attributeSet", of: call.name === "fchmod" ? "mode" : "time" });
     else if (call.name in ON_HANDLE && !(result instanceof Errno))
       this.tell({ ...common, kind: ON_HANDLE[call.name as keyof typeof ON_HANDLE] });
     if (call.name === "close") this.handles.delete(`${origin.pid} ${call.fd}`);

@@ -1,4 +1,5 @@
 /** What each pattern is told, and how it answers. A pattern speaks only once the harm that it causes has been seen. */
+import type { IgnoredFlush } from "../../types/syscall";
 import type { Loss } from "../losses";
 
 /** A file, whatever its names are. Patterns key their notes on it. */
@@ -21,9 +22,17 @@ export type Event =
   | (Origin & { kind: "missed"; path: string })
   | (Origin & { kind: "found"; path: string })
   | (OnHandle & { kind: "opened"; flags: number; created: boolean })
-  | (OnHandle & { kind: "read" | "closed" | "synced" | "truncated" | "writeStopped" })
-  /** `count` is 0 for a write that failed. */
-  | (OnHandle & { kind: "wrote"; data: Uint8Array; count: number })
+  | (OnHandle & { kind: "read" | "closed" | "truncated" | "writeStopped" })
+  | (OnHandle & { kind: "synced"; call: "fsync" | "fdatasync" })
+  /** `count` is 0 for a write that failed. A `durable` one went through `O_DSYNC` or `O_SYNC`. */
+  | (OnHandle & {
+      kind: "wrote";
+      data: Uint8Array;
+      count: number;
+      durable: boolean;
+      ignoredFlush: IgnoredFlush | undefined;
+    })
+  | (OnFile & { kind: "attributeSet"; of: "mode" | "time" })
   | (OnFile & { kind: "renamed"; from: string })
   | (OnFile & { kind: "linked" | "removed" })
   | { kind: "stepEnded"; pid: number; acknowledged: boolean }

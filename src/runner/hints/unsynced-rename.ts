@@ -5,7 +5,7 @@ export const unsyncedRename: Pattern = (show) => {
   const unsynced = new Set<TrackedFile>();
   const hints = new Map<TrackedFile | undefined, string>();
   return (event) => {
-    if (event.kind === "wrote" && event.count > 0) unsynced.add(event.file);
+    if (event.kind === "wrote" && event.count > 0 && !event.durable) unsynced.add(event.file);
     if (event.kind === "synced") {
       unsynced.delete(event.file);
       hints.delete(event.file);

@@ -24,7 +24,7 @@ export class Turn {
 
   constructor(
     private readonly dir: string,
-    folder: string,
+    private readonly folder: string,
   ) {
     this.staged = join(folder, STAGED);
   }
@@ -46,6 +46,8 @@ export class Turn {
   remove(name: string): void {
     renameSync(join(this.dir, name), this.staged);
     syncDirectory(this.dir);
+    // A rename is durable once its destination is synced. If another writer has removed that, the file went with it.
+    unless("ENOENT", () => syncDirectory(this.folder));
   }
 
   private stage(text: string): void {

@@ -57,6 +57,16 @@ describe.each(["posix", "ext4"] as const)("after a power loss on %s", (profile) 
     expect(modes(work, "t")).toEqual(["600"]);
   });
 
+  it("a renamed file has the mode that it was created with, if a chmod undid the umask", () => {
+    const work = (rig: Rig) => {
+      rig.call({ name: "open", path: "t", flags: O_WRONLY | O_CREAT, mode: 0o664 });
+      rig.sync(".");
+      chmod(rig, "t", 0o664);
+    };
+    expect(modes(work, "t")).toEqual(["644", "664"]);
+    expect(modes((rig) => (work(rig), rig.rename("t", "f"), rig.sync(".")))).toEqual(["664"]);
+  });
+
   it("times that were set may be lost too, but not the time of a later write", () => {
     const times = (work: (rig: Rig) => void) => outcomes(profile, work, (rig) => rig.stat("f").mtimeMs);
     const set = (rig: Rig) => rig.call({ name: "utimes", path: "f", atimeMs: 5, mtimeMs: 5 });

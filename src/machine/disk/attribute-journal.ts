@@ -62,6 +62,17 @@ export class AttributeJournal {
     changes.splice(0, changes.findLastIndex((change) => coversAll || change.inode === inode) + 1);
   }
 
+  /**
+   * Atomic writers create a file with a mode, undo the umask with a chmod, and rename it. Linux file systems log the
+   * inode with its rename, so that chmod is taken as part of the creation. On ext4 the order of the log sees to it.
+   */
+  renamed(inode: Inode): void {
+    const changes = this.lists.get(inode);
+    const isRequested = ({ before, after }: AttributeChange): boolean =>
+      before.mode !== after.mode && after.mode === inode.requestedMode;
+    changes?.splice(0, changes.findIndex(isRequested) + 1);
+  }
+
   /** Takes some back. `committedSequence` is that of the newest directory operation that has survived. */
   crash(committedSequence: number, choose: Choose): void {
     for (const changes of this.lists.values()) {

@@ -200,7 +200,7 @@ export class FileTable {
 
   private open({ path, flags, mode }: Syscall<"open">): number | Errno {
     if (this.gaps.length === 0 && FIRST_FD + this.files.length >= MAX_DESCRIPTORS) return new Errno("EMFILE");
-    const file = OpenFile.open(this.paths, path, flags, mode & ~this.umask);
+    const file = OpenFile.open(this.paths, path, flags, mode, this.umask);
     if (file instanceof Errno) return file;
     const index = this.gaps.pop() ?? this.files.length;
     this.files[index] = file;

@@ -46,6 +46,8 @@ export class Inode extends Contents {
   /** The folder in a snapshot whose entries this one has too, while some have yet to be copied. */
   template: Inode | undefined;
   journal: DataJournal | undefined;
+  /** The mode that `open` was given when it created this file, before the umask. */
+  requestedMode: number | undefined;
   private ownEntry: Entry | undefined;
 
   constructor(

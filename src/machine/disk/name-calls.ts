@@ -136,6 +136,7 @@ export function rename(paths: PathWalker, path: string, toPath: string): Errno |
     { folder: from.folder, name: from.name, before: moved, after: undefined },
     { folder: to.folder, name: to.name, before: replaced, after: moved },
   );
+  paths.volume.attributes.renamed(moved);
   return undefined;
 }
 

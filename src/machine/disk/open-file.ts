@@ -48,14 +48,14 @@ export class OpenFile {
     return this.name === undefined ? this.folderPath : joinPath(this.folderPath, this.name);
   }
 
-  static open(paths: PathWalker, path: string, flags: number, mode: number): OpenFile | Errno {
+  static open(paths: PathWalker, path: string, flags: number, mode: number, umask: number): OpenFile | Errno {
     const place = placeToOpen(paths, path, flags);
     if (place instanceof Errno) return place;
     if (!place.inode && !(flags & linux.O_CREAT)) return new Errno("ENOENT");
-    const inode = place.inode
-      ? reopen(paths, place.inode, flags)
-      : create(paths, place, linux.S_IFREG | (mode & 0o7777));
+    const requestedMode = linux.S_IFREG | (mode & 0o7777);
+    const inode = place.inode ? reopen(paths, place.inode, flags) : create(paths, place, requestedMode & ~umask);
     if (inode instanceof Errno) return inode;
+    if (!place.inode) inode.requestedMode = requestedMode;
     if (inode.isDirectory()) return new OpenFile(paths, inode, inode.entry.getPath(), undefined, flags);
     return new OpenFile(paths, inode, place.folder.entry.getPath(), place.name, flags);
   }

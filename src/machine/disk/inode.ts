@@ -46,6 +46,8 @@ export class Inode extends Contents {
   /** The folder in a snapshot whose entries this one has too, while some have yet to be copied. */
   template: Inode | undefined;
   journal: DataJournal | undefined;
+  /** The mode that `open` was given when it created this file, before the umask. */
+  requestedMode: number | undefined;
   private ownEntry: Entry | undefined;
 
   constructor(
@@ -115,7 +117,7 @@ export class Inode extends Contents {
     copy.ctimeMs = this.ctimeMs;
     copy.hostPath = this.hostPath;
     copy.symlink = this.symlink;
-    if (this.getSize() > 0) copy.adopt(this.share());
+    if (this.getSize() > 0) copy.adopt(this.share(), this.holes);
     return copy;
   }
 }

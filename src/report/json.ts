@@ -1,16 +1,24 @@
 /** The JSON report. Fields may be added; none is ever renamed or removed. */
+import type { Failure } from "../types/history";
 import type { Reported, SuiteResult, TestResult } from "../types/result";
 import { coverageToJson, recoveryToJson } from "./coverage";
 import { PLAIN, countSteps, tellFailure } from "./story";
 import { countOf } from "./terminal";
 import { printableJson, shortPath } from "./text";
 
+/** For failures that list no allowed value. */
+const EXPECTED: Partial<Record<Failure["kind"], string>> = {
+  "check-failed": "a view that check accepts",
+  invariant: "a state in which the invariant holds",
+};
+
 function failureToJson(name: string, reported: Reported, patch: string | undefined): object {
   const { failure, plan, foundAtRun, saved, promises } = reported;
   return {
     kind: failure.kind,
     message: failure.headline,
-    expected: failure.allowed.map(({ value }) => value).join(" or ") || "no such error, and an end",
+    expected:
+      failure.allowed.map(({ value }) => value).join(" or ") || (EXPECTED[failure.kind] ?? "no such error, and an end"),
     actual: failure.actual,
     steps: countSteps(reported),
     switches: plan.steps.reduce((sum, step) => sum + (step.switches?.length ?? 0), 0),

@@ -27,7 +27,7 @@ export interface Style {
 
 export const countSteps = ({ plan }: Reported): number => plan.steps.filter(isCommand).length;
 
-export function circumstances({ promises, plan }: Reported): string {
+export function circumstances({ promises, plan, failure }: Reported): string {
   const byPromise = new Map<string, string[]>();
   for (const [family, promise] of Object.entries(promises))
     byPromise.set(promise, [
@@ -36,7 +36,9 @@ export function circumstances({ promises, plan }: Reported): string {
     ]);
   const parts = [...byPromise].map(([promise, names]) => names.join(" and ") + (promise && `; promised ${promise}`));
   const raced = plan.steps.some((step) => step.switches?.length || (step.op === "command" && step.eager));
-  return `(${parts.join(") (") || (raced ? "a race, no fault" : "no fault")})`;
+  // Data is called lost only once a new process has failed to find it.
+  const cause = raced ? "a race, " : failure.kind === "lost-write" ? "a restart, " : "";
+  return `(${parts.join(") (") || `${cause}no fault`})`;
 }
 
 function listDisk({ disk }: Story): string {
@@ -64,15 +66,15 @@ export function tellFailure(name: string, reported: Reported, { paint, patch }: 
   const command = saved && replayCommand(saved, patch);
   return [
     `${paint.red.bold("FAIL")} ${paint.bold(printable(`${name}: ${failure.headline}`))} ${circumstances(reported)}`,
-    ...timeline(story, paint),
+    ...(story ? timeline(story, paint) : []),
     "",
     ...field("allowed", listAllowed(failure)),
     ...field("got", linesOf(failure.actual)),
-    ...field("at", [...new Set(story.thrownAt.map(showPlace))].slice(0, MAX_FRAMES_LISTED)),
-    ...field("disk", wrapValue(listDisk(story), VALUE_COLUMNS)),
-    ...field("output", story.output),
+    ...field("at", [...new Set(story?.thrownAt.map(showPlace))].slice(0, MAX_FRAMES_LISTED)),
+    ...field("disk", story ? wrapValue(listDisk(story), VALUE_COLUMNS) : []),
+    ...field("output", story?.output ?? []),
     ...field("note", failure.notes),
-    ...field("hint", story.hints),
+    ...field("hint", story?.hints ?? []),
     ...(command ? ["", `  ${paint.cyan(printable(command))}`] : []),
   ].join("\n");
 }

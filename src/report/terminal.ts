@@ -1,6 +1,7 @@
 /** Verdicts as text for people. */
 import type { Reported, Status, SuiteResult, TestResult } from "../types/result";
 import { tellCoverage } from "./coverage";
+import { tellFaultSites } from "./fault-sites";
 import { tellFailure } from "./story";
 import type { Style } from "./story";
 import { counted, printable, shortPath } from "./text";
@@ -16,18 +17,16 @@ export const tellOrigin = ({ foundAtRun }: Reported): string =>
 
 export function tellFigures(test: TestResult): string {
   const faults = Object.entries(test.fired).map(([family, count]) => `${count.toLocaleString("en-US")} ${family}`);
-  const exhaustive = test.exhaustive ? ["every crash point and error site tried"] : [];
   return [
     `${counted(test.runs, "run")}, ${counted(test.commands, "command")}`,
     faults.join(", ") || "no faults",
-    ...exhaustive,
     `${(test.durationMs / 1000).toFixed(1)} s`,
   ].join("; ");
 }
 
 /** A failure stops the runs early, so what they missed says little. */
-const coverageLines = ({ status, coverage }: TestResult): string[] =>
-  status === "pass" && coverage ? tellCoverage(coverage) : [];
+const coverageLines = (test: TestResult): string[] =>
+  test.status === "pass" && test.coverage ? [...tellFaultSites(test), ...tellCoverage(test.coverage)] : [];
 
 /** All but the verdict and its reasons. */
 export const tellDetails = (test: TestResult): string[] => [

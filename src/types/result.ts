@@ -5,12 +5,13 @@ import type { Doubt } from "./outcome";
 import type { Family, Plan } from "./plan";
 import type { Story } from "./story";
 
-/** A failure with its shrunk plan. */
+/** A failure with its plan, which is shrunk unless that was cut short. */
 export interface Finding {
   failure: Failure;
   plan: Plan;
-  story: Story;
-  /** What the spec promised about each family of faults in the plan. */
+  /** Absent if the work was stopped before the plan could be run again with a narrator. */
+  story: Story | undefined;
+  /** Each family of faults that struck, with the promise that the run was judged by, or else with an empty text. */
   promises: Partial<Record<Family, string>>;
 }
 
@@ -33,7 +34,7 @@ export interface TestResult {
   commands: number;
   fired: Partial<Record<Family, number>>;
   traceHash: string;
-  /** For a scenario with one process: whether every crash point and error site was tried. */
+  /** For a scenario with one process: whether each crash point and error site of a fault-free run had one fault. */
   exhaustive?: boolean | undefined;
   /** For a campaign. */
   coverage?: Coverage | undefined;

@@ -48,19 +48,16 @@ export function failureOf(reported: Reported, patch: string | undefined, sources
       failure.allowed.map(({ value, when }) => markup`<code>${value}</code> <span class="faint">${when}</span>`),
     ),
     field("Got", [markup`<code class="fail">${failure.actual}</code>`]),
-    field(
-      "At",
-      story.thrownAt.slice(0, MAX_FRAMES_SHOWN).map((place) => sources.show(place)),
-    ),
-    field("Output", story.output.length > 0 ? [markup`<pre>${story.output.join("\n")}</pre>`] : []),
+    field("At", story?.thrownAt.slice(0, MAX_FRAMES_SHOWN).map((place) => sources.show(place)) ?? []),
+    field("Output", story?.output.length ? [markup`<pre>${story.output.join("\n")}</pre>`] : []),
     field("Note", failure.notes),
-    field("Hint", story.hints),
+    field("Hint", story?.hints ?? []),
     field("Replay", command ? [markup`<code class="command">${command}</code>`] : []),
   ];
   return markup`<article class="failure">
 <h3><span class="fail">${failure.headline}</span> <span class="faint">${circumstances(reported)}, ${tellOrigin(reported)}</span></h3>
 <dl>${fields}</dl>
-${timelineOf(story, sources)}
-${diskOf(story)}
+${story && timelineOf(story, sources)}
+${story && diskOf(story)}
 </article>`;
 }

@@ -1,6 +1,7 @@
 /** The HTML report: one file that needs no other, no network and no script. */
 import type { Metrics } from "../../types/metrics";
 import type { Status, SuiteResult, TestResult } from "../../types/result";
+import { tellFaultSites } from "../fault-sites";
 import { markup } from "../markup";
 import type { Markup } from "../markup";
 import { figuresOf } from "../metrics";
@@ -21,6 +22,7 @@ function sectionOf(test: TestResult, index: number, { suite, patch }: SuiteResul
   return markup`<section id="test-${index + 1}">
 <h2>${verdictOf(test)} ${titleOf(test, suite)}</h2>
 <p class="faint">${shortPath(test.file)}${test.runs > 0 && `: ${tellFigures(test)}`}</p>
+${tellFaultSites(test).map((line) => markup`<p class="faint">${line}</p>`)}
 ${test.doubts.map(({ problem, remedy }) => markup`<p class="doubt"><b class="inconclusive">${problem}</b><br>${remedy}</p>`)}
 ${test.notes.map((note) => markup`<p>${note}</p>`)}
 ${test.failures.map((reported) => failureOf(reported, patch, sources))}

@@ -13,4 +13,6 @@ if (!existsSync(join(__dirname, "../dist/cli/main.js"))) {
   }
   require("../scripts/ensure-built.js");
 }
+// First, since the rest takes a moment to load.
+require("../dist/cli/signals.js").catchSignals();
 require("../dist/cli/main.js").main(process.argv.slice(2));

@@ -21,6 +21,8 @@ export interface Command<Flags extends Record<string, Flag> = Record<string, Fla
   /** Its line in `powercut --help`. */
   summary: string;
   flags: Flags;
+  /** A signal is its ordinary way to end, and no interrupt. */
+  runsUntilStopped?: boolean;
   /** Arguments, and what they do. */
   examples: readonly (readonly [string, string])[];
   /** Gives the exit code. All commands are loaded at each start, so heavy parts are imported in here. */

@@ -51,6 +51,7 @@ export function campaignOptions(targets: string[], flags: Values<typeof CAMPAIGN
     timeMs: flags.time === undefined ? Infinity : duration("time", flags.time),
     seed: flags.seed === undefined ? randomInt(RANDOM_SEEDS) : wholeNumber("seed", flags.seed, -most, most),
     families: flags.faults === undefined ? FAMILIES : families(flags.faults),
+    familiesNamed: flags.faults !== undefined,
     fs: profile(flags.fs ?? "posix"),
     keepGoing: flags["keep-going"] === true,
   };

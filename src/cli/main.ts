@@ -5,6 +5,7 @@ import { BeyondLimits, UsageError } from "../types/errors";
 import { EXIT } from "./command";
 import { COMMANDS } from "./command-list";
 import { parse } from "./parse";
+import { wasInterrupted } from "./signals";
 
 /** An address that was typed in the wrong place would be quoted with its password. */
 const withoutPassword = (text: string): string => text.replace(/(rediss?:\/+).*@/gis, "$1***@");
@@ -28,10 +29,14 @@ export async function main(args: readonly string[]): Promise<void> {
   process.env.TZ = "UTC";
   // A reader that has gone, as `head` does, is no reason to lose the exit code.
   process.stdout.on("error", () => undefined);
+  let invocation: ReturnType<typeof parse>;
+  let code: number;
   try {
-    const invocation = parse(args, COMMANDS);
-    process.exitCode = invocation ? await invocation.command.run(invocation.targets, invocation.flags) : EXIT.pass;
+    invocation = parse(args, COMMANDS);
+    code = invocation ? await invocation.command.run(invocation.targets, invocation.flags) : EXIT.pass;
   } catch (error) {
-    process.exitCode = explain(error);
+    code = explain(error);
   }
+  const interrupted = (await wasInterrupted()) && !invocation?.command.runsUntilStopped;
+  process.exitCode = interrupted && code !== EXIT.bug && code !== EXIT.engineBug ? EXIT.interrupted : code;
 }

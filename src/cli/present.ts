@@ -52,7 +52,8 @@ export async function present(
   }
   const report = formatJson(result);
   process.stdout.write(json ? report : `${tellSummary(result)}\n`);
-  if (reports === undefined) return exitCodeOf(result);
+  // A JUnit file without a test would show as green.
+  if (reports === undefined || result.tests.length === 0) return exitCodeOf(result);
 
   const { page, problems } = (await import("./report-files.js")).writeReports(reports, result, report);
   if (page && !json) console.log(style.paint.dim(printable(`Report: ${shortPath(path.resolve(page))}`)));

@@ -18,6 +18,7 @@ export const command = defineCommand({
     patch: SUITE_FLAGS.patch,
   },
   examples: [["--queue redis://localhost:6379", "Serve the specs in models/ until Ctrl-C"]],
+  runsUntilStopped: true,
   async run(targets, flags) {
     if (flags.queue === undefined)
       throw new UsageError("worker needs --queue", "Give the address of Redis: --queue redis://HOST:PORT");

@@ -6,7 +6,7 @@ import type { Subject } from "../runner/subject";
 import type { Explorer } from "../search/explorer";
 import { shrink } from "../search/shrinker";
 import type { Doubt, RunOutcome } from "../types/outcome";
-import { FAMILIES, familiesOf } from "../types/plan";
+import { FAMILIES } from "../types/plan";
 import type { Plan } from "../types/plan";
 import type { Finding } from "../types/result";
 import { marksOf } from "./coverage";
@@ -25,6 +25,7 @@ export function* explore(
   { from, to }: Block,
   keepGoing: boolean,
   stopped: () => boolean,
+  onSighting?: (sighting: Sighting) => void,
 ): Routine<BlockResult> {
   const { subject } = explorer;
   const planner = yield* explorer.planner(from);
@@ -44,22 +45,41 @@ export function* explore(
     if (!outcome.failure) continue;
     if (outcome.failure.signature === ENDLESS_WORK) endless += 1;
     const key = `${outcome.failure.signature} ${FAMILIES.filter((family) => outcome.fired[family]).join()}`;
-    if (!sightings.some((sighting) => sighting.key === key)) sightings.push({ run, key });
+    if (!sightings.some((sighting) => sighting.key === key)) {
+      const sighting = {
+        run,
+        key,
+        finding: findingOf(subject, plan, outcome) as Finding,
+        trimmed: trim(plan, outcome),
+      };
+      sightings.push(sighting);
+      onSighting?.(sighting);
+    }
     if (!keepGoing) break;
   }
   tally.files = marksOf(subject, tally);
   return { tally, sightings, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt };
 }
 
+function trim(plan: Plan, { steps }: RunOutcome): Plan {
+  const taken = steps.filter(({ status }) => status !== "skipped" && status !== "unreached");
+  return { ...plan, steps: taken.map(({ step }) => step) };
+}
+
+/** Nothing, if it was hurried before the plan had been drawn again. */
 export function* shrinkLastRun(
   explorer: Explorer,
   { from, to }: Block,
   hurried: () => boolean,
-): Routine<{ finding: Finding } | { doubt: Doubt }> {
+): Routine<{ finding: Finding } | { doubt: Doubt } | undefined> {
   const { subject, args } = explorer;
   const planner = yield* explorer.planner(from);
   args.shrinkable = true;
-  for (let run = from; run < to - 1; run++) planner.learn(yield* subject.run(planner.plan(run)));
+  for (let run = from; run < to - 1 && !hurried(); run++) planner.learn(yield* subject.run(planner.plan(run)));
+  if (hurried()) {
+    args.shrinkable = false;
+    return undefined;
+  }
   const plan = planner.plan(to - 1);
   const { failure, ...outcome } = yield* subject.run(plan);
   const finding =
@@ -73,19 +93,27 @@ export function* retell(subject: Subject, plan: Plan): Routine<Finding | undefin
   return findingOf(subject, plan, yield* subject.run(plan, { narrate: true }));
 }
 
-export function findingOf(subject: Subject, plan: Plan, { failure, story }: RunOutcome): Finding | undefined {
-  if (!failure || !story) return undefined;
-  const { corruption, clock, ...guarantees } = subject.settings.survives;
-  const promised = {
-    ...guarantees,
-    corruption: corruption && `a rollback of at most ${corruption.rollback}`,
-    clock: "",
-    network: subject.settings.network.guarantee,
-  };
+export function findingOf(subject: Subject, plan: Plan, { failure, story, fired }: RunOutcome): Finding | undefined {
+  if (!failure) return undefined;
+  const promised = promisesOf(subject);
+  const struck = FAMILIES.filter((family) => fired[family]);
   return {
     failure,
     plan,
     story,
-    promises: Object.fromEntries(familiesOf(plan).map((family) => [family, promised[family] ?? ""])),
+    promises: Object.fromEntries(struck.map((family) => [family, promised[family] ?? ""])),
+  };
+}
+
+function promisesOf({ definition, settings }: Subject): Finding["promises"] {
+  // A scenario's `check` takes the place of every guarantee: `survives` then only says what is injected.
+  if (definition.kind === "scenario" && definition.check) return {};
+  const { kill, powerLoss, ioError, corruption } = settings.survives;
+  return {
+    kill,
+    powerLoss,
+    ioError,
+    corruption: corruption && `a rollback of at most ${corruption.rollback}`,
+    network: settings.network.guarantee,
   };
 }

@@ -43,7 +43,16 @@ export function readSaved(file: string): Saved {
   return { ...saved, file, specFile: statOf(specFile) ? fs.realpathSync(specFile) : specFile };
 }
 
-export const savedIn = (folder: string): Saved[] => filesIn(folder, /\.json$/).map(readSaved);
+export const savedIn = (folder: string): Saved[] =>
+  filesIn(folder, /\.json$/).flatMap((file) => {
+    try {
+      return readSaved(file);
+    } catch (error) {
+      // Another campaign may just have replaced it with its shrunk form.
+      if (statOf(file)) throw error;
+      return [];
+    }
+  });
 
 /** Those of another spec of the same name are not this one's. Those of a spec that has moved are. */
 export function savedFor(corpus: string, name: string, specFile: string): Saved[] {
@@ -52,15 +61,26 @@ export function savedFor(corpus: string, name: string, specFile: string): Saved[
   return all.filter((saved) => saved.specFile === specFile || (saved.name === name && !statOf(saved.specFile)));
 }
 
-/** Gives the file's path. The same plan always gets the same name. */
-export function save(corpus: string, name: string, specFile: string, { failure, plan }: Finding): string {
-  const folder = folderOf(corpus, name);
-  fs.mkdirSync(folder, { recursive: true });
-  const spec = path.relative(fs.realpathSync(folder), specFile).split(path.sep).join("/");
+/** The same plan always gets the same name. */
+export function fileFor(corpus: string, name: string, specFile: string, { failure, plan }: Finding): string {
   const digest = createHash("sha256").update(
     formatCounterexample({ spec: path.basename(specFile), name, found: "", plan }),
   );
-  const file = path.join(folder, `${failure.kind}-${digest.digest("hex").slice(0, NAME_DIGEST_CHARACTERS)}.json`);
+  return path.join(
+    folderOf(corpus, name),
+    `${failure.kind}-${digest.digest("hex").slice(0, NAME_DIGEST_CHARACTERS)}.json`,
+  );
+}
+
+/** Gives the file's path. */
+export function save(corpus: string, name: string, specFile: string, finding: Finding): string {
+  const { failure, plan } = finding;
+  const file = fileFor(corpus, name, specFile, finding);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const spec = path
+    .relative(fs.realpathSync(path.dirname(file)), specFile)
+    .split(path.sep)
+    .join("/");
   writeWhole(file, formatCounterexample({ spec, name, found: failure.headline, plan }));
   return file;
 }

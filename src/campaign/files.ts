@@ -74,7 +74,7 @@ export function filesIn(folder: string, name: RegExp, depth = 0): string[] {
       const full = path.join(folder, entry.name);
       if (entry.isDirectory()) return depth < MAX_FOLDER_DEPTH ? filesIn(full, name, depth + 1) : [];
       if (!name.test(entry.name)) return [];
-      if (statOf(full)?.isFile()) return [full];
+      if (entry.isFile() || statOf(full)?.isFile()) return [full];
       throw new UsageError("this is no file, nor a link to one", "Mend the link, or remove it.", full);
     });
 }

@@ -1,19 +1,21 @@
 /** `powercut fuzz`: for each spec its saved counterexamples, then blocks of new runs, then the shrinking of what failed. */
 import path from "node:path";
+import { BeyondLimits } from "../types/errors";
 import { familiesOf } from "../types/plan";
 import type { Family } from "../types/plan";
 import type { Progress, Shard, SuiteResult } from "../types/result";
 import type { FsProfile } from "../types/world";
+import { noteNamedFamilies, requireNamedFamilies } from "./chosen-faults";
 import { savedFor } from "./corpus";
 import type { Saved } from "./corpus";
 import { discover } from "./discover";
 import type { SpecFacts } from "./jobs";
-import { orDoubt } from "./pool";
 import type { Pool } from "./pool";
 import { replayEach } from "./replay";
 import { BLOCK_RUNS, onThreads, shareOf } from "./schedule";
 import type { Assignment, BlockOutcome, Dispatch } from "./schedule";
 import { ShardRecorder } from "./shard";
+import { shrinkSighting } from "./shrinking";
 import { runSuite } from "./suite";
 import type { SuiteOptions } from "./suite";
 import { concludeSpec } from "./verdict";
@@ -29,6 +31,8 @@ export interface FuzzOptions extends SuiteOptions {
   seed: number;
   /** Narrows each spec's `survives`. */
   families: readonly Family[];
+  /** The user chose `families`, and so expects each of them to strike. */
+  familiesNamed?: boolean;
   fs: FsProfile;
   corpus: string;
   keepGoing: boolean;
@@ -42,7 +46,7 @@ export interface FuzzOptions extends SuiteOptions {
 async function replayCorpus(
   pool: Pool,
   file: string,
-  promised: readonly Family[],
+  facts: SpecFacts,
   saved: readonly Saved[],
   options: FuzzOptions,
 ): Promise<Remarks> {
@@ -53,10 +57,7 @@ async function replayCorpus(
       familiesOf(plan).every((family) => families.includes(family) && (family !== "powerLoss" || plan.fs === fs)),
     )
     .map((entry) => ({ ...entry, specFile: file }));
-  if (families.length > 0 && promised.length > 0 && !promised.some((family) => families.includes(family)))
-    notes.push(
-      `No fault was injected: --faults names none of ${promised.join(", ")}, which is all that the spec survives.`,
-    );
+  if (options.familiesNamed) notes.push(...noteNamedFamilies(families, facts));
   if (wanted.length < saved.length)
     notes.push(`${saved.length - wanted.length} saved counterexamples need other --faults or --fs, and were left out.`);
   for await (const test of replayEach(pool, wanted)) {
@@ -72,7 +73,7 @@ async function replayCorpus(
 /** All is loaded and read first, so that a mistake in the last spec shows before the first has run for minutes. */
 async function loadSpecs(
   pool: Pool,
-  { targets, corpus, shard }: FuzzOptions,
+  { targets, corpus, shard, families, familiesNamed }: FuzzOptions,
 ): Promise<{ file: string; facts: SpecFacts; saved: Saved[] }[]> {
   const inspect = (file: string): Promise<SpecFacts> => pool.run("inspect", file, {});
   const specs = [];
@@ -81,6 +82,11 @@ async function loadSpecs(
     // The corpus is the first shard's work, so that shards add up to the whole.
     specs.push({ file, facts, saved: (shard?.index ?? 1) === 1 ? savedFor(corpus, facts.name, file) : [] });
   }
+  if (familiesNamed)
+    requireNamedFamilies(
+      families,
+      specs.map(({ facts }) => facts),
+    );
   return specs;
 }
 
@@ -97,7 +103,7 @@ function watched(
     {
       ...evidence,
       blocks: () => (tell({ stage: "exploring" }), evidence.blocks()),
-      shrunk: (run) => (tell({ stage: "shrinking" }), evidence.shrunk(run)),
+      shrunk: (...args) => (tell({ stage: "shrinking" }), evidence.shrunk(...args)),
     },
     ({ runs, fired }, failures) =>
       tell({ runs, failures, faults: Object.values(fired).reduce((sum, count) => sum + count, 0) }),
@@ -117,7 +123,9 @@ export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
   // Only all shards together can tell whether a patched file is ever loaded.
   const suiteOptions = recorder ? { ...options, onPatchUse: recorder.notePatchUse } : options;
   const result = await runSuite("fuzz", suiteOptions, async (pool, finished) => {
-    const specs = await loadSpecs(pool, options);
+    const specs = await loadSpecs(pool, options).catch((error: unknown) =>
+      pool.interrupted && error instanceof BeyondLimits ? [] : Promise.reject(error),
+    );
     recorder?.expect(specs);
     const end = Date.now() + options.timeMs;
     for (const [index, { file, facts, saved }] of specs.entries()) {
@@ -129,9 +137,9 @@ export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
         file,
         facts,
         families,
-        replayed: () => replayCorpus(pool, file, facts.families, saved, options),
+        replayed: () => replayCorpus(pool, file, facts, saved, options),
         blocks: () => (shard && share === 0 ? nothingToDo(shard) : dispatch(pool, assignment)),
-        shrunk: (run) => orDoubt(pool.run("shrink", file, { brief, from: run - (run % BLOCK_RUNS), to: run + 1 })),
+        shrunk: (sighting, onTrimmed) => shrinkSighting(pool, assignment, sighting, onTrimmed),
         interrupted: () => pool.interrupted,
       };
       const place = { name: facts.name, spec: index + 1, specs: specs.length, plannedRuns: share, deadline };
@@ -140,7 +148,7 @@ export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
       finished(await concludeSpec(evidence, { corpus, keepGoing, onCount }));
       if (pool.interrupted) break;
     }
-    return seed;
+    return { seed, planned: specs.length };
   });
-  return recorder ? { ...result, shard: recorder.seal(result) } : result;
+  return recorder && result.tests.length > 0 ? { ...result, shard: recorder.seal(result) } : result;
 }

@@ -29,6 +29,10 @@ export interface Block {
 export interface Sighting {
   run: number;
   key: string;
+  /** The plan as it was drawn, and no story. It is saved at once, in case nothing better follows. */
+  finding: Finding;
+  /** The same plan without the steps and faults that took no effect. */
+  trimmed: Plan;
 }
 
 export interface BlockResult {
@@ -54,8 +58,10 @@ export interface Jobs {
   inspect: [object, SpecFacts];
   /** `deadline` is a real time, as from `Date.now()`. */
   explore: [Block & { keepGoing: boolean; deadline: number }, Explored];
-  /** Makes the block's plans again, to shrink its last run. */
-  shrink: [Block, { finding: Finding } | { doubt: Doubt }];
+  /** Runs a plan once, with a narrator. Nothing, if it does not fail. */
+  retell: [{ plan: Plan }, Finding | undefined];
+  /** Makes the block's plans again, to shrink its last run. Nothing, if an interrupt came first. */
+  shrink: [Block, { finding: Finding } | { doubt: Doubt } | undefined];
   replay: [{ plan: Plan; exact: boolean }, ReplayResult];
 }
 
@@ -75,6 +81,9 @@ export type Reply =
   | { usage: { problem: string; remedy: string; place: string | undefined } }
   | { doubt: Doubt }
   | { crash: string };
+
+/** A failure is sent as soon as it is seen, since the worker may not live to the end of its block. */
+export type WorkerMessage = Reply | { sighted: Sighting };
 
 export interface WorkerSetup {
   patch: Patch | undefined;

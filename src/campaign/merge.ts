@@ -21,7 +21,7 @@ function evidenceOf(first: SpecRecord, records: readonly SpecRecord[]): Evidence
     families: records.find(({ replayed }) => replayed)?.families ?? [],
     replayed: async () => first.replayed ?? { failures: [], doubts: [], notes: [] },
     blocks: () => records.flatMap(({ blocks }) => blocks).sort((a, b) => a.from - b.from),
-    shrunk: async (run) => {
+    shrunk: async ({ run }) => {
       const shrunk = records.find((record) => record.shrunk.has(run))?.shrunk.get(run);
       ensure(shrunk, "a failure that is first among all shards is first in its own, and was shrunk there");
       return shrunk;

@@ -116,6 +116,6 @@ export function replay(options: ReplayOptions): Promise<SuiteResult> {
       finished(test);
       if (pool.interrupted) break;
     }
-    return first.plan.seed;
+    return { seed: first.plan.seed, planned: entries.length };
   });
 }

@@ -2,7 +2,7 @@
 import type { Brief } from "../search/planner";
 import type { Doubt } from "../types/outcome";
 import type { Shard } from "../types/result";
-import type { Block, Explored, SpecFacts } from "./jobs";
+import type { Block, Explored, Jobs, Sighting, SpecFacts } from "./jobs";
 import { orDoubt } from "./pool";
 import type { Pool } from "./pool";
 
@@ -20,7 +20,13 @@ export interface Assignment {
   deadline: number;
 }
 
-export type BlockOutcome = { from: number } & (Explored | { doubt: Doubt });
+/** A block that did not come to its end, and the failures that it had seen by then. */
+export interface Unfinished {
+  doubt: Doubt;
+  sightings?: Sighting[];
+}
+
+export type BlockOutcome = { from: number } & (Explored | Unfinished);
 
 /** Gives the outcomes in the order of their blocks. Leaving the loop cancels the rest. */
 export type Dispatch = (pool: Pool, assignment: Assignment) => AsyncIterable<BlockOutcome>;
@@ -41,6 +47,19 @@ export function shareOf(runs: number, { index, count }: Shard = WHOLE): number {
   return Math.floor(runs / round) * BLOCK_RUNS + Math.min(BLOCK_RUNS, Math.max(0, rest));
 }
 
+export async function exploreBlock(
+  pool: Pool,
+  file: string,
+  block: Jobs["explore"][0],
+  signal?: AbortSignal,
+): Promise<Explored | Unfinished> {
+  const sightings: Sighting[] = [];
+  const result = await orDoubt(
+    pool.run("explore", file, block, { signal, onSighting: (each) => sightings.push(each) }),
+  );
+  return "doubt" in result ? { ...result, sightings } : result;
+}
+
 export async function* onThreads(pool: Pool, assignment: Assignment): AsyncGenerator<BlockOutcome> {
   const { file, keepGoing, deadline } = assignment;
   const unneeded = new AbortController();
@@ -48,7 +67,7 @@ export async function* onThreads(pool: Pool, assignment: Assignment): AsyncGener
   try {
     for (const block of blocksOf(assignment)) {
       if (Date.now() >= deadline || pool.interrupted) break;
-      const result = orDoubt(pool.run("explore", file, { ...block, keepGoing, deadline }, unneeded.signal));
+      const result = exploreBlock(pool, file, { ...block, keepGoing, deadline }, unneeded.signal);
       const job = result.then((outcome) => ({ from: block.from, ...outcome }));
       job.catch(() => undefined);
       underway.push(job);

@@ -7,8 +7,9 @@ import type { Explored, SpecFacts } from "./jobs";
 import type { PatchUse } from "./patch-use";
 import { pack } from "./portable";
 import type { BlockOutcome } from "./schedule";
+import type { Shrunk } from "./shrinking";
 import { addTally } from "./tally";
-import type { Evidence, Remarks, Shrunk } from "./verdict";
+import type { Evidence, Remarks } from "./verdict";
 
 export interface SpecRecord {
   file: string;
@@ -64,9 +65,9 @@ export class ShardRecorder {
       ...evidence,
       replayed: async () => (record.replayed = await evidence.replayed()),
       blocks: () => this.noteBlocks(evidence, record),
-      shrunk: async (run) => {
-        const shrunk = await evidence.shrunk(run);
-        record.shrunk.set(run, shrunk);
+      shrunk: async (sighting, onTrimmed) => {
+        const shrunk = await evidence.shrunk(sighting, onTrimmed);
+        record.shrunk.set(sighting.run, shrunk);
         return shrunk;
       },
       interrupted: () => (record.interrupted = evidence.interrupted()),

@@ -24,10 +24,17 @@ export interface SuiteOptions {
   mode?: Mode | undefined;
 }
 
+function noteUnreached(suite: SuiteResult["suite"], planned: number, finished: number): string[] {
+  if (finished === 0) return ["The interrupt came while the specs were loading, so nothing was run."];
+  const what = suite === "fuzz" ? "specs" : "counterexamples";
+  return finished < planned ? [`Only ${finished} of ${planned} ${what} had been reached at the interrupt.`] : [];
+}
+
+/** `work` gives the seed, and how many tests there would have been without an interrupt. */
 export async function runSuite(
   suite: SuiteResult["suite"],
   options: SuiteOptions,
-  work: (pool: Pool, finished: (test: TestResult) => void) => Promise<number>,
+  work: (pool: Pool, finished: (test: TestResult) => void) => Promise<{ seed: number; planned: number }>,
 ): Promise<SuiteResult> {
   const startedAt = new Date();
   const pool = new Pool(options.workers, await patchIn(options.patch));
@@ -35,7 +42,7 @@ export async function runSuite(
   options.signal?.addEventListener("abort", () => pool.interrupt());
   const tests: TestResult[] = [];
   try {
-    const seed = await work(pool, (test) => {
+    const { seed, planned } = await work(pool, (test) => {
       tests.push(test);
       options.onTest?.(test);
     });
@@ -49,11 +56,12 @@ export async function runSuite(
       patched: pool.patch?.files,
       mode: options.mode,
       tests,
+      notes: pool.interrupted ? noteUnreached(suite, planned, tests.length) : [],
     };
     if (!pool.patch || !pool.used) return result;
     const use = patchUseOf(pool.patch, pool.patchedFilesLoaded);
     options.onPatchUse?.(use);
-    return options.onPatchUse ? result : { ...result, notes: judgePatchUse(use, result) };
+    return options.onPatchUse || pool.interrupted ? result : { ...result, notes: judgePatchUse(use, result) };
   } finally {
     await pool.close();
   }

@@ -6,16 +6,17 @@ import { Subject } from "../runner/subject";
 import { Explorer } from "../search/explorer";
 import type { Brief } from "../search/planner";
 import { BeyondLimits, UsageError } from "../types/errors";
-import { explore, shrinkLastRun } from "./blocks";
+import { explore, retell, shrinkLastRun } from "./blocks";
 import { trackSources } from "./fingerprint";
 import type { Fingerprint } from "./fingerprint";
 import { CANCELLED, HEARTBEAT, INTERRUPTED } from "./jobs";
-import type { JobName, Jobs, Reply, Request, WorkerSetup } from "./jobs";
+import type { JobName, Jobs, Reply, Request, WorkerMessage, WorkerSetup } from "./jobs";
 import { replayPlan } from "./replaying";
 
 const { patch, signals } = workerData as WorkerSetup;
 const isSet = (signal: number): boolean => Atomics.load(signals, signal) !== 0;
 const interrupted = (): boolean => isSet(INTERRUPTED);
+const send = (message: WorkerMessage): void => parentPort?.postMessage(message);
 
 interface Loaded {
   spec: string;
@@ -47,9 +48,11 @@ const HANDLERS: { [Name in JobName]: (subject: Subject, input: Jobs[Name][0]) =>
   }),
   explore: async (subject, block) => {
     const stopped = (): boolean => interrupted() || isSet(CANCELLED) || Date.now() >= block.deadline;
-    const result = await pump(explore(explorerOf(subject, block.brief), block, block.keepGoing, stopped));
+    const explorer = explorerOf(subject, block.brief);
+    const result = await pump(explore(explorer, block, block.keepGoing, stopped, (sighted) => send({ sighted })));
     return { ...result, sources: sources() };
   },
+  retell: (subject, { plan }) => pump(retell(subject, plan)),
   shrink: (subject, block) => pump(shrinkLastRun(explorerOf(subject, block.brief), block, interrupted)),
   replay: (subject, { plan, exact }) => pump(replayPlan(subject, plan, interrupted, { exact })),
 };
@@ -73,4 +76,4 @@ async function handle<Name extends JobName>({ name, spec, input, generation }: R
   }
 }
 
-parentPort?.on("message", (request: Request) => void handle(request).then((reply) => parentPort?.postMessage(reply)));
+parentPort?.on("message", (request: Request) => void handle(request).then(send));

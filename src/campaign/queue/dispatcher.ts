@@ -13,7 +13,7 @@ import type { Block, Explored } from "../jobs";
 import type { Pool } from "../pool";
 import { unpack } from "../portable";
 import { blocksOf } from "../schedule";
-import type { Assignment, BlockOutcome } from "../schedule";
+import type { Assignment, BlockOutcome, Unfinished } from "../schedule";
 import { safeMessage } from "./address";
 import type { Address } from "./address";
 import { connect } from "./connection";
@@ -163,7 +163,7 @@ export class QueueDispatcher {
   }
 
   /** Nothing, if the block has to be handed out again. */
-  private read(packed: string, pool: Pool, { facts, file }: Assignment): Explored | { doubt: Doubt } | undefined {
+  private read(packed: string, pool: Pool, { facts, file }: Assignment): Explored | Unfinished | undefined {
     const answer = unpack(packed) as Answer;
     if ("returned" in answer) return undefined;
     if ("refused" in answer) return this.noteRefusal(answer.worker, answer.refused);
@@ -180,7 +180,7 @@ export class QueueDispatcher {
     }
     this.answered = true;
     this.sawLife();
-    return "explored" in answer ? answer.explored : { doubt: answer.doubt };
+    return "explored" in answer ? answer.explored : { doubt: answer.doubt, sightings: answer.sightings ?? [] };
   }
 
   private sawLife(): void {

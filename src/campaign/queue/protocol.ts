@@ -1,10 +1,10 @@
 /** What travels through the queue: numbers, names and digests one way, counts the other. Never code. */
 import path from "node:path";
 import { isRecord, listOf, must, oneOf, shape, whole } from "../../spec/rules";
-import type { Doubt } from "../../types/outcome";
 import { FAMILIES } from "../../types/plan";
 import type { Block, Explored } from "../jobs";
 import { BLOCK_RUNS } from "../schedule";
+import type { Unfinished } from "../schedule";
 
 export const QUEUE_NAME = "powercut";
 
@@ -24,7 +24,7 @@ export interface Order {
 /** A job's return value is this, packed. */
 export type Answer = { worker: string } & (
   | { explored: Explored }
-  | { doubt: Doubt }
+  | Unfinished
   /** Another worker may take it. */
   | { refused: string }
   /** The worker is stopping. */

@@ -4,11 +4,12 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "bullmq";
 import { isRecord } from "../../spec/rules";
-import { BeyondLimits, UsageError } from "../../types/errors";
+import { UsageError } from "../../types/errors";
 import { discover } from "../discover";
 import { engineDigest } from "../fingerprint";
 import { Pool } from "../pool";
 import { pack } from "../portable";
+import { exploreBlock } from "../schedule";
 import { patchIn } from "../suite";
 import type { SuiteOptions } from "../suite";
 import { safeMessage } from "./address";
@@ -96,12 +97,12 @@ class Server {
     pulse();
     this.notice(`${spec}: runs ${block.from + 1} to ${block.to} of seed ${block.brief.seed}`);
     try {
-      const explored = await this.pool.run("explore", file, { ...block, keepGoing, deadline: Infinity });
+      const outcome = await exploreBlock(this.pool, file, { ...block, keepGoing, deadline: Infinity });
       // A block that was cut short must not be counted as a whole one.
-      return this.pool.interrupted ? { worker, returned: true } : { worker, explored };
+      if (this.pool.interrupted) return { worker, returned: true };
+      return "doubt" in outcome ? { worker, ...outcome } : { worker, explored: outcome };
     } catch (error) {
       if (this.pool.interrupted) return { worker, returned: true };
-      if (error instanceof BeyondLimits) return { worker, doubt: { problem: error.problem, remedy: error.remedy } };
       if (!(error instanceof UsageError)) return { worker, crash: String((error as Error).stack) };
       return { worker, usage: { problem: error.problem, remedy: error.remedy, place: error.place } };
     } finally {
@@ -139,6 +140,7 @@ class Server {
 export async function serve(options: ServeOptions): Promise<void> {
   const { address, workers, signal } = options;
   const pool = new Pool(workers, await patchIn(options.patch));
+  signal.addEventListener("abort", () => pool.interrupt());
   try {
     const server = new Server(pool, options);
     const specs = await server.findSpecs();
@@ -156,6 +158,8 @@ export async function serve(options: ServeOptions): Promise<void> {
     pool.interrupt();
     await Promise.race([taker.close().catch(() => undefined), sleep(MAX_CLOSE_MS)]);
     redis.disconnect();
+  } catch (error) {
+    if (!signal.aborted) throw error;
   } finally {
     await pool.close();
   }

@@ -2,19 +2,25 @@ import type { Limits } from "../types/limits";
 import { dataOf } from "../types/syscall";
 import type { Syscall } from "../types/syscall";
 
+const PRINT_UNITS = 100;
+const PRINTED_BYTES_PER_UNIT = 2;
+
+export const workOfPrinting = (bytes: number): number => PRINT_UNITS + bytes / PRINTED_BYTES_PER_UNIT;
+
 /** Counts what a step has done, against the limits past which it is taken to be endless. */
 export class Budget {
   private calls = 0;
   private tasks = 0;
   private bytes = 0;
+  private work = 0;
 
   constructor(
-    readonly limits: Limits,
+    public limits: Limits,
     private readonly exceeded: (limit: keyof Limits) => void,
   ) {}
 
   reset(): void {
-    this.calls = this.tasks = this.bytes = 0;
+    this.calls = this.tasks = this.bytes = this.work = 0;
   }
 
   spendCall(call: Syscall): void {
@@ -25,6 +31,11 @@ export class Budget {
 
   spendBytes(count: number): void {
     if ((this.bytes += count) > this.limits.bytesWritten) this.exceeded("bytesWritten");
+  }
+
+  /** The work of builtins. Unlike fuel it adds up over a step, or a loop that awaits between costly calls would escape. */
+  spendWork(units: number): void {
+    if ((this.work += units) > this.limits.work) this.exceeded("work");
   }
 
   spendTask(): void {

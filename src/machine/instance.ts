@@ -6,10 +6,12 @@
  */
 import seedrandom from "seedrandom";
 import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../types/syscall";
+import { workOfPrinting } from "./budget";
 import { toMicroseconds } from "./clock";
+import { FuelGauge } from "./fuel-gauge";
 import { captureStack } from "./hooks";
 import { DEAD } from "./kernel";
-import type { Gauge, Inherited, Kernel, Program, Subscription, Timer } from "./kernel";
+import type { Inherited, Kernel, Program, Subscription, Timer } from "./kernel";
 import type { Process } from "./process";
 import { admit } from "./pump";
 import type { Tenant } from "./pump";
@@ -32,7 +34,7 @@ export class Instance implements Kernel, Tenant {
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly startedAt: number;
-  readonly gauge: Gauge;
+  readonly gauge: FuelGauge;
   private readonly callbacks = new Map<number, (value: never) => void>();
   /** The callbacks of channels, which run more than once. */
   private readonly lasting = new Set<number>();
@@ -48,14 +50,11 @@ export class Instance implements Kernel, Tenant {
     public replaying: boolean,
   ) {
     ({ pid: this.pid, argv: this.argv, env: this.env, startedAt: this.startedAt } = process);
-    this.gauge = {
-      fuel: 0,
-      stop: () => {
-        if (!this.ended) process.machine.halt({ kind: "limit", limit: "work", process, stack: captureStack() });
-        this.gauge.fuel = -1;
-        throw DEAD;
-      },
-    };
+    const { machine } = process;
+    this.gauge = new FuelGauge({
+      exhausted: () => machine.halt({ kind: "limit", limit: "work", process, stack: captureStack() }),
+      outOfMemory: (error) => machine.halt({ kind: "error", error }),
+    });
   }
 
   get ppid(): number {
@@ -69,12 +68,12 @@ export class Instance implements Kernel, Tenant {
   /** From now on no line of its code runs. */
   end(): void {
     this.ended = true;
-    this.gauge.fuel = -1;
+    this.gauge.end();
   }
 
   run(task: Task): void {
     if (!this.replaying) this.process.remember(task);
-    this.gauge.fuel = this.process.machine.budget.limits.work;
+    this.gauge.fill(this.process.machine.budget.limits.work);
     const program = (this.program ??= this.process.boot(this));
     admit(this);
     try {
@@ -182,7 +181,12 @@ export class Instance implements Kernel, Tenant {
     return (this.generator ??= seedrandom.alea(this.process.seed))();
   }
 
+  spendWork(units: number): void {
+    if (!this.ended && !this.replaying) this.process.machine.budget.spendWork(units);
+  }
+
   print(fd: 1 | 2, text: string | Uint8Array): void {
+    this.spendWork(workOfPrinting(text.length));
     this.live();
     if (!this.replaying) this.process.print(fd, text);
   }

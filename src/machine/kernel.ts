@@ -13,8 +13,8 @@ export const DEAD: object = Object.freeze(Object.create(null) as object);
 /** Loaded code runs `if ((gauge.fuel -= cost) < 0) gauge.stop()` wherever it could otherwise go on after its death. */
 export interface Gauge {
   fuel: number;
-  /** Throws `DEAD`. A process that was still alive has looped for too long. */
-  stop(): never;
+  /** Throws `DEAD` if the process has ended or has looped for too long. Otherwise it adds fuel. */
+  stop(): void;
 }
 
 export interface Timer {
@@ -85,6 +85,9 @@ export interface Kernel {
 
   /** Seeded; from 0 up to but not including 1, with 32 random bits. */
   random(): number;
+
+  /** Counts work that a builtin did for it, where no guard runs, against `limits.work`. */
+  spendWork(units: number): void;
 
   /** Standard output (1) or standard error (2). In a child it goes to the pipe or file behind that descriptor. */
   print(fd: 1 | 2, text: string | Uint8Array): void;

@@ -15,7 +15,7 @@ export const UNREPEATABLE: Doubt = {
 };
 
 const ENDLESS: Record<keyof Limits, { does: string; unit: string }> = {
-  work: { does: "loops without end", unit: "units of work without a return to the event loop" },
+  work: { does: "loops without end", unit: "units of work in one step" },
   calls: { does: "makes system calls without end", unit: "system calls in one step" },
   tasks: { does: "keeps the event loop busy without end", unit: "tasks in one step" },
   bytesWritten: { does: "writes without end", unit: "bytes written in one step" },

@@ -34,7 +34,7 @@ export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
   );
   ensure(definition, "a loaded spec has a definition");
   const { machine } = stage;
-  const { work } = settingsOf(definition).limits;
+  const { work } = (machine.budget.limits = settingsOf(definition).limits);
 
   let misuse: { did: string; stack: string | undefined } | undefined;
   const forbid = (what: string): never => {
@@ -46,7 +46,8 @@ export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
 
   const consult: Consult = (what, ask) => {
     admit(kernel);
-    kernel.gauge.fuel = work;
+    kernel.gauge.fill(work);
+    machine.budget.reset();
     let answer;
     try {
       answer = { value: ask() };
@@ -57,6 +58,7 @@ export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
     if (misuse) throw new UsageError(`${what} ${misuse.did}`, PURITY, source.placeIn(misuse.stack));
     if (halted?.kind === "limit")
       throw new UsageError(`${what} loops without end`, "Mend it, or raise limits.work.", source.placeIn(halted.stack));
+    if (halted?.kind === "error") throw halted.error;
     if (halted?.kind === "refused")
       throw new UsageError(`${what} used ${halted.feature}`, PURITY, source.placeIn(halted.stack));
     if ("thrown" in answer) screen(what, answer.thrown, source);

@@ -1,6 +1,9 @@
 /** How much one step may do before it counts as endless. Work is counted, never timed, so no machine changes a verdict. */
 export interface Limits {
-  /** Work without a return to the event loop: a loop turn costs 1 (20 if it calls or allocates), a call 4, an await 40. */
+  /**
+   * Work without a return to the event loop: a loop turn costs 1 (20 if it calls or allocates), a call 4, an await 40.
+   * Also the work of costly builtins in one step, such as printing and JSON.
+   */
   work: number;
   /** System calls. */
   calls: number;

@@ -2,6 +2,7 @@
 import { Console } from "node:console";
 import { format } from "node:util";
 import { setMember } from "./lazy";
+import { FORMAT_COST } from "./metering";
 import { print } from "./process/stdio";
 import type { Callback, Members, Scope } from "./scope";
 
@@ -33,8 +34,15 @@ function useSimulatedClock({ kernel }: Scope, console: Console): Console {
 export function createConsole(scope: Scope): Members {
   // Node's Console is slow to build, and a plain line needs none until a group indents it.
   let full: Record<string, Callback> | undefined;
+  let printing: unknown[] = [];
+  function output(fd: 1 | 2, text: string, args: unknown[]): void {
+    scope.kernel.spendWork(FORMAT_COST(args, text));
+    print(scope, fd, text);
+  }
   function callFull(method: string, args: unknown[]): void {
-    const stream = (fd: 1 | 2): NodeJS.WritableStream => ({ write: (text: string) => print(scope, fd, text) }) as never;
+    printing = args;
+    const stream = (fd: 1 | 2): NodeJS.WritableStream =>
+      ({ write: (text: string) => output(fd, text, printing) }) as never;
     const options = { stdout: stream(1), stderr: stream(2), colorMode: false, ignoreErrors: false };
     full ??= useSimulatedClock(scope, new Console(options)) as never;
     full[method]?.(...args);
@@ -43,7 +51,7 @@ export function createConsole(scope: Scope): Members {
   const console: Members = {};
   for (const [method, fd] of Object.entries(PLAIN_METHODS)) {
     setMember(console, method, (...args: unknown[]): void =>
-      full === undefined ? print(scope, fd, `${format(...args)}\n`) : callFull(method, args),
+      full === undefined ? output(fd, `${format(...args)}\n`, args) : callFull(method, args),
     );
   }
   for (const method of OTHER_METHODS) setMember(console, method, (...args: unknown[]): void => callFull(method, args));

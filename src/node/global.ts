@@ -11,6 +11,7 @@ import { fence } from "./fence";
 import { createFetch } from "./http/fetch";
 import { lazyProperties, memoize, own } from "./lazy";
 import { createBuffer, FinalizationRegistry, WeakRef, withoutFinalizers } from "./memory";
+import { CLONE_COST, createJson, metered } from "./metering";
 import { createQueueMicrotask } from "./microtasks";
 import { createPerformance } from "./performance";
 import { createProcess, createStructuredClone } from "./process";
@@ -53,7 +54,7 @@ const SIMULATED: Record<string, Factory> = {
   FinalizationRegistry: () => FinalizationRegistry,
   Function: createFunction,
   Intl: createIntl,
-  JSON: () => Object.create(JSON) as unknown,
+  JSON: createJson,
   Math: createMath,
   MessageChannel: createMessageChannel,
   MessagePort: () => MessagePort,
@@ -84,7 +85,7 @@ const SIMULATED: Record<string, Factory> = {
   setImmediate: (scope) => scope.get(createTimers).setImmediate,
   setInterval: (scope) => scope.get(createTimers).setInterval,
   setTimeout: (scope) => scope.get(createTimers).setTimeout,
-  structuredClone: createStructuredClone,
+  structuredClone: (scope) => metered(scope.kernel, createStructuredClone(scope), CLONE_COST),
 };
 
 /** What `node -e`, the REPL and tools leave on the host's global, and a program would not find there. */

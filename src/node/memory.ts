@@ -1,6 +1,8 @@
 /** The heap. A process never sees the garbage collector at work, nor what was left in memory that it allocates. */
+import { deserialize, serialize } from "node:v8";
 import { requireFunction } from "./errors";
 import { partlySimulated } from "./fence";
+import { SERIALIZER_COST, metered } from "./metering";
 import { HEAP_LIMIT_BYTES, MEMORY_USAGE } from "./process/facts";
 import type { Factory, Scope } from "./scope";
 
@@ -72,10 +74,12 @@ export function createBuffer({ realm }: Scope): typeof Buffer {
   return Buffer;
 }
 
-const PURE = `DefaultDeserializer DefaultSerializer Deserializer Serializer deserialize isStringOneByteRepresentation
-  serialize`.split(/\s+/);
+const PURE = `DefaultDeserializer DefaultSerializer Deserializer Serializer
+  isStringOneByteRepresentation`.split(/\s+/);
 
-export const createV8 = partlySimulated("v8", PURE, () => ({
+export const createV8 = partlySimulated("v8", PURE, ({ kernel }) => ({
+  serialize: metered(kernel, serialize, SERIALIZER_COST),
+  deserialize: metered(kernel, deserialize, SERIALIZER_COST),
   startupSnapshot: { isBuildingSnapshot: () => false },
   getHeapStatistics: () => ({
     total_heap_size: MEMORY_USAGE.heapTotal,

@@ -2,14 +2,15 @@
 import host from "node:util";
 import { requireFunction } from "./errors";
 import { partlySimulated } from "./fence";
+import { FORMAT_COST, metered } from "./metering";
 import { print } from "./process/stdio";
 import { emitWarning } from "./process/warnings";
 import type { Callback, Members, Scope } from "./scope";
 
 const PURE =
   `MIMEParams MIMEType TextDecoder TextEncoder _errnoException _exceptionWithHostPort _extend aborted callbackify
-  convertProcessSignalToExitCode diff format formatWithOptions getCallSite getCallSites getSystemErrorMap
-  getSystemErrorMessage getSystemErrorName inherits inspect isArray isBoolean isBuffer isDate isDeepStrictEqual isError
+  convertProcessSignalToExitCode diff getCallSite getCallSites getSystemErrorMap
+  getSystemErrorMessage getSystemErrorName inherits isArray isBoolean isBuffer isDate isDeepStrictEqual isError
   isFunction isNull isNullOrUndefined isNumber isObject isPrimitive isRegExp isString isSymbol isUndefined parseEnv promisify
   stripVTControlCharacters toUSVString transferableAbortController transferableAbortSignal types`.split(/\s+/);
 
@@ -48,6 +49,9 @@ export const createUtil = partlySimulated("util", PURE, (scope): Members => {
   return {
     debug,
     debuglog: debug,
+    format: metered(scope.kernel, host.format, FORMAT_COST),
+    formatWithOptions: metered(scope.kernel, host.formatWithOptions, FORMAT_COST),
+    inspect: metered(scope.kernel, host.inspect, FORMAT_COST),
     deprecate: (original: Callback, message: string, code?: string) => deprecate(scope, original, message, code),
     parseArgs: (config?: host.ParseArgsConfig) =>
       host.parseArgs({ ...config, args: config?.args ?? (scope.builtin("process") as NodeJS.Process).argv.slice(2) }),

@@ -5,6 +5,7 @@ import { withCallback } from "./background";
 import { withCode } from "./errors";
 import { hostModule } from "./fence";
 import { memoize, setMember } from "./lazy";
+import { CODEC_COST, metered } from "./metering";
 import type { Callback, Members, Scope } from "./scope";
 
 type Write = (flush: number, input: Buffer, at: number, size: number, output: Buffer, to: number, room: number) => void;
@@ -61,7 +62,11 @@ const legacyConstants = memoize(() => Object.defineProperties({}, shape().legacy
 export function createZlib({ kernel }: Scope): Members {
   const { host, classes, callbackForms } = shape();
   const zlib = Object.assign(Object.create(legacyConstants()) as Members, host);
-  for (const name of callbackForms) zlib[name] = withCallback(kernel, host[`${name}Sync`] as Callback);
+  for (const name of callbackForms) {
+    const convert = metered(kernel, host[`${name}Sync`] as Callback, CODEC_COST);
+    zlib[`${name}Sync`] = convert;
+    zlib[name] = withCallback(kernel, convert);
+  }
   for (const name of classes) {
     const Host = host[name] as Callback;
     const Simulated = function (this: unknown, options?: unknown): Codec {

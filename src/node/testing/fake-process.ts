@@ -17,7 +17,7 @@ export function fakeLoader(): any {
 }
 
 export function fakeProcess({ seed = "seed", loader = fakeLoader() } = {}) {
-  const state = { now: 0, output: "", ending: undefined as unknown };
+  const state = { now: 0, work: 0, output: "", ending: undefined as unknown };
   let tasks: Task[] = [];
   const end = (ending: unknown): never => {
     state.ending = ending;
@@ -52,6 +52,7 @@ export function fakeProcess({ seed = "seed", loader = fakeLoader() } = {}) {
     setTimer: schedule,
     setImmediate: (fire) => schedule(0, fire),
     random: seedrandom.alea(seed),
+    spendWork: (units) => void (state.work += units),
     print: (_fd, text) => void (state.output += Buffer.from(text).toString()),
     exit: (status) => end({ exit: status }),
     crash: (error) => end({ crash: error }),

@@ -1,21 +1,55 @@
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 import type { ThrownError } from "../types/history";
+import { inherits } from "../types/inherits";
 
 const MAX_SHOWN_CHARACTERS = 600;
+const MAX_SHOWN_ITEMS = 30;
+const MAX_SHOWN_LEVELS = 8;
+const MAX_INSPECTED_VALUES = 50_000;
+/** Of each text of a thrown error. */
+const MAX_KEPT_CHARACTERS = 100_000;
 
 export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}...` : text);
 
-/** A value on one line. */
+function childrenOf(value: unknown): unknown[] {
+  if (typeof value !== "object" || value === null || types.isProxy(value) || ArrayBuffer.isView(value)) return [];
+  if (types.isMap(value)) return [...Map.prototype.values.call(value)].slice(0, MAX_SHOWN_ITEMS);
+  if (types.isSet(value)) return [...Set.prototype.values.call(value)].slice(0, MAX_SHOWN_ITEMS);
+  const keys = Array.isArray(value) ? [...Array(Math.min(value.length, MAX_SHOWN_ITEMS)).keys()] : Object.keys(value);
+  return keys.map((key): unknown => Object.getOwnPropertyDescriptor(value, key)?.value);
+}
+
+/** `inspect` writes all down to its depth before any is cut, and an object that is shared each time that it meets it. */
+function affordableDepth(value: unknown): number {
+  let level = [value];
+  for (let depth = 0, seen = 0; depth <= MAX_SHOWN_LEVELS && level.length > 0; depth++) {
+    const next: unknown[] = [];
+    for (const each of level) {
+      const children = childrenOf(each);
+      if ((seen += children.length) > MAX_INSPECTED_VALUES) return depth - 1;
+      for (const child of children) if (typeof child === "object") next.push(child);
+    }
+    level = next;
+  }
+  return MAX_SHOWN_LEVELS;
+}
+
+/** Any value on one line. It never throws. */
 export function show(value: unknown): string {
-  const text = inspect(value, {
-    depth: 8,
-    breakLength: Infinity,
-    compact: true,
-    maxStringLength: 80,
-    maxArrayLength: 30,
-    customInspect: Buffer.isBuffer(value),
-  });
-  return clip(text.replaceAll("[Object: null prototype] ", ""), MAX_SHOWN_CHARACTERS);
+  const text = unlessItThrows(() =>
+    inspect(value, {
+      depth: affordableDepth(value),
+      breakLength: Infinity,
+      compact: true,
+      maxStringLength: 80,
+      maxArrayLength: MAX_SHOWN_ITEMS,
+      customInspect: inherits(value, Buffer),
+    }),
+  );
+  return clip(
+    text?.replaceAll("[Object: null prototype] ", "") ?? "[a value that cannot be shown]",
+    MAX_SHOWN_CHARACTERS,
+  );
 }
 
 export function showError({ name, message, code }: ThrownError): string {
@@ -23,8 +57,8 @@ export function showError({ name, message, code }: ThrownError): string {
   return clip(`${label}: ${message.trim().replace(/\s*\n\s*/g, " ")}`, MAX_SHOWN_CHARACTERS);
 }
 
-/** A getter is code of the process that threw, which may be dead by now. */
-function unlessDead<T>(read: () => T): T | undefined {
+/** A getter or a trap is code of the process that threw, which may throw again or be dead by now. */
+function unlessItThrows<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {
@@ -35,18 +69,15 @@ function unlessDead<T>(read: () => T): T | undefined {
 /** Any thrown value as plain data. Errors are read by their fields, since they may come from another realm. */
 export function describeThrown(thrown: unknown): ThrownError {
   const [name, message, code, stack] = ["name", "message", "code", "stack"].map((key) =>
-    unlessDead(() => (Object(thrown) as Record<string, unknown>)[key]),
+    unlessItThrows(() => (Object(thrown) as Record<string, unknown>)[key]),
   );
+  const text = typeof message === "string" ? message : typeof thrown === "string" ? thrown : show(thrown);
   return {
-    name: typeof name === "string" ? name : "Error",
-    message:
-      typeof message === "string"
-        ? message
-        : typeof thrown === "string"
-          ? thrown
-          : (unlessDead(() => show(thrown)) ?? ""),
-    ...(typeof code === "string" || typeof code === "number" ? { code: String(code) } : {}),
-    ...(typeof stack === "string" ? { stack } : {}),
+    name: typeof name === "string" ? clip(name, MAX_SHOWN_CHARACTERS) : "Error",
+    message: clip(text, MAX_KEPT_CHARACTERS),
+    ...(typeof code === "string" || typeof code === "number" ? { code: clip(String(code), MAX_SHOWN_CHARACTERS) } : {}),
+    // The frames come last, after the message.
+    ...(typeof stack === "string" ? { stack: stack.slice(-MAX_KEPT_CHARACTERS) } : {}),
   };
 }
 

@@ -1,14 +1,17 @@
 /** The instance of a spec that judges. It loads like a process; after that, any use of the world is the spec's mistake. */
+import { types } from "node:util";
 import { captureStack } from "../machine/hooks";
 import type { Hooks } from "../machine/hooks";
 import { DEAD } from "../machine/kernel";
 import { admit } from "../machine/pump";
 import type { Routine } from "../machine/pump";
 import type { Consult } from "../oracle/rules";
+import { describeThrown, showError } from "../oracle/show";
 import type { Definition } from "../spec/definition";
 import { JUDGE_API } from "../spec/inside";
 import { settingsOf } from "../spec/settings";
 import { BeyondLimits, UsageError, ensure } from "../types/errors";
+import { inherits } from "../types/inherits";
 import { runAlone } from "./solo";
 import type { Source } from "./source";
 import { Stage } from "./stage";
@@ -69,9 +72,9 @@ export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
 
 /** For a function that objects by throwing: a `false` or a promise from it would pass for consent. */
 export function requireSilence(what: string, value: unknown): undefined {
-  if (value instanceof Promise) value.catch(() => undefined);
+  if (types.isPromise(value)) value.catch(() => undefined);
   else if (typeof value !== "boolean") return undefined;
-  const returned = value instanceof Promise ? "a promise" : value;
+  const returned = typeof value !== "boolean" ? "a promise" : value;
   throw new UsageError(`${what} returned ${returned}`, "It is synchronous, and objects by throwing: use node:assert.");
 }
 
@@ -79,11 +82,12 @@ export function requireSilence(what: string, value: unknown): undefined {
 function screen(what: string, thrown: unknown, source: Source): void {
   const other = thrown instanceof BeyondLimits ? thrown : source.misuseIn(thrown);
   if (other) throw other;
-  if (thrown instanceof ReferenceError) {
+  if (inherits(thrown, ReferenceError)) {
+    const error = describeThrown(thrown);
     throw new UsageError(
-      `${what} threw ${String(thrown)}`,
+      `${what} threw ${showError(error)}`,
       "Define or import that name.",
-      source.placeIn(thrown.stack),
+      source.placeIn(error.stack),
     );
   }
 }

@@ -1,5 +1,14 @@
+import { inherits } from "./inherits";
+
+/** These are told apart from whatever the code under test throws, so `instanceof` must be safe on any value. */
+export class EngineError extends Error {
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return inherits(value, this);
+  }
+}
+
 /** The user's mistake: wrong usage, or a spec that cannot be loaded. Shown without a stack; exit code 2. */
-export class UsageError extends Error {
+export class UsageError extends EngineError {
   override readonly name = "UsageError";
 
   /** `place` is a file, with a line where one is known. */
@@ -13,12 +22,12 @@ export class UsageError extends Error {
 }
 
 /** A fault in powercut itself. It is never reported as a bug in the code under test. */
-export class EngineBug extends Error {
+export class EngineBug extends EngineError {
   override readonly name = "EngineBug";
 }
 
 /** The run needs more than the engine can hold, so it can be neither passed nor failed. */
-export class BeyondLimits extends Error {
+export class BeyondLimits extends EngineError {
   override readonly name = "BeyondLimits";
 
   constructor(

@@ -1,12 +1,12 @@
 /** Copies of the values that pass between the code under test, the plan and the model, so that none can change another's. */
 import { types } from "node:util";
-import { BeyondLimits } from "../types/errors";
+import { BeyondLimits, EngineError } from "../types/errors";
 
 export const MAX_DEPTH_LEVELS = 1000;
 const MAX_ITERATED_ITEMS = 1_000_000;
 
 /** `found` says what it was, such as "a function" or "an instance of Store". */
-export class NotPlainData extends Error {
+export class NotPlainData extends EngineError {
   constructor(readonly found: string) {
     super(`${found} is not plain data`);
   }
@@ -131,7 +131,14 @@ const isPrimitive = (value: unknown): boolean =>
   value === null || (typeof value !== "object" && typeof value !== "function" && typeof value !== "symbol");
 
 /** A faithful copy of a state or of arguments. Throws `NotPlainData` where there can be none. */
-export const copyPlain = <T>(value: T): T => (isPrimitive(value) ? value : (new Copier("plain").copy(value, 0) as T));
+export function copyPlain<T>(value: T): T {
+  try {
+    return isPrimitive(value) ? value : (new Copier("plain").copy(value, 0) as T);
+  } catch (error) {
+    if (error instanceof NotPlainData || error instanceof BeyondLimits) throw error;
+    throw new NotPlainData("an object that throws when it is read");
+  }
+}
 
 /** The structure of a result as it is now. An instance of a class becomes its own enumerable fields. */
 export const snapshot = (value: unknown): unknown => (isPrimitive(value) ? value : new Copier("result").copy(value, 0));

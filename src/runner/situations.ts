@@ -1,4 +1,5 @@
 /** Watches one run for the situations that its spec says must sometimes occur. */
+import { types } from "node:util";
 import { snapshot } from "../oracle/copy";
 import type { Consult } from "../oracle/rules";
 import { describeThrown, show, showError } from "../oracle/show";
@@ -37,7 +38,7 @@ export class Situations {
   private ask(name: string, test: () => unknown): boolean {
     const answer = this.consult("a test in sometimes", test);
     if ("value" in answer && typeof answer.value === "boolean") return answer.value;
-    if ("value" in answer && answer.value instanceof Promise) answer.value.catch(() => undefined);
+    if ("value" in answer && types.isPromise(answer.value)) answer.value.catch(() => undefined);
     const did =
       "value" in answer ? `returned ${show(answer.value)}` : `threw ${showError(describeThrown(answer.thrown))}`;
     throw new UsageError(`sometimes[${show(name)}] ${did}`, "Return true or false, without a promise.");

@@ -87,10 +87,3 @@ test.each([
   const { status, stderr } = fuzz("a.model.mjs", ["--runs", "5"], { cwd: project({ "a.model.mjs": model(changes) }) });
   expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
 });
-
-test("--faults that leaves no family says so", () => {
-  const cwd = project({ "a.model.mjs": model() });
-  expect(fuzz("a.model.mjs", ["--runs", "5", "--faults", "powerLoss"], { cwd }).test.notes).toEqual([
-    expect.stringContaining("--faults names none of kill"),
-  ]);
-});

@@ -16,6 +16,7 @@ const INSPECTED_CHARACTER_UNITS = 12;
 const CLONE_CALL_UNITS = 400;
 const CLONED_VALUE_UNITS = 40;
 const CODEC_CALL_UNITS = 2000;
+const HASHED_BYTES_PER_UNIT = 4;
 /** Plain strings and bytes are only copied. */
 const COPIED_BYTES_PER_UNIT = 16;
 
@@ -35,6 +36,8 @@ const byLength =
 export const JSON_COST = byLength(JSON_CALL_UNITS);
 export const SERIALIZER_COST = byLength(CLONE_CALL_UNITS);
 export const CODEC_COST = byLength(CODEC_CALL_UNITS);
+
+export const HASH_COST: Cost = (args) => Math.max(0, ...args.map(lengthOf)) / HASHED_BYTES_PER_UNIT;
 
 export const FORMAT_COST: Cost = (args, text) =>
   args.some(isObject)

@@ -4,15 +4,16 @@ import { promisify } from "node:util";
 import { withCallback, withOptionalCallback } from "../background";
 import { partlySimulated } from "../fence";
 import { setMember } from "../lazy";
+import { HASH_COST, metered } from "../metering";
 import type { Callback, Members, Scope } from "../scope";
 import { createRandom } from "./random";
 import { createSubtle, createWebCrypto } from "./webcrypto";
 
 const PASSED_THROUGH = `Certificate Cipher Cipheriv Decipher Decipheriv DiffieHellman DiffieHellmanGroup ECDH Hash Hmac
   KeyObject Sign Verify X509Certificate argon2Sync checkPrimeSync constants createCipher createCipheriv createDecipher
-  createDecipheriv createDiffieHellman createDiffieHellmanGroup createECDH createHash createHmac createPrivateKey
+  createDecipheriv createDiffieHellman createDiffieHellmanGroup createECDH createPrivateKey
   createPublicKey createSecretKey createSign createVerify generateKeyPairSync generatePrimeSync getCipherInfo
-  getCiphers getCurves getDiffieHellman getFips getHashes hash hkdfSync pbkdf2Sync privateDecrypt privateEncrypt
+  getCiphers getCurves getDiffieHellman getFips getHashes hkdfSync pbkdf2Sync privateDecrypt privateEncrypt
   publicDecrypt publicEncrypt scryptSync timingSafeEqual`.split(/\s+/);
 
 /** Only Node 24 has these. */
@@ -27,6 +28,15 @@ function createGenerateKeyPair({ kernel }: Scope): Callback {
   return setMember(generateKeyPair, promisify.custom, (...args: unknown[]) =>
     (promisify(withCallback(kernel, host.generateKeyPairSync)) as Callback)(...args),
   );
+}
+
+/** The classes are shared, so each hash gets an `update` of its own that counts the work. */
+function meteredHashes({ kernel }: Scope, create: (...args: never[]) => host.Hash | host.Hmac): Callback {
+  return (...args) => {
+    const hash = create(...(args as never[]));
+    const value = metered(kernel, hash.update, HASH_COST);
+    return Object.defineProperty(hash, "update", { value, writable: true, configurable: true });
+  };
 }
 
 export const createCrypto = partlySimulated("crypto", PASSED_THROUGH, (scope): Members => {
@@ -46,6 +56,10 @@ export const createCrypto = partlySimulated("crypto", PASSED_THROUGH, (scope): M
     getRandomValues: random.getRandomValues,
     generateKey: withCallback(kernel, random.generateKeySync),
     generateKeySync: random.generateKeySync,
+
+    createHash: meteredHashes(scope, host.createHash),
+    createHmac: meteredHashes(scope, host.createHmac),
+    hash: metered(kernel, host.hash, HASH_COST),
 
     argon2: withCallback(kernel, recent.argon2Sync),
     checkPrime: withCallback(kernel, host.checkPrimeSync),

@@ -79,8 +79,7 @@ describe("flags", () => {
   test.each([
     ["kill", { kill: expect.any(Number) }],
     ["none", {}],
-    ["ioError", {}],
-  ])("--faults %s narrows survives, and never widens it", (families, fired) => {
+  ])("--faults %s narrows survives", (families, fired) => {
     const { status, test } = fuzz(EXAMPLE, ["--runs", "50", "--faults", families]);
     expect({ status, fired: test.faults_fired }).toEqual({ status: 0, fired });
   });

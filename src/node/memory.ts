@@ -64,13 +64,16 @@ export const withoutFinalizers =
     return globalThis[name];
   };
 
+/** Not zero, or code that forgets to clear an uninitialized buffer would pass. */
+const UNINITIALIZED_BYTE = 0xa5;
+
 const { allocUnsafe, allocUnsafeSlow } = Buffer;
-const allocZeroed = (size: number): Buffer => allocUnsafe(size).fill(0);
-const allocZeroedSlow = (size: number): Buffer => allocUnsafeSlow(size).fill(0);
+const allocFilled = (size: number): Buffer => allocUnsafe(size).fill(UNINITIALIZED_BYTE);
+const allocFilledSlow = (size: number): Buffer => allocUnsafeSlow(size).fill(UNINITIALIZED_BYTE);
 
 export function createBuffer({ realm }: Scope): typeof Buffer {
-  realm.localize(Buffer, "allocUnsafe", allocZeroed);
-  realm.localize(Buffer, "allocUnsafeSlow", allocZeroedSlow);
+  realm.localize(Buffer, "allocUnsafe", allocFilled);
+  realm.localize(Buffer, "allocUnsafeSlow", allocFilledSlow);
   return Buffer;
 }
 

@@ -1,6 +1,8 @@
 /** The heap. A process never sees the garbage collector at work, nor what was left in memory that it allocates. */
+import { deserialize, serialize } from "node:v8";
 import { requireFunction } from "./errors";
 import { partlySimulated } from "./fence";
+import { SERIALIZER_COST, metered } from "./metering";
 import { HEAP_LIMIT_BYTES, MEMORY_USAGE } from "./process/facts";
 import type { Factory, Scope } from "./scope";
 
@@ -62,20 +64,25 @@ export const withoutFinalizers =
     return globalThis[name];
   };
 
+/** Not zero, or code that forgets to clear an uninitialized buffer would pass. */
+const UNINITIALIZED_BYTE = 0xa5;
+
 const { allocUnsafe, allocUnsafeSlow } = Buffer;
-const allocZeroed = (size: number): Buffer => allocUnsafe(size).fill(0);
-const allocZeroedSlow = (size: number): Buffer => allocUnsafeSlow(size).fill(0);
+const allocFilled = (size: number): Buffer => allocUnsafe(size).fill(UNINITIALIZED_BYTE);
+const allocFilledSlow = (size: number): Buffer => allocUnsafeSlow(size).fill(UNINITIALIZED_BYTE);
 
 export function createBuffer({ realm }: Scope): typeof Buffer {
-  realm.localize(Buffer, "allocUnsafe", allocZeroed);
-  realm.localize(Buffer, "allocUnsafeSlow", allocZeroedSlow);
+  realm.localize(Buffer, "allocUnsafe", allocFilled);
+  realm.localize(Buffer, "allocUnsafeSlow", allocFilledSlow);
   return Buffer;
 }
 
-const PURE = `DefaultDeserializer DefaultSerializer Deserializer Serializer deserialize isStringOneByteRepresentation
-  serialize`.split(/\s+/);
+const PURE = `DefaultDeserializer DefaultSerializer Deserializer Serializer
+  isStringOneByteRepresentation`.split(/\s+/);
 
-export const createV8 = partlySimulated("v8", PURE, () => ({
+export const createV8 = partlySimulated("v8", PURE, ({ kernel }) => ({
+  serialize: metered(kernel, serialize, SERIALIZER_COST),
+  deserialize: metered(kernel, deserialize, SERIALIZER_COST),
   startupSnapshot: { isBuildingSnapshot: () => false },
   getHeapStatistics: () => ({
     total_heap_size: MEMORY_USAGE.heapTotal,

@@ -8,17 +8,20 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 const isPlain = (value: object): boolean =>
   Object.getPrototypeOf(value) === Object.prototype || kindOf(value) === "[object Object]";
 
-/** Cycles are looked for only once a comparison has passed this depth, which ordinary data never reaches. */
+/** Cycles and shared parts are looked for only once a comparison is this deep or this long, which ordinary data never is. */
 const CYCLE_CHECK_LEVELS = 32;
+const CYCLE_CHECK_OBJECTS = 100_000;
 
 class Comparison {
   /** The pairs that are being compared or were found equal, and the order in which they came. */
   private assumed: { partners: Map<object, Set<object>>; pairs: [object, object][] } | undefined;
+  private objects = 0;
 
   same(a: unknown, b: unknown, depth: number): boolean {
     if (Object.is(a, b)) return true;
     if (!isObject(a) || !isObject(b)) return false;
-    if ((this.assumed || depth > CYCLE_CHECK_LEVELS) && this.isAssumed(a, b)) return true;
+    const wary = this.assumed || depth > CYCLE_CHECK_LEVELS || ++this.objects > CYCLE_CHECK_OBJECTS;
+    if (wary && this.isAssumed(a, b)) return true;
     if (Array.isArray(a)) return Array.isArray(b) && this.sameItems(a, b, depth + 1);
     if (isPlain(a)) return isPlain(b) && this.sameFields(a, b, depth + 1);
     if (kindOf(a) !== kindOf(b)) return false;

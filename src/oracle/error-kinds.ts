@@ -16,7 +16,7 @@ const LANGUAGE_MESSAGES: Readonly<Record<string, RegExp>> = {
       /^Cannot perform .+ on a /,
       / is not (a function|a constructor|(async )?iterable|an entry object|callable)\b/,
       /^Assignment to constant variable/,
-      /^Class (constructor .+ cannot be invoked|extends value )/,
+      /^Class (constructors? .*cannot be invoked|extends value )/,
       /^Constructor \w+ requires 'new'/,
       /^Converting circular structure to JSON|^Do not know how to serialize a BigInt/,
       /^Right-hand side of 'instanceof'/,

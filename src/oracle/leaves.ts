@@ -18,11 +18,13 @@ export function leavesOf(value: unknown, found: string[] = [], seen = new Set<ob
   return found;
 }
 
-export function wordsIn(value: unknown): Bag {
+export function bagOf(parts: readonly string[]): Bag {
   const bag: Bag = new Map();
-  for (const word of leavesOf(value).flatMap(wordsOf)) bag.set(word, (bag.get(word) ?? 0) + 1);
+  for (const part of parts) bag.set(part, (bag.get(part) ?? 0) + 1);
   return bag;
 }
+
+export const wordsIn = (value: unknown): Bag => bagOf(leavesOf(value).flatMap(wordsOf));
 
 /** Whether it is nothing, or only containers with nothing in them. */
 export function isBlank(value: unknown, seen = new Set<object>()): boolean {

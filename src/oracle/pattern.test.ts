@@ -80,5 +80,5 @@ test("values under random keys fit under any keys, and no change to them does", 
     const views = [texts, texts.slice(1), texts.with(0, `${texts[0]}q`)];
     expect(views.map((each) => pattern(under(8, each)))).toEqual(["fits", "differs", "differs"]);
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  fc.assert(property, { seed: 1, numRuns: 100, endOnFailure: true });
 });

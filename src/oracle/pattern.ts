@@ -7,9 +7,9 @@
  */
 import { types } from "node:util";
 import { fieldsOf, isObject, kindOf, same } from "./compare";
-import { isList, isRecord, wordsIn } from "./leaves";
+import { bagOf, isList, isRecord, leavesOf, wordsIn } from "./leaves";
 import type { Bag } from "./leaves";
-import { textPattern } from "./text-pattern";
+import { textPattern, wordsOf } from "./text-pattern";
 
 /** `unclear`: the samples differ in shape, so there is nothing to hold the value to. */
 export type Fit = "fits" | "unclear" | "differs";
@@ -52,17 +52,34 @@ function matchAnyOrder(patterns: readonly Pattern[], items: readonly unknown[]):
 const stableWords = ([first, ...others]: readonly Bag[]): Set<string> =>
   new Set([...(first ?? [])].flatMap(([word, n]) => (others.every((bag) => bag.get(word) === n) ? word : [])));
 
+/**
+ * Items are paired across the samples by a signature: their parts that do not vary. Those keep their order in it, unless
+ * that varies too.
+ */
+function signed(lists: readonly unknown[][]): { item: unknown; signature: string }[][] {
+  const partsOf = (item: unknown): string[] => leavesOf(item).flatMap((leaf) => [`=${leaf}`, ...wordsOf(leaf)]);
+  const stable = stableWords(lists.map((list) => bagOf(list.flatMap(partsOf))));
+  const sign = (arrange: (parts: string[]) => string[]): ReturnType<typeof signed> =>
+    lists.map((list) =>
+      list.map((item) => ({ item, signature: arrange(partsOf(item).filter((part) => stable.has(part))).join() })),
+    );
+  const rows = sign((parts) => parts);
+  const alike =
+    new Set(
+      rows.map((row) =>
+        row
+          .map(({ signature }) => signature)
+          .sort()
+          .join("\n"),
+      ),
+    ).size === 1;
+  return alike ? rows : sign((parts) => parts.sort());
+}
+
 function listPattern(lists: readonly unknown[][], ordered: boolean, depth: number): (items: unknown[]) => Fit {
   const [first = []] = lists;
   if (lists.some(({ length }) => length !== first.length)) return () => "unclear";
-  // Items are paired across the samples by the words in them that do not vary.
-  const stable = stableWords(lists.map(wordsIn));
-  const signatureOf = (item: unknown): string =>
-    [...wordsIn(item)]
-      .filter(([word]) => stable.has(word))
-      .sort()
-      .join();
-  const rows = lists.map((list) => list.map((item) => ({ item, signature: signatureOf(item) })));
+  const rows = signed(lists);
   const keepsOrder = ordered && rows.every((row) => row.every((one, at) => one.signature === rows[0]?.[at]?.signature));
   if (!keepsOrder)
     for (const row of rows) row.sort((a, b) => (a.signature < b.signature ? -1 : +(a.signature > b.signature)));

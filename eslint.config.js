@@ -11,10 +11,12 @@ const LAYERS = [
   "search",
   "runner",
   "oracle",
+  "spec",
+  "faults",
   "node",
   "loader",
   "machine",
-  "spec",
+  "schema",
   "types",
 ];
 

@@ -6,7 +6,7 @@ import type { Subject } from "../runner/subject";
 import type { Explorer } from "../search/explorer";
 import { shrink } from "../search/shrinker";
 import type { Doubt, RunOutcome } from "../types/outcome";
-import { FAMILIES } from "../types/plan";
+import { FAMILIES, familyNamed } from "../faults";
 import type { Plan } from "../types/plan";
 import type { Finding } from "../types/result";
 import { marksOf } from "./coverage";
@@ -109,12 +109,8 @@ export function findingOf(subject: Subject, plan: Plan, { failure, story, fired 
 function promisesOf({ definition, settings }: Subject): Finding["promises"] {
   // A scenario's `check` takes the place of every guarantee: `survives` then only says what is injected.
   if (definition.kind === "scenario" && definition.check) return {};
-  const { kill, powerLoss, ioError, corruption } = settings.survives;
-  return {
-    kill,
-    powerLoss,
-    ioError,
-    corruption: corruption && `a rollback of at most ${corruption.rollback}`,
-    network: settings.network.guarantee,
-  };
+  const { families, guarantees, survives } = settings;
+  return Object.fromEntries(
+    families.map((name) => [name, familyNamed(name).describePromise?.(survives) ?? guarantees[name]]),
+  );
 }

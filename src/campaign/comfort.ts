@@ -1,4 +1,5 @@
 /** No false comfort: the reasons why a campaign without a failure has not really looked. */
+import { familyNamed } from "../faults";
 import type { Doubt } from "../types/outcome";
 import type { Family } from "../types/plan";
 import type { SpecFacts } from "./jobs";
@@ -10,11 +11,12 @@ const NO_CALLS =
   "The code made no system call. Check that the spec reaches the code that uses the disk, or set survives: {}.";
 
 function neverFired(family: Family, tally: Tally): Doubt[] {
-  const needsDisk = family !== "clock";
+  const { needsNoCalls, neverStruck } = familyNamed(family);
+  const needsDisk = !needsNoCalls;
   if (tally.fired[family] && (tally.calls > 0 || !needsDisk)) return [];
   const problem = `${family} faults were asked for, and none ever struck${tally.fired[family] ? " at a system call" : ""}`;
   if (needsDisk && tally.calls === 0) return [{ problem, remedy: NO_CALLS }];
-  return [{ problem, remedy: family === "corruption" ? `Check that the code stores a file. ${MORE_RUNS}` : MORE_RUNS }];
+  return [{ problem, remedy: neverStruck ? `${neverStruck} ${MORE_RUNS}` : MORE_RUNS }];
 }
 
 function neverCompleted(command: string, tally: Tally): Doubt[] {

@@ -1,16 +1,15 @@
 /** The saved form of a failing plan. docs/counterexamples.md describes it; every version must stay readable. */
-import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from "../spec/rules";
-import type { Rule } from "../spec/rules";
+import { FAULT_KINDS, FAULT_STEP_KINDS } from "../faults";
+import { atCall, count, flag, ms } from "../faults/fields";
+import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from "../schema/rules";
+import type { Rule } from "../schema/rules";
 import { UsageError } from "../types/errors";
 import type { Fault, Plan, Step } from "../types/plan";
-import { DAMAGE_KINDS } from "../types/world";
-import { SYSCALL_NAMES } from "../search/errnos";
 import { UnreadableValue, decode, encode } from "./codec";
 
 const FORMAT = "powercut-counterexample";
 export const FORMAT_VERSION = 2;
 const MAX_STEPS = 100_000;
-const MAX_MS = 1e13;
 
 export interface Counterexample {
   /** The spec's path, relative to the saved file, with forward slashes. */
@@ -21,19 +20,9 @@ export interface Counterexample {
   plan: Plan;
 }
 
-const count = whole(0, Number.MAX_SAFE_INTEGER);
 const text = must((value) => typeof value === "string" && value !== "" && !value.includes("\0"), "a string");
-const flag = optional(must((value) => typeof value === "boolean", "true or false"));
-const ms = (least: number): Rule =>
-  must((value) => typeof value === "number" && value >= least && value <= MAX_MS, "a number of milliseconds");
-const aim = shape({ syscall: oneOf(SYSCALL_NAMES), nth: whole(1, Number.MAX_SAFE_INTEGER) });
-const moment: Rule = (value, path) => (typeof value === "string" ? oneOf(["return", "end"]) : aim)(value, path);
-const choices: Rule = (value, path) =>
-  (typeof value === "string"
-    ? oneOf(["harshest"])
-    : isRecord(value)
-      ? shape({ seed: count })
-      : listOf(count, "[0, 1]"))(value, path);
+const fieldsOf = (kinds: ReadonlyMap<string, { fields: Record<string, Rule> }>): Record<string, Record<string, Rule>> =>
+  Object.fromEntries([...kinds].map(([name, { fields }]) => [name, fields]));
 
 /** An object whose other keys depend on `key`. */
 const union =
@@ -45,23 +34,12 @@ const union =
     shape({ [key]: text, ...variants[which as string] })(value, path);
   };
 
-const fault = union("kind", {
-  kill: { at: moment, pages: optional(count), child: optional(count) },
-  powerLoss: { at: moment, image: choices, details: optional(listOf(count, "[0, 1]")) },
-  ioError: {
-    at: aim,
-    code: must((value) => typeof value === "string" && /^E[A-Z0-9]+$/.test(value), 'an errno, such as "EIO"'),
-  },
-  diskFull: { at: aim, room: count, shortages: count, preallocated: flag },
-  pause: { at: moment, ms: ms(0) },
-  reset: { at: aim, delivered: flag },
-  delay: { at: aim, ms: ms(0) },
-});
+const fault = union("kind", fieldsOf(FAULT_KINDS));
 const hold = union("hold", {
-  process: { at: aim },
-  call: { at: aim, tasks: count },
-  result: { at: aim, tasks: count },
-  chunks: { at: aim, bytes: whole(1, Number.MAX_SAFE_INTEGER) },
+  process: { at: atCall },
+  call: { at: atCall, tasks: count },
+  result: { at: atCall, tasks: count },
+  chunks: { at: atCall, bytes: whole(1, Number.MAX_SAFE_INTEGER) },
 });
 const onProcess = {
   process: optional(count),
@@ -78,11 +56,10 @@ const step = union("op", {
   },
   open: { ...onProcess, reusePid: flag, unobserved: flag },
   close: onProcess,
-  wait: { ...onProcess, ms: ms(0) },
+  wait: { ...onProcess, ms },
   workload: onProcess,
   recover: { ...onProcess, reusePid: flag },
-  corrupt: { file: count, damage: oneOf(DAMAGE_KINDS), choices },
-  jump: { ms: ms(-MAX_MS) },
+  ...fieldsOf(FAULT_STEP_KINDS),
 });
 const wholeFile = shape(
   {
@@ -115,7 +92,7 @@ function encodeStep(full: Step): object {
 }
 
 function decodeStep(json: Record<string, unknown>): Step {
-  if (json.op === "corrupt" || json.op === "jump") return json as unknown as Step;
+  if (FAULT_STEP_KINDS.has(json.op as string)) return json as unknown as Step;
   const args = json.op === "command" ? decode(json.args ?? {}) : undefined;
   if (json.op === "command" && !isRecord(args)) throw new UnreadableValue("the args of a command are not an object");
   return { process: 0, ...(args !== undefined && { client: 0 }), ...json, ...(args !== undefined && { args }) } as Step;

@@ -1,7 +1,7 @@
 /** From what the user typed to the files of specs. */
 import fs from "node:fs";
 import path from "node:path";
-import { suggest } from "../spec/suggest";
+import { suggest } from "../schema/suggest";
 import { UsageError } from "../types/errors";
 import { filesIn, statOf } from "./files";
 

@@ -1,7 +1,7 @@
 /** `powercut fuzz`: for each spec its saved counterexamples, then blocks of new runs, then the shrinking of what failed. */
 import path from "node:path";
 import { BeyondLimits } from "../types/errors";
-import { familiesOf } from "../types/plan";
+import { familiesOf } from "../faults";
 import type { Family } from "../types/plan";
 import type { Progress, Shard, SuiteResult } from "../types/result";
 import type { FsProfile } from "../types/world";

@@ -1,7 +1,7 @@
 /** The metrics log: one line of JSON for each campaign. Several may append at once, and any may be cut off in mid-line. */
 import fs from "node:fs";
 import path from "node:path";
-import { isRecord } from "../spec/rules";
+import { isRecord } from "../schema/rules";
 import type { Metrics } from "../types/metrics";
 import { makeFolder, syncFolder } from "./files";
 

@@ -2,7 +2,7 @@
 import path from "node:path";
 import { isDebuggerListening } from "../loader/compile/inspector";
 import { UsageError } from "../types/errors";
-import { familiesOf } from "../types/plan";
+import { familiesOf } from "../faults";
 import type { SuiteResult, TestResult } from "../types/result";
 import { readSaved, savedIn } from "./corpus";
 import type { Saved } from "./corpus";

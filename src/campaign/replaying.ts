@@ -5,7 +5,7 @@ import type { Subject } from "../runner/subject";
 import { asRun } from "../search/shrinker";
 import { variantsOf } from "../search/variants";
 import type { Doubt, RunOutcome } from "../types/outcome";
-import { familiesOf, keepFamilies } from "../types/plan";
+import { familiesOf, isFaultStep, keepFamilies } from "../faults";
 import type { Plan, Step } from "../types/plan";
 import { findingOf, retell } from "./blocks";
 import type { ReplayResult } from "./jobs";
@@ -22,7 +22,7 @@ const nameOf = (step: Step | undefined): string => (step?.op === "command" ? ste
 
 function misfit(step: Step, { definition, settings }: Subject): string | undefined {
   const ownOps = definition.kind === "model" ? ["command", "open", "close"] : ["workload", "recover"];
-  if (![...ownOps, "wait", "jump", "corrupt"].includes(step.op)) return `the spec is now a ${definition.kind}`;
+  if (!isFaultStep(step) && ![...ownOps, "wait"].includes(step.op)) return `the spec is now a ${definition.kind}`;
   if ("process" in step && step.process >= settings.processes) return `the spec has no process ${step.process}`;
   if (step.op !== "command" || definition.kind !== "model") return undefined;
   if (!Object.hasOwn(definition.commands, step.name)) return `the model has no command "${step.name}"`;

@@ -1,7 +1,7 @@
 /** Reads the reports of a campaign's shards, and sees that they belong together. */
 import fs from "node:fs";
 import path from "node:path";
-import { isRecord } from "../spec/rules";
+import { isRecord } from "../schema/rules";
 import { UsageError } from "../types/errors";
 import { filesIn, reasonOf, statOf } from "./files";
 import { engineDigest } from "./fingerprint";

@@ -1,7 +1,8 @@
 /** Counters over runs. They add up in any order, so neither blocks nor workers change the sum. */
 import type { BlockLayout, FaultSite } from "../types/coverage";
 import type { Doubt, RunOutcome, StepRecord, TraceHash } from "../types/outcome";
-import { FAMILIES, isCommand } from "../types/plan";
+import { FAMILIES } from "../faults";
+import { isCommand } from "../types/plan";
 import type { Family } from "../types/plan";
 
 export interface FileMarks {

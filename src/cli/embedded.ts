@@ -4,7 +4,7 @@ import type { ChildProcess } from "node:child_process";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { printable } from "../report/text";
-import { suggest } from "../spec/suggest";
+import { suggest } from "../schema/suggest";
 import type { Family } from "../types/plan";
 import type { FsProfile } from "../types/world";
 

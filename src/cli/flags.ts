@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import path from "node:path";
 import type { FuzzOptions } from "../campaign/fuzz";
 import type { SuiteOptions } from "../campaign/suite";
-import { FAMILIES } from "../types/plan";
+import { FAMILIES } from "../faults";
 import { list, text, toggle } from "./command";
 import type { Values } from "./command";
 import { duration, families, profile, wholeNumber } from "./values";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { FAMILIES } from "../types/plan";
+import { FAMILIES } from "../faults";
 import { command as fuzz } from "./commands/fuzz";
 import { command as mutate } from "./commands/mutate";
 import { command as replay } from "./commands/replay";

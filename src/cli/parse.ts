@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import yargs from "yargs/yargs";
-import { suggest } from "../spec/suggest";
+import { suggest } from "../schema/suggest";
 import { UsageError } from "../types/errors";
 import type { Command, Flag, Values } from "./command";
 

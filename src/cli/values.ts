@@ -1,7 +1,7 @@
 /** The values of flags, from text. Each error names the flag and shows a right value. */
-import { suggest } from "../spec/suggest";
+import { suggest } from "../schema/suggest";
 import { UsageError } from "../types/errors";
-import { FAMILIES } from "../types/plan";
+import { FAMILIES } from "../faults";
 import type { Family } from "../types/plan";
 import type { FsProfile } from "../types/world";
 

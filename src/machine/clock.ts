@@ -1,9 +1,10 @@
 /**
- * Simulated time. The true clock only goes forward; the wall clock is the true one plus jumps.
+ * True simulated time, which only goes forward. Each host's wall clock is this plus its jumps.
  *
  * Every call and clock read costs a little, so that code which spins until a deadline gets there. The price rises with
  * their number in one step: a busy wait of minutes ends soon, and ordinary work is not slowed.
  */
+import { ensure } from "../types/errors";
 import { EPOCH_MS } from "../types/world";
 
 const CLOCK_READ_US = 1;
@@ -17,7 +18,6 @@ const surcharge = (uses: number): number => (uses <= CHEAP_USES ? 1 : uses <= 10
 export const toMicroseconds = (ms: number): number => Math.round(ms * 1000);
 
 export class Clock {
-  private jumpedMs = 0;
   private reads = 0;
   private calls = 0;
 
@@ -28,21 +28,15 @@ export class Clock {
     return this.nowUs / 1000;
   }
 
-  /** What the wall clock would show had it never jumped. */
+  /** What a host's wall clock shows if it has never jumped. */
   get trueMs(): number {
     return EPOCH_MS + this.nowUs / 1000;
   }
 
-  get wallMs(): number {
-    return this.trueMs + this.jumpedMs;
-  }
-
+  /** A time that has passed changes nothing. */
   advanceTo(us: number): void {
+    ensure(Number.isFinite(us), "time advances only to a moment that will come");
     if (us > this.nowUs) this.nowUs = us;
-  }
-
-  jump(ms: number): void {
-    this.jumpedMs += ms;
   }
 
   chargeRead(): void {

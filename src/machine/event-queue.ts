@@ -4,7 +4,7 @@
  */
 import type { Syscall, SyscallResult } from "../types/syscall";
 import type { ChannelTable } from "./channels/channel-table";
-import type { Ticket } from "./hooks";
+import type { CallDirective } from "./hooks";
 import type { Subscription, Timer } from "./kernel";
 import type { Origin } from "./origin";
 
@@ -33,7 +33,7 @@ export interface PoolCall {
   readonly site: string | undefined;
   readonly origin: Origin | undefined;
   /** Set once the hooks have seen it. */
-  ticket?: Ticket;
+  directive?: CallDirective;
   /** Set once it has taken effect. */
   outcome?: { result: SyscallResult };
   /** A delayed call waits until this many tasks have run. */

@@ -1,9 +1,10 @@
+/** How the runner steers a simulation. What happened in it is told by `events.ts`. */
 import type { Limits } from "../types/limits";
 import type { Syscall, SyscallResult } from "../types/syscall";
-import type { Ending, Process } from "./process";
+import type { Process } from "./process";
 
 /** What is to happen around one system call. */
-export interface Ticket {
+export interface CallDirective {
   /** The process stops before the call, and every other goes first. */
   switchAway?: boolean;
   /** The process stops before the call while this much time passes. */
@@ -13,19 +14,13 @@ export interface Ticket {
   delayResult?: number;
 }
 
-/** How the runner steers and watches a machine. */
 export interface Hooks {
   /** Sees each call once, when its turn has first come. */
-  aim(process: Process, call: Syscall): Ticket;
+  direct(process: Process, call: Syscall): CallDirective;
   /** Carries the call out with `process.execute`, fails it or kills its process. `site` is a stack, when narrating. */
-  perform(process: Process, call: Syscall, ticket: Ticket, site: string | undefined): SyscallResult;
-  /** A ticket, or the end of a time slice, held back a process or one of its calls. */
-  held?(process: Process, call: Syscall | undefined, ticket: Ticket, site: string | undefined): void;
+  perform(process: Process, call: Syscall, directive: CallDirective, site: string | undefined): SyscallResult;
   /** Whether a fault may yet strike at a call, so that it is worth noting where calls on the thread pool come from. */
   readonly expectsFault?: boolean;
-  childStarted?(child: Process): void;
-  childEnded?(child: Process, ending: Ending): void;
-  printed?(process: Process, text: string): void;
   /** The process read the clock or drew a random number. */
   sensed?(what: "the clock" | "randomness"): void;
   /** Gives the stack of the running code, when a failure is being retold. */
@@ -39,10 +34,10 @@ export type Halt =
   | { kind: "unrepeatable" }
   | { kind: "error"; error: unknown };
 
-export const NO_TICKET: Ticket = Object.freeze({});
+export const NO_DIRECTIVE: CallDirective = Object.freeze({});
 
 /** Every call is carried out as it is. */
-export const CALM: Hooks = { aim: () => NO_TICKET, perform: (process, call) => process.execute(call) };
+export const NO_FAULTS: Hooks = { direct: () => NO_DIRECTIVE, perform: (process, call) => process.execute(call) };
 
 const STACK_FRAMES = 60;
 

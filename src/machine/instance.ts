@@ -50,10 +50,10 @@ export class Instance implements Kernel, Tenant {
     public replaying: boolean,
   ) {
     ({ pid: this.pid, argv: this.argv, env: this.env, startedAt: this.startedAt } = process);
-    const { machine } = process;
+    const { sim } = process;
     this.gauge = new FuelGauge({
-      exhausted: () => machine.halt({ kind: "limit", limit: "work", process, stack: captureStack() }),
-      outOfMemory: (error) => machine.halt({ kind: "error", error }),
+      exhausted: () => sim.halt({ kind: "limit", limit: "work", process, stack: captureStack() }),
+      outOfMemory: (error) => sim.halt({ kind: "error", error }),
     });
   }
 
@@ -73,7 +73,7 @@ export class Instance implements Kernel, Tenant {
 
   run(task: Task): void {
     if (!this.replaying) this.process.remember(task);
-    this.gauge.fill(this.process.machine.budget.limits.work);
+    this.gauge.fill(this.process.sim.budget.limits.work);
     const program = (this.program ??= this.process.boot(this));
     admit(this);
     try {
@@ -93,7 +93,7 @@ export class Instance implements Kernel, Tenant {
   runLogged(): void {
     const task = this.process.log?.[this.cursor++];
     if (task instanceof Task) this.run(task);
-    else this.process.machine.halt({ kind: "unrepeatable" });
+    else this.process.sim.halt({ kind: "unrepeatable" });
   }
 
   enter(): void {
@@ -127,7 +127,7 @@ export class Instance implements Kernel, Tenant {
   }
 
   awaitHost<T>(work: Promise<T>): Promise<T> {
-    this.process.machine.waitFor(work);
+    this.process.sim.waitFor(work);
     return new Promise((resolve) => this.setImmediate(() => resolve(work)));
   }
 
@@ -154,7 +154,10 @@ export class Instance implements Kernel, Tenant {
   }
 
   wallClock(): number {
-    return this.input(() => this.process.readClock().wallMs);
+    return this.input(() => {
+      this.process.readClock();
+      return this.process.host.wallMs;
+    });
   }
 
   monotonicClock(): number {
@@ -177,12 +180,12 @@ export class Instance implements Kernel, Tenant {
 
   random(): number {
     this.live();
-    this.process.machine.hooks.sensed?.("randomness");
+    this.process.sim.hooks.sensed?.("randomness");
     return (this.generator ??= seedrandom.alea(this.process.seed))();
   }
 
   spendWork(units: number): void {
-    if (!this.ended && !this.replaying) this.process.machine.budget.spendWork(units);
+    if (!this.ended && !this.replaying) this.process.sim.budget.spendWork(units);
   }
 
   print(fd: 1 | 2, text: string | Uint8Array): void {
@@ -193,7 +196,7 @@ export class Instance implements Kernel, Tenant {
 
   exit(status: number | NodeJS.Signals): never {
     this.live();
-    this.process.end({ cause: "exit", status, stack: this.process.machine.hooks.locate?.() });
+    this.process.end({ cause: "exit", status, stack: this.process.sim.hooks.locate?.() });
     throw DEAD;
   }
 
@@ -209,7 +212,7 @@ export class Instance implements Kernel, Tenant {
 
   refuse(feature: string, remedy?: string): never {
     this.live();
-    this.process.machine.halt({ kind: "refused", feature, remedy, stack: captureStack() });
+    this.process.sim.halt({ kind: "refused", feature, remedy, stack: captureStack() });
     throw DEAD;
   }
 
@@ -242,7 +245,7 @@ export class Instance implements Kernel, Tenant {
       return LIVE;
     }
     const entry = log[this.cursor++];
-    if (entry instanceof Task) this.process.machine.halt({ kind: "unrepeatable" });
+    if (entry instanceof Task) this.process.sim.halt({ kind: "unrepeatable" });
     this.live();
     return entry;
   }

@@ -2,7 +2,7 @@
  * A process as the machine sees it: its descriptors, its event queue and whether it may run. It can be held, paused or
  * ended at any system call. Once it has ended, none of its code runs and none of its pending calls takes effect.
  */
-import { BeyondLimits } from "../types/errors";
+import { BeyondLimits, ensure } from "../types/errors";
 import { Errno, isFileCall } from "../types/syscall";
 import type { ChannelEvent, Syscall, SyscallResult } from "../types/syscall";
 import { ENVIRONMENT } from "../types/world";
@@ -13,14 +13,15 @@ import type { Clock } from "./clock";
 import type { FileTable } from "./disk";
 import { EventQueue, Reader } from "./event-queue";
 import type { Alarm, PoolCall } from "./event-queue";
-import { NO_TICKET } from "./hooks";
-import type { Ticket } from "./hooks";
+import { NO_DIRECTIVE } from "./hooks";
+import type { CallDirective } from "./hooks";
+import type { Host } from "./host";
 import { Instance, Task } from "./instance";
 import type { Job } from "./instance";
 import { DEAD } from "./kernel";
 import type { Inherited, Program } from "./kernel";
-import type { Machine } from "./machine";
 import { Origin } from "./origin";
+import type { Simulation } from "./simulation";
 import { spawnChild } from "./spawning";
 import type { Stream } from "./spawning";
 
@@ -52,6 +53,7 @@ const MAX_LOG_BYTES = 256 * 1024 * 1024;
 const LOG_ENTRY_BYTES = 128;
 
 export class Process {
+  readonly sim: Simulation;
   readonly env: Readonly<Record<string, string>>;
   readonly parent: Process | undefined;
   readonly group: number;
@@ -89,8 +91,8 @@ export class Process {
   lastSignal: NodeJS.Signals | undefined;
   private instance: Instance | undefined;
   private readonly jobs: Job[] = [];
-  /** Where it was unwound, with the ticket of the call that it is yet to make and the instance that it was. */
-  private stopped: { ticket: Ticket; instance: Instance | undefined } | undefined;
+  /** Where it was unwound, with the directive of the call that it is yet to make and the instance that it was. */
+  private stopped: { directive: CallDirective; instance: Instance | undefined } | undefined;
   private sleeps = 0;
   private logBytes = 0;
   /** The channel on which it blocks, until `pausedUntilUs` at the latest. */
@@ -100,14 +102,15 @@ export class Process {
   private site: string | undefined;
 
   constructor(
-    readonly machine: Machine,
+    readonly host: Host,
     readonly pid: number,
     private readonly options: ProcessOptions,
   ) {
     ({ argv: this.argv, seed: this.seed, boot: this.boot } = options);
-    this.startedAt = machine.clock.monotonicMs;
-    this.files = machine.disk.openTable(options.cwd);
-    this.channels = new ChannelTable(machine.network, this.files);
+    const sim = (this.sim = host.sim);
+    this.startedAt = sim.clock.monotonicMs;
+    this.files = host.disk.openTable(options.cwd);
+    this.channels = new ChannelTable(sim.network, this.files);
     this.env = options.env ?? ENVIRONMENT;
     this.parent = options.parent;
     this.group = options.parent && !options.detached ? options.parent.group : pid;
@@ -148,21 +151,22 @@ export class Process {
     this.freeze();
     this.files.closeAll();
     this.channels.closeAll();
-    this.machine.remove(this);
+    this.host.remove(this);
     this.options.onEnd(ending);
+    this.sim.events.emit("ended", this, ending);
   }
 
   signal(name: NodeJS.Signals): void {
     this.lastSignal = name;
     const handlers = this.stopped?.instance ?? this.instance;
     if (name === "SIGKILL" || handlers?.diesOf(name))
-      this.end({ cause: "exit", status: name, stack: this.machine.hooks.locate?.() });
+      this.end({ cause: "exit", status: name, stack: this.sim.hooks.locate?.() });
     else this.post((program) => program.signal(name));
   }
 
   /** It runs nothing, its timers included, until this much time has passed. */
   pause(ms: number): void {
-    this.pausedUntilUs = this.machine.clock.nowUs + toMicroseconds(ms);
+    this.pausedUntilUs = this.sim.clock.nowUs + toMicroseconds(ms);
   }
 
   /** Stops its code for good, and tells nobody. */
@@ -177,7 +181,7 @@ export class Process {
   }
 
   get runnable(): boolean {
-    const { clock, scheduler } = this.machine;
+    const { clock, scheduler } = this.sim;
     if (!this.alive || this.blockedUntilUs > clock.nowUs) return false;
     if (this.stopped || this.jobs.length > 0 || this.events.peek(clock.nowUs, scheduler.tasksRun)) return true;
     return this.exitPhase !== "staying" && !this.events.keepsAlive;
@@ -185,21 +189,22 @@ export class Process {
 
   /** When it next has something to do, if it has nothing now. */
   get wakesAtUs(): number {
-    return this.blockedUntilUs > this.machine.clock.nowUs ? this.blockedUntilUs : this.events.nextDueUs;
+    return this.blockedUntilUs > this.sim.clock.nowUs ? this.blockedUntilUs : this.events.nextDueUs;
   }
 
   /** Runs one task. It must be runnable. */
   step(): void {
+    ensure(this.alive, "a dead process runs no task");
     const instance = (this.instance ??= new Instance(this, true));
     if (instance.replaying) return instance.runLogged();
-    this.machine.budget.spendTask();
+    this.sim.budget.spendTask();
     if (!this.alive) return;
     this.site = this.origin = undefined;
     this.task = "other";
     const job = this.jobs.shift();
     if (job) this.brokenSocket = undefined;
     if (job) return instance.run(new Task(job));
-    const event = this.events.peek(this.machine.clock.nowUs, this.machine.scheduler.tasksRun);
+    const event = this.events.peek(this.sim.clock.nowUs, this.sim.scheduler.tasksRun);
     if (!event) return this.drain();
     this.events.take(event);
     if (this.exitPhase === "warned") this.exitPhase = "draining";
@@ -208,20 +213,21 @@ export class Process {
     if (event.dueUs > 0 && event.referenced) this.referencedTimersFired += 1;
     if (event.dueUs > 0) {
       this.timersFired += 1;
-      this.machine.scheduler.timersFired += 1;
+      this.sim.scheduler.timersFired += 1;
       [this.task, this.brokenSocket] = ["timer", undefined];
     }
     // An immediate takes time too, or a loop of them would starve every timer.
-    else this.machine.clock.chargeRead();
+    else this.sim.clock.chargeRead();
     instance.run(new Task(event.id));
   }
 
   /** Carries out a call as it is. */
   execute(call: Syscall, delivery?: Delivery): SyscallResult {
+    ensure(this.alive, "a dead process makes no call");
     if (isFileCall(call)) return this.files.execute(call);
     if (call.name === "kill")
-      return this.machine.signal(call.pid || -this.group, call.signal) ? undefined : new Errno("ESRCH");
-    this.machine.connected ||= call.name !== "watch" && call.name !== "release";
+      return this.host.signal(call.pid || -this.group, call.signal) ? undefined : new Errno("ESRCH");
+    this.sim.connected ||= call.name !== "watch" && call.name !== "release";
     this.listens ||= call.name === "listen";
     if (call.name === "spawn") return spawnChild(this, call);
     const result = this.channels.execute(call, delivery);
@@ -238,10 +244,9 @@ export class Process {
 
   print(fd: number, text: string | Uint8Array): void {
     const stream = this.streams[fd];
-    const { hooks, budget } = this.machine;
+    const { events, budget } = this.sim;
     // What a child says on standard error is often the only clue to why it died.
-    if (stream === undefined || fd === 2)
-      hooks.printed?.(this, typeof text === "string" ? text : Buffer.from(text).toString());
+    if (stream === undefined || fd === 2) events.emit("printed", this, text);
     if (typeof stream !== "object") return;
     const data = typeof text === "string" ? Buffer.from(text) : text;
     budget.spendBytes(data.length);
@@ -254,53 +259,53 @@ export class Process {
   }
 
   receive(channel: number, timeoutUs: number): ChannelEvent | undefined {
-    const { nowUs } = this.machine.clock;
+    const { nowUs } = this.sim.clock;
     const waited = this.resume() !== undefined;
     if (waited) [this.awaited, this.pausedUntilUs] = [undefined, 0];
     const event = this.channels.take(channel, nowUs);
     this.awaited = event || waited || timeoutUs <= 0 ? undefined : this.channels.get(channel);
     if (!this.awaited) return event;
     this.pausedUntilUs = nowUs + timeoutUs;
-    return this.unwind(NO_TICKET);
+    return this.unwind(NO_DIRECTIVE);
   }
 
   callNow(call: Syscall): SyscallResult {
     const site = this.locate();
     const resumed = this.resume();
-    const ticket = resumed?.ticket ?? this.machine.hooks.aim(this, call);
-    if (!resumed && this.yieldsBefore(call, ticket, site)) this.unwind(ticket);
-    return this.perform(call, ticket, site);
+    const directive = resumed?.directive ?? this.sim.hooks.direct(this, call);
+    if (!resumed && this.yieldsBefore(call, directive, site)) this.unwind(directive);
+    return this.perform(call, directive, site);
   }
 
   submit(id: number, call: Syscall): void {
-    const origin = this.machine.hooks.expectsFault ? new Origin(this.origin) : undefined;
+    const origin = this.sim.hooks.expectsFault ? new Origin(this.origin) : undefined;
     const pending: PoolCall = { kind: "call", id, call, site: this.locate(), origin, notBeforeTask: 0 };
-    const { serial } = this.machine.scheduler;
+    const { serial } = this.sim.scheduler;
     if (serial) serial.hold(this, pending, this.task !== "other");
     else this.events.addCall(pending);
   }
 
   setTimer(id: number, delayUs: number): Alarm {
-    this.machine.hooks.sensed?.("the clock");
-    return this.events.addTimer(id, this.machine.clock.nowUs + Math.max(1, delayUs));
+    this.sim.hooks.sensed?.("the clock");
+    return this.events.addTimer(id, this.sim.clock.nowUs + Math.max(1, delayUs));
   }
 
   readClock(): Clock {
-    this.machine.hooks.sensed?.("the clock");
-    if (!this.resume() && this.yieldsBefore(undefined, NO_TICKET, undefined)) this.unwind(NO_TICKET);
-    this.machine.clock.chargeRead();
-    return this.machine.clock;
+    this.sim.hooks.sensed?.("the clock");
+    if (!this.resume() && this.yieldsBefore(undefined, NO_DIRECTIVE, undefined)) this.unwind(NO_DIRECTIVE);
+    this.sim.clock.chargeRead();
+    return this.sim.clock;
   }
 
   sleep(us: number): void {
     if (this.resume()) return;
-    const { clock, scheduler, hooks } = this.machine;
+    const { clock, scheduler, hooks } = this.sim;
     hooks.sensed?.("the clock");
     const untilUs = clock.nowUs + us;
     const givesWay = this.interruptible && (this.sleeps++ < COURTEOUS_SLEEPS || scheduler.othersWakeBy(this, untilUs));
     if (!givesWay && untilUs < Infinity) return clock.advanceTo(untilUs);
     this.pausedUntilUs = untilUs;
-    this.unwind(NO_TICKET);
+    this.unwind(NO_DIRECTIVE);
   }
 
   private get blockedUntilUs(): number {
@@ -308,13 +313,13 @@ export class Process {
   }
 
   private get interruptible(): boolean {
-    return this.log !== undefined && this.machine.concurrent;
+    return this.log !== undefined && this.sim.concurrent;
   }
 
   private read(reader: Reader, instance: Instance): void {
-    const event = this.channels.take(reader.channel, this.machine.clock.nowUs);
+    const event = this.channels.take(reader.channel, this.sim.clock.nowUs);
     reader.spent ||= event?.type === "end" || event?.type === "error" || event?.type === "exit";
-    this.machine.clock.chargeRead();
+    this.sim.clock.chargeRead();
     if (event) this.brokenSocket = event.type === "error" ? this.socket(reader.channel) : undefined;
     if (event) instance.run(new Task(reader.id, event));
   }
@@ -325,82 +330,82 @@ export class Process {
   }
 
   private locate(): string | undefined {
-    const { hooks } = this.machine;
+    const { hooks } = this.sim;
     return hooks.locate && (hooks.locate() ?? this.site);
   }
 
-  private resume(): { ticket: Ticket } | undefined {
+  private resume(): { directive: CallDirective } | undefined {
     const { stopped } = this;
     this.stopped = undefined;
     return stopped;
   }
 
-  private unwind(ticket: Ticket): never {
+  private unwind(directive: CallDirective): never {
     if (!this.log) {
       const problem = `a process blocks after more than ${MAX_LOG_BYTES / 2 ** 20} MiB of input, which is more than the engine keeps`;
-      this.machine.halt({
+      this.sim.halt({
         kind: "error",
         error: new BeyondLimits(problem, "Let it read less, or wait asynchronously."),
       });
     }
-    this.stopped = { ticket, instance: this.instance };
+    this.stopped = { directive, instance: this.instance };
     this.instance?.end();
     this.instance = undefined;
     throw DEAD;
   }
 
   /** Applies a pause, a switch or the end of its time slice. True if others must run before it goes on. */
-  private yieldsBefore(call: Syscall | undefined, ticket: Ticket, site: string | undefined): boolean {
-    const { clock, scheduler, hooks } = this.machine;
+  private yieldsBefore(call: Syscall | undefined, directive: CallDirective, site: string | undefined): boolean {
+    const { clock, scheduler, events } = this.sim;
     const concurrent = this.interruptible;
-    if (ticket.pauseMs !== undefined) {
-      hooks.held?.(this, call, ticket, site);
-      this.pause(ticket.pauseMs);
+    if (directive.pauseMs !== undefined) {
+      events.emit("held", this, call, directive, site);
+      this.pause(directive.pauseMs);
       if (!concurrent) clock.advanceTo(this.pausedUntilUs);
       return concurrent;
     }
-    if (!concurrent || !(ticket.switchAway || scheduler.sliceIsOver(this))) return false;
-    hooks.held?.(this, call, ticket, site);
+    if (!concurrent || !(directive.switchAway || scheduler.sliceIsOver(this))) return false;
+    events.emit("held", this, call, directive, site);
     scheduler.hold(this);
     return true;
   }
 
-  private perform(call: Syscall, ticket: Ticket, site: string | undefined): SyscallResult {
-    const { budget, clock, hooks } = this.machine;
+  private perform(call: Syscall, directive: CallDirective, site: string | undefined): SyscallResult {
+    const { budget, clock, hooks } = this.sim;
     budget.spendCall(call);
     // Closing a socket is part of giving up on it.
     if (this.task === "timer" && call.name !== "release") this.task = "timer with calls";
     if (!this.alive) return undefined;
     clock.chargeCall(call.name === "fsync" || call.name === "fdatasync");
     try {
-      return hooks.perform(this, call, ticket, site);
+      return hooks.perform(this, call, directive, site);
     } catch (error) {
       // Runaway recursion in the program can end anywhere, here too. Nothing else thrown here is the program's to catch.
       if (error instanceof RangeError && error.message.includes("call stack")) throw error;
-      this.machine.halt({ kind: "error", error });
+      this.sim.halt({ kind: "error", error });
       return undefined;
     }
   }
 
-  /** Takes a call on the thread pool as far as its ticket lets it go. */
+  /** Takes a call on the thread pool as far as its directive lets it go. */
   private advance(pending: PoolCall, instance: Instance): void {
-    const { hooks, scheduler } = this.machine;
+    const { hooks, scheduler, events } = this.sim;
     const { call, site } = pending;
     this.origin = pending.origin;
-    const delay = (tasks: number, ticket: Ticket): void => {
-      hooks.held?.(this, call, ticket, site);
+    const delay = (tasks: number, directive: CallDirective): void => {
+      events.emit("held", this, call, directive, site);
       this.events.delay(pending, scheduler.tasksRun + tasks);
     };
-    if (!pending.ticket) {
+    if (!pending.directive) {
       this.overlapping = this.events.hasReady;
-      const ticket = (pending.ticket = hooks.aim(this, call));
+      const directive = (pending.directive = hooks.direct(this, call));
       this.overlapping = false;
-      if (this.yieldsBefore(call, ticket, site)) return this.events.putBack(pending);
-      if (ticket.delayEffect) return delay(ticket.delayEffect, { delayEffect: ticket.delayEffect });
+      if (this.yieldsBefore(call, directive, site)) return this.events.putBack(pending);
+      if (directive.delayEffect) return delay(directive.delayEffect, { delayEffect: directive.delayEffect });
     }
     if (!pending.outcome) {
-      const { delayResult } = pending.ticket;
-      pending.outcome = { result: this.perform(call, pending.ticket, site) };
+      const { delayResult } = pending.directive;
+      pending.outcome = { result: this.perform(call, pending.directive, site) };
       if (!this.alive) return;
       if (delayResult) return delay(delayResult, { delayResult });
     }

@@ -3,6 +3,7 @@
  * holds. A held process waits behind everything else, and the one that has waited longest goes on first (as in PCT).
  * Time leaps only when nothing can run and nothing is held.
  */
+import { ensure } from "../types/errors";
 import type { Clock } from "./clock";
 import type { Process } from "./process";
 import type { SerialOrder } from "./serial-order";
@@ -55,7 +56,8 @@ export class Scheduler {
     return this.processes.reduce((earliest, process) => Math.min(earliest, process.wakesAtUs), Infinity);
   }
 
-  leapTo(us: number): void {
+  advanceTimeTo(us: number): void {
+    ensure(us >= this.clock.nowUs, "time never goes back");
     this.clock.advanceTo(us);
     this.sliceBeganUs = this.clock.nowUs;
   }

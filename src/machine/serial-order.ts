@@ -52,7 +52,7 @@ export class SerialOrder {
 
   hold(process: Process, call: PoolCall, fromTimer: boolean): void {
     process.events.delay(call, Infinity);
-    this.gatherUntilUs ??= process.machine.clock.nowUs + this.plan.gatherUs;
+    this.gatherUntilUs ??= process.sim.clock.nowUs + this.plan.gatherUs;
     this.stack.at(fromTimer ? 0 : -1)?.push({ process, call, id: mix(this.parentId, this.made++) });
   }
 

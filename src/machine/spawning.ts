@@ -38,14 +38,14 @@ function connect(parent: Process, child: Process, stdio: Stdio, fd: number): { s
 }
 
 export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResult<"spawn"> {
-  const { machine, files } = parent;
+  const { host, files } = parent;
   const folder = files.execute({ name: "stat", path: call.cwd }) as SyscallResult<"stat">;
   if (folder instanceof Errno) return folder;
   if ((folder.mode & S_IFMT) !== S_IFDIR) return new Errno("ENOTDIR");
-  if (machine.processes.length >= MAX_LIVING_PROCESSES) return new Errno("EAGAIN");
+  if (host.processes.length >= MAX_LIVING_PROCESSES) return new Errno("EAGAIN");
 
   const news = new Endpoint("other");
-  const child: Process = machine.spawn(
+  const child: Process = host.spawn(
     {
       argv: call.argv,
       cwd: files.execute({ name: "realpath", path: call.cwd }) as string,
@@ -57,12 +57,11 @@ export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResu
       onEnd: (ending) => {
         news.push(exitEvent(ending));
         // Until its parent has heard, it is a zombie, and nobody else can have its pid.
-        if (news.last) news.onClose = () => machine.freePid(child.pid);
-        else machine.freePid(child.pid);
-        machine.hooks.childEnded?.(child, ending);
+        if (news.last) news.onClose = () => host.freePid(child.pid);
+        else host.freePid(child.pid);
       },
     },
-    parent.reusesPids ? machine.freedPids.at(-1) : undefined,
+    parent.reusesPids ? host.freedPids.at(-1) : undefined,
   );
   child.files.umask = files.umask;
   const connections = call.stdio.map((stdio, fd) => connect(parent, child, stdio, fd));
@@ -77,6 +76,6 @@ export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResu
   };
   child.post((program) => program.runMain());
   child.endWhenDrained();
-  machine.hooks.childStarted?.(child);
+  host.sim.events.emit("started", child, undefined);
   return { pid: child.pid, channel: parent.channels.add(news), pipes: connections.map(({ pipe }) => pipe) };
 }

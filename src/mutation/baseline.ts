@@ -4,7 +4,7 @@ import { serialize } from "node:v8";
 import { savedFor } from "../campaign/corpus";
 import type { FuzzOptions } from "../campaign/fuzz";
 import { BLOCK_RUNS } from "../campaign/schedule";
-import { FAMILIES, familiesOf, keepFamilies } from "../types/plan";
+import { FAMILIES, familiesOf, keepFamilies } from "../faults";
 import type { Plan } from "../types/plan";
 import type { TestResult } from "../types/result";
 import type { Crew } from "./crew";

@@ -1,6 +1,6 @@
 /** What one operation or fault does to one world. The order of operations is the linearizer's business. */
 import type { Outcome } from "../spec/api";
-import type { Settings } from "../spec/settings";
+import type { Settings } from "../types/settings";
 import type { ExitCause, Operation, Result } from "../types/history";
 import { same } from "./compare";
 import type { Branch, Expectation, Rules, State } from "./rules";
@@ -38,9 +38,8 @@ export class Effects {
     private readonly rules: Rules,
     private readonly settings: Settings,
   ) {
-    const { kill, powerLoss, ioError, corruption } = settings.survives;
-    this.keepsEarlier = [kill, powerLoss, ioError].includes("prefix");
-    this.rollback = corruption?.rollback ?? 0;
+    this.keepsEarlier = Object.values(settings.guarantees).includes("prefix");
+    this.rollback = settings.survives.corruption?.rollback ?? 0;
   }
 
   /** The worlds after `operation` has taken effect. One that is still under way counts as one that was cut short. */

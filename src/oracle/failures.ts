@@ -1,4 +1,5 @@
 /** Puts a verdict into words. */
+import { showDuration } from "../types/duration";
 import { ensure } from "../types/errors";
 import type { Failure, Operation, ThrownError } from "../types/history";
 import { showDifference } from "./difference";
@@ -37,6 +38,14 @@ export function unhandled(error: ThrownError): Failure {
 export function hang(headline: string, actual: string, notes: string[] = [], stack?: string): Failure {
   return { kind: "hang", signature: "hang", headline, allowed: [], actual, stack, notes };
 }
+
+export const neverSettles = (who: string): Failure =>
+  hang(`${who} never finishes`, "a promise that nothing is left to settle: no call is pending and no timer is set");
+
+export const neverFinishes = (who: string, waitedMs: number): Failure =>
+  hang(`${who} never finishes`, `still waiting after ${showDuration(waitedMs)} of simulated time`, [
+    "If it may really take that long, raise timing.recoverWithinMs in the spec.",
+  ]);
 
 export function objected(
   kind: "invariant" | "check-failed",

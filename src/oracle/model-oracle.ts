@@ -3,7 +3,7 @@
  * An operation may take effect before one that ends sooner, so an ending waits until the results of all that it overlaps are in.
  */
 import type { Guarantee } from "../spec/api";
-import type { Settings } from "../spec/settings";
+import type { Settings } from "../types/settings";
 import type { Failure, Operation, Result } from "../types/history";
 import { minus, plus } from "../types/lists";
 import { Effects, UNKNOWN, outcomeOf } from "./effects";

@@ -1,8 +1,10 @@
 /** A failure as text for people. Its story should let a stranger fix the bug in two minutes. */
 import chalk from "chalk";
 import type { Chalk } from "chalk";
+import { familyNamed } from "../faults";
 import type { Failure } from "../types/history";
 import { isCommand } from "../types/plan";
+import type { Family } from "../types/plan";
 import type { Reported } from "../types/result";
 import type { Story } from "../types/story";
 import { printable, replayCommand } from "./text";
@@ -32,7 +34,7 @@ export function circumstances({ promises, plan, failure }: Reported): string {
   for (const [family, promise] of Object.entries(promises))
     byPromise.set(promise, [
       ...(byPromise.get(promise) ?? []),
-      family === "powerLoss" ? `powerLoss on ${plan.fs}` : family,
+      familyNamed(family as Family).describe?.(plan.fs) ?? family,
     ]);
   const parts = [...byPromise].map(([promise, names]) => names.join(" and ") + (promise && `; promised ${promise}`));
   const raced = plan.steps.some((step) => step.switches?.length || (step.op === "command" && step.eager));

@@ -1,3 +1,5 @@
+/** A step under way, or something that the engine does between steps. Faults are aimed by counting its calls. */
+import type { ActivityInfo } from "../machine/events";
 import type { Process } from "../machine/process";
 import { NONE } from "../types/lists";
 import type { StepRecord } from "../types/outcome";
@@ -7,31 +9,44 @@ import type { SyscallName } from "../types/syscall";
 export const hits = (at: Moment, aim: Aim): boolean =>
   typeof at === "object" && at.syscall === aim.syscall && at.nth === aim.nth;
 
-/** A step under way, or something that the engine does between steps. Faults are aimed by counting its calls. */
-export class Activity {
+export interface ActivityOptions {
+  /** No error may be injected into it. */
+  shielded?: boolean;
+  number?: number | undefined;
+  /** Both are there if it is a step of the plan. */
+  planned?: Step | undefined;
+  record?: StepRecord | undefined;
+  /** How often time had been advanced when it began. */
+  advancesBefore: number;
+}
+
+export class Activity implements ActivityInfo {
   /** The faults that have yet to strike. */
   armed: readonly Fault[];
   readonly switches: readonly Switch[];
   finished = false;
   /** An error was injected into its process while it ran. */
   struck = false;
-  /** How often time had leapt when it began. */
-  firstLeap = 0;
-  /** Its line in the story. */
-  heading = -1;
+  readonly shielded: boolean;
+  readonly number: number | undefined;
+  readonly record: StepRecord | undefined;
+  readonly advancesBefore: number;
   /** The latest call of each name. There are few names, so a list beats a table. */
   private readonly latest: Aim[] = [];
 
-  /** `shielded`: no error may be injected into it. `record` is there if it is a step of the plan. */
   constructor(
     readonly title: () => string,
     readonly process: Process | undefined,
-    readonly shielded: boolean,
-    step?: Step,
-    readonly record?: StepRecord,
+    options: ActivityOptions,
   ) {
-    this.armed = step?.faults ?? NONE;
-    this.switches = step?.switches ?? NONE;
+    ({
+      shielded: this.shielded = false,
+      number: this.number,
+      record: this.record,
+      advancesBefore: this.advancesBefore,
+    } = options);
+    this.armed = options.planned?.faults ?? NONE;
+    this.switches = options.planned?.switches ?? NONE;
   }
 
   get name(): string {

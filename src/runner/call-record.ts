@@ -46,7 +46,7 @@ export function describeCall(process: Process, call: Syscall, { syscall, nth }: 
     bytes,
     pages: offset === undefined ? 0 : Math.floor(((offset % PAGE_BYTES) + bytes - 1) / PAGE_BYTES),
     overlaps: process.overlapping,
-    children: process.machine.connected && process.machine.processes.some(({ parent }) => parent),
+    children: process.sim.connected && process.sim.processes.some(({ parent }) => parent),
     socket: call.name === "send" && process.channels.get(call.channel)?.isSocket === true,
   };
 }

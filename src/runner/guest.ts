@@ -1,4 +1,5 @@
 /** The spec inside one simulated process: its own copy of the file, and the system that `open` returned. */
+import type { Disk } from "../machine/disk";
 import type { Instance } from "../machine/instance";
 import { DEAD } from "../machine/kernel";
 import type { Program } from "../machine/kernel";
@@ -42,8 +43,12 @@ export class Guest implements Program {
     readonly kernel: Instance,
     private readonly source: Source,
     { api, programs }: { api: object; programs: Readonly<Record<string, string>> },
-    readStored: (path: string) => string | undefined,
+    disk: Disk,
   ) {
+    const readStored = (path: string): string | undefined => {
+      const bytes = disk.isStored(path) ? disk.contents(path) : undefined;
+      return bytes && Buffer.from(bytes).toString();
+    };
     this.runtime = createRuntime(kernel, {
       loader: source.loader,
       api,

@@ -1,83 +1,79 @@
-/** Carries out a plan's faults and switches at the calls that they are aimed at. It judges nothing. */
-import { NO_TICKET } from "../machine/hooks";
-import type { Hooks, Ticket } from "../machine/hooks";
-import type { Machine } from "../machine/machine";
+/**
+ * Carries out a plan's faults and switches at the calls that they are aimed at. It counts each activity's calls to find
+ * those, leaves the fault itself to its family, and tells the simulation's listeners what struck. It judges nothing.
+ */
+import { kindOf, stepKindOf } from "../faults";
+import type { AlteredCall, AppliedStep, PendingCall } from "../faults/family";
+import type { FaultEvent } from "../machine/events";
+import { NO_DIRECTIVE } from "../machine/hooks";
+import type { CallDirective, Hooks } from "../machine/hooks";
+import type { Host } from "../machine/host";
 import { Origin } from "../machine/origin";
-import type { Ending, Process } from "../machine/process";
-import type { FaultSite } from "../types/coverage";
+import type { Process } from "../machine/process";
+import { ensure } from "../types/errors";
 import { minus, plus } from "../types/lists";
-import type { RunOutcome } from "../types/outcome";
-import { familyOfFault } from "../types/plan";
-import type { Family, Fault, Moment, Step, Switch } from "../types/plan";
+import type { Fault, FaultStep, Moment, Switch } from "../types/plan";
+import type { Place } from "../types/story";
 import { isFileCall } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
 import { hits } from "./activity";
 import type { Activity } from "./activity";
-import { CallFaults, tear } from "./call-faults";
-import type { Strike } from "./call-faults";
 import { describeCall } from "./call-record";
-import { answering, answeringCrash } from "./choices";
-import type { Narrator } from "./narrator";
-import type { Source } from "./source";
-import type { Trace } from "./trace";
 
-/** What the rest of the run must hear of, at the moment at which it happens. */
-export interface FaultListener {
-  /** A call of the process met an injected error, or a bad network. */
-  harmed(process: Process, family: "ioError" | "network"): void;
-  powerLoss(): void;
-  paused(ms: number): void;
-  called(process: Process, call: Syscall, result: SyscallResult): void;
-  /** A fault makes recovery take up to this much longer. */
-  delayed(ms: number): void;
-  /** Whether so much is in doubt that only a power loss, which settles it, may still strike inside a step. */
-  saturated(): boolean;
-  childStarted(child: Process): void;
-  childEnded(child: Process, ending: Ending): void;
+interface Strike {
+  activity: Activity;
+  fault: Fault;
 }
 
-type AimedTicket = Ticket & { strike?: Strike; quiet?: boolean; pieceBytes?: number };
+/** `quiet`: it only reads the project's own files, and so is neither counted nor struck. */
+type Directive = CallDirective & { strike?: Strike; quiet?: boolean; pieceBytes?: number };
 
-const QUIET: AimedTicket = Object.freeze({ quiet: true });
+/** A fault that goes on altering calls. `counted` once it has changed one. */
+interface Lasting extends Strike {
+  alter: (call: PendingCall) => AlteredCall | undefined;
+  counted: boolean;
+}
+
+export interface InjectorOptions {
+  /** The innermost line of loaded code behind a call. */
+  placeOf(origin: Origin): Place | undefined;
+  /** Whether so much is in doubt that only a power loss, which settles it, may still strike inside a step. */
+  saturated(): boolean;
+}
+
+const QUIET: Directive = Object.freeze({ quiet: true });
 
 /** A child process serves whoever calls it, so its calls count for every step that is under way. */
 const counts = (activity: Activity, process: Process): boolean =>
   activity.process === process || process.parent !== undefined;
 
-function withSwitch(ticket: AimedTicket, made: Switch): AimedTicket {
-  if (made.hold === "process") return { ...ticket, switchAway: true };
-  if (made.hold === "chunks") return { ...ticket, pieceBytes: made.bytes };
-  return { ...ticket, [made.hold === "call" ? "delayEffect" : "delayResult"]: made.tasks };
+function withSwitch(directive: Directive, made: Switch): Directive {
+  if (made.hold === "process") return { ...directive, switchAway: true };
+  if (made.hold === "chunks") return { ...directive, pieceBytes: made.bytes };
+  return { ...directive, [made.hold === "call" ? "delayEffect" : "delayResult"]: made.tasks };
 }
 
 export class Injector implements Hooks {
-  readonly fired: RunOutcome["fired"] = {};
-  readonly sites: FaultSite[] = [];
+  /** System calls so far, apart from quiet ones. */
   calls = 0;
-  held?: Hooks["held"];
-  printed?: Hooks["printed"];
   locate?: Hooks["locate"];
+  sensed?: Hooks["sensed"];
   /** Activities whose calls are being counted. */
   private open: readonly Activity[] = [];
-  private readonly callFaults = new CallFaults();
+  private lasting: Lasting | undefined;
 
   constructor(
-    private readonly machine: Machine,
-    private readonly source: Source,
-    private readonly trace: Trace,
-    private readonly listener: FaultListener,
-    private readonly narrator: Narrator | undefined,
-  ) {
-    if (narrator) ({ held: this.held, printed: this.printed, locate: this.locate } = narrator);
-  }
+    private readonly host: Host,
+    private readonly options: InjectorOptions,
+  ) {}
 
   get expectsFault(): boolean {
-    return this.callFaults.diskIsFull || this.open.some(({ armed }) => armed.some(({ at }) => typeof at === "object"));
+    return this.lasting !== undefined || this.open.some(({ armed }) => armed.some(({ at }) => typeof at === "object"));
   }
 
   begin(activity: Activity): void {
     this.open = plus(this.open, activity);
-    if (this.callFaults.diskIsFull && this.listener.saturated()) this.freeDisk();
+    if (this.lasting && this.options.saturated()) this.endLastingFault();
   }
 
   /** Fires what is aimed at the moment at which the activity returns. */
@@ -86,10 +82,10 @@ export class Injector implements Hooks {
     this.strikeBetweenCalls(activity, "return");
   }
 
-  /** The activity was cut short, and takes its remaining faults with it. */
+  /** The activity was cut short. It takes its remaining faults with it, but for a power loss at its end. */
   abandon(activity: Activity): void {
     activity.finished = true;
-    activity.armed = activity.armed.filter((fault) => fault.kind === "powerLoss" && fault.at === "end");
+    activity.armed = activity.armed.filter((fault) => kindOf(fault).effect === "powerLoss" && fault.at === "end");
   }
 
   /**
@@ -100,88 +96,73 @@ export class Injector implements Hooks {
     if (this.open.length === 0) return false;
     const busy = (activity: Activity): boolean => this.open.some((o) => o.process === activity.process && !o.finished);
     const closing = this.open.filter((one) => one.finished && (process ? one.process === process : !busy(one)));
-    if (closing.length === 0) return false;
     for (const activity of closing) this.open = minus(this.open, activity);
     for (const activity of closing) this.strikeBetweenCalls(activity, "end");
-    return true;
+    return closing.length > 0;
   }
 
-  freeDisk(): void {
-    this.callFaults.freeDisk();
+  /** Ends a fault that lasts, such as a full disk. */
+  endLastingFault(): void {
+    this.lasting = undefined;
   }
 
-  jump(ms: number): void {
-    this.machine.clock.jump(ms);
-    this.count("clock", "jump");
-    this.listener.delayed(Math.max(0, -ms));
-    this.narrator?.jumped(ms);
+  applyStep(step: FaultStep): AppliedStep<FaultStep> | undefined {
+    const { family, effect, apply } = stepKindOf(step);
+    const { events } = this.host.sim;
+    events.emit("beforeFault", effect);
+    const applied = apply(step, this.host);
+    if (!applied) return undefined;
+    const { site: call, delayMs, label, detail, path } = applied;
+    events.emit("fault", {
+      family,
+      effect,
+      process: undefined,
+      site: { call },
+      delayMs,
+      story: { label, detail, path },
+    });
+    return applied;
   }
 
-  /** Gives the step as it was carried out, or nothing if no file is stored. */
-  corrupt(step: Step & { op: "corrupt" }): { step: Step; files: number } | undefined {
-    const { disk } = this.machine;
-    const { choose, answers } = answering(step.choices);
-    disk.syncAll();
-    const files = disk.list().filter(({ type }) => type === "file").length;
-    const told = this.narrator?.damaging();
-    const damage = disk.damage(step.file, step.damage, choose);
-    if (!damage) return undefined;
-    this.count("corruption", damage.kind);
-    told?.(damage.path, damage.detail);
-    return { step: { op: "corrupt", file: step.file % files, damage: step.damage, choices: answers() }, files };
-  }
-
-  childStarted(child: Process): void {
-    this.narrator?.childStarted(child);
-    this.listener.childStarted(child);
-  }
-
-  childEnded(child: Process, ending: Ending): void {
-    this.narrator?.childEnded(child, ending);
-    this.listener.childEnded(child, ending);
-  }
-
-  aim(process: Process, call: Syscall): Ticket {
+  direct(process: Process, call: Syscall): CallDirective {
     if (isFileCall(call) && process.files.touchesOnlyHost(call)) return QUIET;
     this.calls += 1;
     const shield = this.shieldOf(process);
-    let ticket: AimedTicket = NO_TICKET;
+    let directive: Directive = NO_DIRECTIVE;
     for (const activity of shield ? [shield] : this.open) {
       if (!counts(activity, process)) continue;
-      const aim = activity.count(call.name);
-      activity.record?.calls.push(describeCall(process, call, aim));
+      const point = activity.count(call.name);
+      activity.record?.calls.push(describeCall(process, call, point));
       for (const fault of activity.armed) {
-        if (hits(fault.at, aim)) ticket = this.withFault(ticket, process, activity, fault);
+        if (hits(fault.at, point)) directive = this.withFault(directive, process, { activity, fault });
       }
       for (const made of activity.switches) {
-        if (!hits(made.at, aim)) continue;
+        if (!hits(made.at, point)) continue;
         activity.noteSwitch(made);
-        ticket = withSwitch(ticket, made);
+        directive = withSwitch(directive, made);
       }
     }
-    return ticket;
+    return directive;
   }
 
-  perform(process: Process, call: Syscall, ticket: AimedTicket, site: string | undefined): SyscallResult {
-    if (ticket.quiet) return process.execute(call);
-    const { strike, pieceBytes } = ticket;
-    const target = this.narrator?.approaching(process, call) ?? "";
-    if (strike?.fault.kind === "kill" || strike?.fault.kind === "powerLoss") {
-      const torn = strike.fault.kind === "kill" ? tear(process, call, strike.fault.pages) : undefined;
-      const when = torn === undefined ? "before" : `${torn} B into`;
-      this.crash(strike, strike.fault.at, process, `${when} ${call.name} ${target}`, site);
-      return undefined;
-    }
-    const { result, harm } = this.shieldOf(process)
-      ? { result: process.execute(call, { pieceBytes }), harm: undefined }
-      : this.callFaults.execute(process, call, strike, pieceBytes);
-    this.trace.addCall(process.pid, call, result);
-    this.narrator?.called(process, call, target, result, site, harm, pieceBytes);
-    this.listener.called(process, call, result);
-    if (!harm) return result;
-    if (harm.first) this.note(harm.first, process, call.name);
+  perform(process: Process, call: Syscall, directive: Directive, stack: string | undefined): SyscallResult {
+    if (directive.quiet) return process.execute(call);
+    const { strike, pieceBytes } = directive;
+    const { events } = this.host.sim;
+    events.emit("calling", process, call);
+    if (strike && this.interrupt(strike, strike.fault.at, process, call, stack)) return undefined;
+    const faulty = (strike ?? this.lasting) && !this.shieldOf(process);
+    const [outcome, by] = (faulty && this.alter(process, call, directive)) || [];
+    const result = outcome ? outcome.result : process.execute(call, { pieceBytes });
+    const altered = outcome?.label === undefined ? undefined : { label: outcome.label, detail: outcome.detail };
+    events.emit("called", { process, call, result, stack, altered, pieceBytes });
+    if (!altered || !by) return result;
     for (const activity of this.open) activity.struck ||= !activity.finished && counts(activity, process);
-    this.listener.harmed(process, harm.family);
+    const { lasting } = this;
+    if (by === lasting && lasting.counted)
+      events.emit("fault", { family: kindOf(by.fault).family, effect: "error", process });
+    else this.report(by, process, undefined, call.name);
+    if (by === lasting) this.lasting = outcome?.over ? undefined : { ...lasting, counted: true };
     return result;
   }
 
@@ -190,75 +171,90 @@ export class Injector implements Hooks {
     return this.open.find((activity) => activity.shielded && !activity.finished && counts(activity, process));
   }
 
-  private withFault(ticket: AimedTicket, process: Process, activity: Activity, fault: Fault): AimedTicket {
-    if (fault.kind !== "pause" && ticket.strike) return ticket;
-    if (fault.kind !== "pause" && fault.kind !== "powerLoss" && this.listener.saturated()) return ticket;
+  private withFault(directive: Directive, process: Process, strike: Strike): Directive {
+    const { activity, fault } = strike;
+    const kind = kindOf(fault);
+    if (kind.effect !== "pause" && (directive.strike || (kind.effect !== "powerLoss" && this.options.saturated())))
+      return directive;
     activity.disarm(fault);
-    if (fault.kind !== "pause") return { ...ticket, strike: { activity, fault } };
-    this.note({ activity, fault }, process);
-    return { ...ticket, pauseMs: fault.ms };
+    if (kind.effect !== "pause") return { ...directive, strike };
+    this.report(strike, process);
+    return { ...directive, pauseMs: kind.delayMs(fault) };
+  }
+
+  /** Offers the call to its own fault, and then to the one that lasts. Nothing, if neither has made it. */
+  private alter(process: Process, call: Syscall, { strike, pieceBytes }: Directive): [AlteredCall, Strike] | undefined {
+    const pending: PendingCall = {
+      process,
+      call,
+      execute: (delivery) => process.execute(call, { pieceBytes, ...delivery }),
+      persist: (alter) => {
+        ensure(strike, "only a fault that has just struck begins to last");
+        this.lasting = { ...strike, alter, counted: false };
+      },
+    };
+    const kind = strike && kindOf(strike.fault);
+    const own = strike && kind?.effect === "error" ? kind.alter(strike.fault, pending) : undefined;
+    if (own) return [own, strike as Strike];
+    const outcome = this.lasting?.alter(pending);
+    return outcome && [outcome, this.lasting as Lasting];
   }
 
   private strikeBetweenCalls(activity: Activity, moment: "return" | "end"): void {
+    const { process } = activity;
     for (const fault of activity.armed) {
-      if (fault.kind !== "kill" && fault.kind !== "powerLoss" && fault.kind !== "pause") continue;
       if ((moment === "return" && fault.at !== moment) || !activity.armed.includes(fault)) continue;
-      const children =
-        fault.kind === "kill" && fault.child ? this.machine.processes.filter(({ parent }) => parent) : [];
-      const victim =
-        (fault.kind === "kill" && children[((fault.child ?? 0) - 1) % children.length]) || activity.process;
-      if (fault.kind !== "powerLoss" && !victim?.alive) continue;
-      activity.disarm(fault);
-      if (fault.kind !== "pause") this.crash({ activity, fault }, moment, victim, "", undefined);
-      else if (victim) {
-        this.note({ activity, fault: { ...fault, at: moment } }, victim);
-        this.held?.(victim, undefined, { pauseMs: fault.ms }, undefined);
-        victim.pause(fault.ms);
+      const kind = kindOf(fault);
+      if (kind.effect !== "pause") this.interrupt({ activity, fault }, moment, process);
+      else if (process?.alive) {
+        activity.disarm(fault);
+        this.report({ activity, fault: { ...fault, at: moment } as Fault }, process);
+        this.host.sim.events.emit("held", process, undefined, { pauseMs: kind.delayMs(fault) }, undefined);
+        process.pause(kind.delayMs(fault));
       }
     }
   }
 
-  private crash(
+  /** False if it is no crash, or found nobody to strike. */
+  private interrupt(
     { activity, fault }: Strike,
     at: Moment,
-    victim: Process | undefined,
-    detail: string,
-    site: string | undefined,
-  ): void {
-    if (fault.kind === "kill" && victim) {
-      const children = this.machine.processes.filter(({ parent }) => parent);
-      const how =
-        typeof at === "object"
-          ? fault.pages && { pages: fault.pages }
-          : victim.parent && { child: children.indexOf(victim) + 1 };
-      this.note({ activity, fault: { kind: "kill", at, ...how } }, victim);
-      if (victim === activity.process) this.abandon(activity);
-      this.narrator?.killed(victim, detail, site);
-      victim.end({ cause: "kill" });
-    } else if (fault.kind === "powerLoss") {
-      const { choices, answers } = answeringCrash(fault);
-      for (const other of this.open) other.armed = [];
-      const told = this.narrator?.losingPower(victim, detail, site);
-      this.machine.cutPower(choices);
-      told?.();
-      this.note({ activity, fault: { kind: "powerLoss", at, ...answers() } }, victim);
-      this.listener.powerLoss();
-    }
+    process: Process | undefined,
+    call?: Syscall,
+    stack?: string,
+  ): boolean {
+    const kind = kindOf(fault);
+    if (!("interrupt" in kind)) return false;
+    const { host } = this;
+    host.sim.events.emit("beforeFault", kind.effect);
+    const done = kind.interrupt(fault, { host, at, process, call });
+    if (!done) return false;
+    const { victim, struck, label, when = "before" } = done;
+    activity.disarm(fault);
+    if (kind.effect === "powerLoss") for (const other of this.open) other.armed = [];
+    else if (victim === activity.process) this.abandon(activity);
+    this.report({ activity, fault: struck }, victim, {
+      label,
+      detail: call ? when : "",
+      atCall: call !== undefined,
+      stack,
+    });
+    return true;
   }
 
   /** `call` is given where the fault may have lain in wait since the one that it was aimed at, as a full disk does. */
-  private note({ activity, fault }: Strike, process: Process | undefined, call?: string): void {
+  private report(
+    { activity, fault }: Strike,
+    process: Process | undefined,
+    story?: FaultEvent["story"],
+    call?: string,
+  ): void {
     activity.noteFault(fault);
-    const { at } = fault;
-    if (typeof at === "string") this.count(familyOfFault(fault), `after ${activity.name}`);
-    else this.count(familyOfFault(fault), call ?? at.syscall, this.source.placeOf(new Origin(process?.origin)));
-    if (fault.kind === "pause") this.listener.paused(fault.ms);
-    if (fault.kind === "pause" || fault.kind === "delay") this.listener.delayed(fault.ms);
-  }
-
-  private count(family: Family, call: string, place?: FaultSite["place"]): void {
-    this.sites.push({ family, call, place, count: 1 });
-    this.fired[family] = (this.fired[family] ?? 0) + 1;
-    this.trace.addText(family);
+    const { family, effect, delayMs } = kindOf(fault);
+    const site =
+      typeof fault.at === "string"
+        ? { call: `after ${activity.name}` }
+        : { call: call ?? fault.at.syscall, place: this.options.placeOf(new Origin(process?.origin)) };
+    this.host.sim.events.emit("fault", { family, effect, process, site, delayMs: delayMs?.(fault), story });
   }
 }

@@ -14,8 +14,8 @@ import { BeyondLimits, UsageError, ensure } from "../types/errors";
 import { inherits } from "../types/inherits";
 import { runAlone } from "./solo";
 import type { Source } from "./source";
-import { Stage } from "./stage";
-import type { Snapshot } from "./stage";
+import { Driver } from "./driver";
+import type { Snapshot } from "./driver";
 
 const JUDGE_PID = 800;
 const PURITY =
@@ -28,16 +28,16 @@ export interface Judge {
 
 export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
   const settings = settingsOf({ kind: "scenario" } as Definition);
-  const stage = new Stage({ source, settings, from: blank, firstPid: JUDGE_PID, api: JUDGE_API });
+  const driver = new Driver({ source, settings, from: blank, firstPid: JUDGE_PID, api: JUDGE_API });
   const { definition, kernel } = yield* runAlone(
-    stage,
+    driver,
     "loading the spec",
     (guest) => guest.withSpec(() => undefined),
     false,
   );
   ensure(definition, "a loaded spec has a definition");
-  const { machine } = stage;
-  const { work } = (machine.budget.limits = settingsOf(definition).limits);
+  const { sim } = driver;
+  const { work } = (sim.budget.limits = settingsOf(definition).limits);
 
   let misuse: { did: string; stack: string | undefined } | undefined;
   const forbid = (what: string): never => {
@@ -45,19 +45,19 @@ export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
     throw DEAD;
   };
   const useDisk = (): never => forbid("the disk");
-  machine.hooks = { aim: useDisk, perform: useDisk, locate: useDisk, sensed: forbid } satisfies Hooks;
+  sim.hooks = { direct: useDisk, perform: useDisk, locate: useDisk, sensed: forbid } satisfies Hooks;
 
   const consult: Consult = (what, ask) => {
     admit(kernel);
     kernel.gauge.fill(work);
-    machine.budget.reset();
+    sim.budget.reset();
     let answer;
     try {
       answer = { value: ask() };
     } catch (thrown) {
       answer = { thrown };
     }
-    const { halted } = machine;
+    const { halted } = sim;
     if (misuse) throw new UsageError(`${what} ${misuse.did}`, PURITY, source.placeIn(misuse.stack));
     if (halted?.kind === "limit")
       throw new UsageError(`${what} loops without end`, "Mend it, or raise limits.work.", source.placeIn(halted.stack));

@@ -5,7 +5,7 @@ import { Loader, loadProblemOf } from "../loader";
 import type { Patch } from "../loader";
 import { HostFiles } from "../machine/disk";
 import type { Origin } from "../machine/origin";
-import { SpecError } from "../spec/rules";
+import { SpecError } from "../schema/rules";
 import { UsageError } from "../types/errors";
 import type { Place } from "../types/story";
 import { isSpecPart } from "./spec-parts";

@@ -7,7 +7,7 @@ import { ENDLESS_WORK } from "../oracle/failures";
 import { Rules } from "../oracle/rules";
 import type { Definition } from "../spec/definition";
 import { settingsOf } from "../spec/settings";
-import type { Settings } from "../spec/settings";
+import type { Settings } from "../types/settings";
 import { UsageError, ensure } from "../types/errors";
 import type { Limits } from "../types/limits";
 import type { RunOutcome } from "../types/outcome";
@@ -17,14 +17,14 @@ import type { FsProfile } from "../types/world";
 import { DRAIN_LEVELS_TIMERS } from "./drain";
 import { loadJudge } from "./judge";
 import type { Judge } from "./judge";
-import { runWithLoss } from "./loss-control";
-import type { Loss, LossResult } from "./loss-control";
-import { ModelRun } from "./model-run";
+import { runWithLoss } from "./model/loss-control";
+import type { Loss, LossResult } from "./model/loss-control";
+import { ModelRun } from "./model/run";
 import { ScenarioTrial } from "./scenario/trial";
 import { runAlone } from "./solo";
 import { Source } from "./source";
-import { Stage } from "./stage";
-import type { Snapshot, StageOptions } from "./stage";
+import { Driver } from "./driver";
+import type { Snapshot, RunConfig } from "./driver";
 
 export interface RunOptions {
   /** Also tell the story. */
@@ -128,7 +128,7 @@ export class Subject {
     plan: Plan,
     { narrate, limits }: RunOptions,
     drainTimers: number,
-    play: (options: StageOptions) => Routine<Result>,
+    play: (options: RunConfig) => Routine<Result>,
   ): Routine<Result> {
     const { source } = this;
     this.onRun?.();
@@ -156,7 +156,7 @@ export class Subject {
     let from = blank(source, fs);
     if (this.definition.setup) {
       if (!hasty) source.loader.census.reset();
-      const stage = new Stage({
+      const driver = new Driver({
         source,
         settings: { ...settings, processes: 1 },
         from,
@@ -164,12 +164,12 @@ export class Subject {
         drainTimers,
       });
       yield* runAlone(
-        stage,
+        driver,
         "setup",
         (guest) => guest.withSpec((spec) => spec.setup?.({ dir: DATA_DIR, process: 0 })),
         true,
       );
-      from = stage.snapshot();
+      from = driver.snapshot();
       if (!hasty) source.loader.census.pin();
     }
     this.prepared.set(`${fs} ${drainTimers}`, from);

@@ -13,16 +13,10 @@ interface Route {
   seen: number;
 }
 
-/** Keys that no command's name is, made once. */
-const keysOfOps = (state: string): Record<Step["op"], string> =>
-  Object.fromEntries(
-    ["open", "close", "wait", "recover", "corrupt", "jump"].map((op) => [op, `\0${op} ${state}`]),
-  ) as Record<Step["op"], string>;
-const [CALM, RECOVERING] = [keysOfOps("calm"), keysOfOps("recovering")];
-
+/** The keys of other steps begin with a NUL, which no command's name does. */
 function keyOf(step: Step, recovering: boolean): string {
   if (step.op === "command") return step.name;
-  return step.op === "workload" ? `\0${step.process}` : (recovering ? RECOVERING : CALM)[step.op];
+  return step.op === "workload" ? `\0${step.process}` : (recovering ? "\0recovering " : "\0") + step.op;
 }
 
 function signatureOf(calls: readonly CallRecord[]): number {
@@ -41,8 +35,6 @@ function signatureOf(calls: readonly CallRecord[]): number {
 
 export class Atlas {
   private readonly routes = new Map<string, Route[]>();
-
-  constructor(private readonly favoursRare = true) {}
 
   learn({ steps }: RunOutcome): void {
     for (const { status, step, calls, recovering } of steps) {
@@ -68,14 +60,12 @@ export class Atlas {
   callsOf(step: Step, dice: Dice, recovering = false): readonly CallRecord[] {
     const routes = this.routes.get(keyOf(step, recovering)) ?? this.routes.get(keyOf(step, !recovering));
     if (!routes) return [];
-    return (this.favoursRare && dice.chance(0.5) ? dice.pick(routes) : dice.weighted(routes, (route) => route.seen))
-      .calls;
+    return (dice.chance(0.5) ? dice.pick(routes) : dice.weighted(routes, (route) => route.seen)).calls;
   }
 
-  /** The calls of each way of such a step in which it sent something over a socket. */
-  sendingRoutesOf(step: Step): (readonly CallRecord[])[] {
-    const routes = this.routes.get(keyOf(step, false)) ?? [];
-    return routes.map(({ calls }) => calls).filter((calls) => calls.some(({ socket }) => socket));
+  /** The calls of each way in which such a step has gone. */
+  pathsOf(step: Step): (readonly CallRecord[])[] {
+    return (this.routes.get(keyOf(step, false)) ?? []).map(({ calls }) => calls);
   }
 
   /** Whether such a step has ever made a call. */
@@ -84,8 +74,7 @@ export class Atlas {
   }
 
   /** How much such a step has to offer a fault. */
-  appeal(step: Step): number {
-    if (!this.favoursRare) return 1;
+  faultWeight(step: Step): number {
     const routes = this.routes.get(keyOf(step, false));
     return !routes
       ? 0.3

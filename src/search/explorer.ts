@@ -7,7 +7,8 @@ import { mix } from "../types/random";
 import { Arguments } from "./arguments";
 import { ModelPlanner } from "./model-planner";
 import type { Brief, Planner } from "./planner";
-import { ScenarioPlanner, enumerate, surveyPlan } from "./scenario-planner";
+import { ScenarioPlanner } from "./scenario-planner";
+import { enumerate, probesOf, surveyPlan } from "./sweep";
 import { checkVacuity } from "./vacuity";
 
 interface Survey {
@@ -57,10 +58,9 @@ export class Explorer {
     const { subject, brief } = this;
     const outcome = yield* subject.run(surveyPlan(brief, subject.settings));
     if (subject.settings.processes > 1) return { outcome, listed: [] };
+    const probes = probesOf(brief);
     const probe =
-      brief.families.includes("corruption") && !outcome.failure
-        ? yield* subject.run(surveyPlan(brief, subject.settings, true))
-        : outcome;
+      probes.length > 0 && !outcome.failure ? yield* subject.run(surveyPlan(brief, subject.settings, probes)) : outcome;
     return { outcome, listed: enumerate(brief, outcome, probe.steps.find((record) => record.files)?.files ?? 0) };
   }
 }

@@ -1,16 +1,18 @@
 /** Plans for a model: first a calm sequence of commands, waits and restarts, then switches and faults aimed into it. */
+import { familyNamed } from "../faults";
+import { drawDuration } from "../faults/durations";
+import type { FaultFamily } from "../faults/family";
 import type { ModelDefinition } from "../spec/definition";
-import type { Settings } from "../spec/settings";
+import type { Settings } from "../types/settings";
 import type { RunOutcome } from "../types/outcome";
-import type { CommandStep, Family, Plan, Step } from "../types/plan";
+import { withSwitch } from "../types/plan";
+import type { CommandStep, Plan, Step } from "../types/plan";
 import { Dice } from "../types/random";
 import type { Arguments } from "./arguments";
 import { Atlas } from "./atlas";
-import { drawDuration, drawSeed, drawSwitch, withSwitch } from "./draw";
-import { addFault } from "./model-faults";
-import type { Tools } from "./model-faults";
-import { GUIDED } from "./planner";
-import type { Brief, Guidance, Planner } from "./planner";
+import { drawSwitch } from "./draw-switch";
+import { ModelPlanDraft } from "./model-draft";
+import type { Brief, Planner } from "./planner";
 
 /** Short runs find shallow bugs soonest; some bugs need dozens of changes. */
 const LENGTHS = [
@@ -19,16 +21,14 @@ const LENGTHS = [
   { weight: 20, least: 24, most: 50 },
   { weight: 2, least: 50, most: 150 },
 ] as const;
-/** What fast-check gives a list by default. */
-const PLAIN_LENGTH = { least: 1, most: 10 };
 const FAULTS_IN_RUN = [0, 1, 1, 1, 2, 2, 2, 3, 3, 4];
 const COMMAND_WEIGHTS = [0, 1, 1, 3, 9];
 const COMMANDS_PER_RACE = 5;
 const SWITCHES_IN_RACE = [1, 1, 2, 2, 2, 3, 3, 4, 6];
 
 export class ModelPlanner implements Planner {
-  private readonly guidance: Guidance;
-  private readonly atlas: Atlas;
+  private readonly atlas = new Atlas();
+  private readonly families: readonly FaultFamily[];
 
   constructor(
     private readonly definition: ModelDefinition,
@@ -36,8 +36,7 @@ export class ModelPlanner implements Planner {
     private readonly brief: Brief,
     private readonly args: Arguments,
   ) {
-    this.guidance = brief.guidance ?? GUIDED;
-    this.atlas = new Atlas(this.guidance.aim);
+    this.families = brief.families.map(familyNamed);
   }
 
   learn(outcome: RunOutcome): void {
@@ -46,27 +45,31 @@ export class ModelPlanner implements Planner {
 
   plan(run: number): Plan {
     const dice = Dice.seeded(this.brief.seed, run);
-    const { fs, families } = this.brief;
-    const { swarm, depth, aim } = this.guidance;
-    const steps = this.calmSteps(dice, run, depth ? dice.weighted(LENGTHS, ({ weight }) => weight) : PLAIN_LENGTH);
+    const { families } = this;
+    const steps = this.calmSteps(
+      dice,
+      run,
+      dice.weighted(LENGTHS, ({ weight }) => weight),
+    );
     if (dice.chance(0.85)) {
       for (let races = dice.between(1, Math.ceil(steps.length / COMMANDS_PER_RACE)); races > 0; races--)
         this.addRace(dice, steps, dice.below(steps.length));
     }
-    const some = families.filter(() => !swarm || dice.chance(0.6));
+    // Swarm testing: each run favours some families, as it does some commands.
+    const some = families.filter(() => dice.chance(0.6));
     // Each family in turn is sure of a place, so that even a short campaign fires them all.
     const due = families[run % Math.max(1, families.length)];
     const count = due ? Math.max(run < 4 * families.length ? 1 : 0, dice.pick(FAULTS_IN_RUN)) : 0;
-    const tools: Tools = { dice, atlas: this.atlas, settings: this.settings, families, aims: aim };
+    const draft = new ModelPlanDraft(steps, dice, this.settings, this.atlas, families);
     for (let made = 0; made < count; made++)
-      addFault((made === 0 || some.length === 0 ? due : dice.pick(some)) as Family, steps, tools);
-    return { seed: drawSeed(dice), fs, steps };
+      draft.add((made === 0 || some.length === 0 ? due : dice.pick(some)) as FaultFamily);
+    return { seed: dice.seed(), fs: this.brief.fs, steps };
   }
 
   private calmSteps(dice: Dice, run: number, { least, most }: { least: number; most: number }): Step[] {
     const { processes, clients, scalesMs } = this.settings;
     const commands = Object.entries(this.definition.commands);
-    const even = !this.guidance.swarm || dice.chance(0.5);
+    const even = dice.chance(0.5);
     const weights = commands.map(() => (even ? 1 : dice.pick(COMMAND_WEIGHTS) + 0.01));
     const drawArgs = this.args.drawing(Dice.seeded(this.brief.seed, run, 1), dice.pick([undefined, 2, 3, 6]));
     const waits = dice.pick(scalesMs.length > 0 ? [0.1, 0.25, 0.5] : [0, 0.05, 0.2]);

@@ -1,98 +1,22 @@
 /** Plans for a scenario: with one process, every single fault in turn; after those, and with several, samples. */
-import type { Settings } from "../spec/settings";
-import type { CallRecord, RunOutcome } from "../types/outcome";
-import type { Family, Fault, Plan, Step, Switch } from "../types/plan";
+import { familyNamed } from "../faults";
+import { drawDuration } from "../faults/durations";
+import type { Draft, FaultFamily } from "../faults/family";
+import { aimAt } from "../faults/points";
+import type { RunOutcome } from "../types/outcome";
+import { withFault, withSwitch } from "../types/plan";
+import type { Plan, Step, Switch } from "../types/plan";
 import { Dice, mix } from "../types/random";
-import { DAMAGE_KINDS } from "../types/world";
+import type { Settings } from "../types/settings";
 import { Atlas } from "./atlas";
-import {
-  aimAt,
-  drawDamage,
-  drawDuration,
-  drawIoError,
-  drawJump,
-  drawKill,
-  drawNetworkFault,
-  drawPause,
-  drawPowerLoss,
-  drawSeed,
-  drawSwitch,
-  withCrash,
-  withFault,
-  withSwitch,
-} from "./draw";
-import { errnosOf } from "./errnos";
+import { drawSwitch } from "./draw-switch";
 import type { Brief, Planner } from "./planner";
+import { RECOVER } from "./sweep";
 
-const WORKLOAD: Step = { op: "workload", process: 0 };
-const RECOVER: Step = { op: "recover", process: 0 };
-/** Of a write that crosses more page boundaries than this, the rest are sampled. */
-const MAX_TEARS_LISTED = 16;
 /** The share of schedules in which a coin is tossed at every call, so that short workloads meet in every order. */
 const TOSSED_SCHEDULES = 0.25;
 const MAX_CALLS_TOSSED = 12;
 const SWITCHES_IN_RUN = [0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 12];
-
-/** A run that shows which calls the workloads make, and how many files they leave. */
-export function surveyPlan({ seed, fs, families }: Brief, { processes }: Settings, damage = false): Plan {
-  const workloads = Array.from({ length: processes }, (_, process): Step => ({ op: "workload", process }));
-  const probe: Step[] =
-    damage && families.includes("corruption") ? [{ op: "corrupt", file: 0, damage: "empty", choices: [] }] : [];
-  return { seed: mix(seed), fs, steps: [...workloads, ...probe, RECOVER] };
-}
-
-function crashesAt(call: CallRecord, family: Family): Fault[] {
-  const at = aimAt(call);
-  if (family === "powerLoss") return [{ kind: "powerLoss", at, image: "harshest" }];
-  if (family === "network")
-    return call.socket ? [true, false].map((delivered) => ({ kind: "reset", at, delivered })) : [];
-  if (family === "kill") {
-    const tears = Array.from({ length: Math.min(call.pages, MAX_TEARS_LISTED) }, (_, index): Fault => ({
-      kind: "kill",
-      at,
-      pages: index + 1,
-    }));
-    return [{ kind: "kill", at }, ...tears];
-  }
-  const errors = errnosOf(call)
-    .slice(0, 1)
-    .map((code): Fault => ({ kind: "ioError", at, code }));
-  return call.grows ? [...errors, { kind: "diskFull", at, room: Math.floor(call.bytes / 2), shortages: 2 }] : errors;
-}
-
-function singleFaults(family: Family, survey: RunOutcome, files: number): Step[][] {
-  if (family === "clock") return [];
-  if (family === "corruption") {
-    const damages = DAMAGE_KINDS.flatMap((damage) =>
-      Array.from({ length: files }, (_, file): Step => ({ op: "corrupt", file, damage, choices: [] })),
-    );
-    return damages.map((damage) => [WORKLOAD, damage, RECOVER]);
-  }
-  const faultsIn = (op: Step["op"]): Fault[] =>
-    survey.steps
-      .filter(({ step }) => step.op === op)
-      .flatMap(({ calls }) => calls.flatMap((call) => crashesAt(call, family)));
-  const inWorkload = faultsIn("workload");
-  if (family === "ioError" || family === "network")
-    return inWorkload.map((fault) => [withFault(WORKLOAD, fault), RECOVER]);
-  const last: Fault[] =
-    family === "kill"
-      ? [{ kind: "kill", at: "return" }]
-      : (["return", "end"] as const).map((at) => ({ kind: "powerLoss", at, image: "harshest" }));
-  return [
-    ...[...inWorkload, ...last].map((fault) => [withFault(WORKLOAD, fault), RECOVER]),
-    ...faultsIn("recover").map((fault) => [WORKLOAD, withFault(RECOVER, fault)]),
-  ];
-}
-
-/** The calm run, then each crash point and error site once. Shuffled and taken in turns, so that any start of it is a fair sample. */
-export function enumerate(brief: Brief, survey: RunOutcome, files: number): Step[][] {
-  const dice = Dice.seeded(brief.seed);
-  const lists = brief.families.map((family) => dice.shuffled(singleFaults(family, survey, files)));
-  const longest = Math.max(0, ...lists.map((list) => list.length));
-  const turns = Array.from({ length: longest }, (_, turn) => lists.flatMap((list) => list.slice(turn, turn + 1)));
-  return [[WORKLOAD, RECOVER], ...turns.flat()];
-}
 
 export class ScenarioPlanner implements Planner {
   private readonly atlas = new Atlas();
@@ -120,8 +44,13 @@ export class ScenarioPlanner implements Planner {
     const due = families[run % Math.max(1, families.length)];
     const first = due && (processes === 1 || dice.chance(0.75)) ? [due] : [];
     const faults = [...first, ...first.flatMap(() => (dice.chance(0.4) ? [dice.pick(families)] : []))];
-    for (const family of faults) this.addFault(dice, steps, family);
-    return { seed: this.sharedSeed ?? drawSeed(dice), fs, steps: [...steps, ...this.recoveries(dice)] };
+    const strikeSomewhere = (family: FaultFamily): void => this.strikeWorkload(dice, steps, family);
+    const draft: Draft = { steps, random: dice, settings: this.settings, strikeSomewhere };
+    for (const family of faults.map(familyNamed)) {
+      if (family.addToScenario) family.addToScenario(draft);
+      else strikeSomewhere(family);
+    }
+    return { seed: this.sharedSeed ?? dice.seed(), fs, steps: [...steps, ...this.recoveries(dice)] };
   }
 
   private addSwitches(dice: Dice, steps: Step[]): void {
@@ -146,34 +75,23 @@ export class ScenarioPlanner implements Planner {
     }
   }
 
-  private addFault(dice: Dice, steps: Step[], family: Family): void {
+  private strikeWorkload(dice: Dice, steps: Step[], family: FaultFamily): void {
     const { settings } = this;
-    if (family === "corruption") return void steps.push(drawDamage(dice));
-    if (family === "clock" && (settings.pauseMs === 0 || (settings.jumpMs > 0 && dice.chance(0.4)))) {
-      return void steps.splice(dice.between(1, steps.length), 0, drawJump(dice, settings));
-    }
     const position = dice.pick(steps.flatMap((step, at) => (step.op === "workload" ? [at] : [])));
     const step = steps[position] as Step;
     const calls = this.atlas.callsOf(step, dice);
-    const draw = {
-      kill: drawKill,
-      powerLoss: drawPowerLoss,
-      ioError: drawIoError,
-      clock: drawPause,
-      network: drawNetworkFault,
-    }[family];
-    steps[position] = withCrash(step, draw(dice, calls, settings), calls, dice);
+    const fault = family.draw?.(dice, calls, settings);
+    steps[position] = withSwitch(withFault(step, fault), fault && family.drawSwitch?.(fault, calls, dice));
     if (settings.processes > 1 && dice.chance(0.5)) {
       steps.splice(position + 1, 0, { op: "wait", ms: drawDuration(dice, settings), process: 0 });
     }
   }
 
   private recoveries(dice: Dice): Step[] {
-    const crashes = this.brief.families.filter((family) => family === "kill" || family === "powerLoss");
-    const interrupted = Array.from({ length: crashes.length > 0 ? dice.pick([0, 0, 0, 1, 1, 2]) : 0 }, () => {
-      const draw = dice.pick(crashes) === "kill" ? drawKill : drawPowerLoss;
-      return withFault(RECOVER, draw(dice, this.atlas.callsOf(RECOVER, dice, true)));
-    });
+    const crashes = this.brief.families.map(familyNamed).filter(({ sweep }) => sweep?.inRecover);
+    const interrupted = Array.from({ length: crashes.length > 0 ? dice.pick([0, 0, 0, 1, 1, 2]) : 0 }, () =>
+      withFault(RECOVER, dice.pick(crashes).draw?.(dice, this.atlas.callsOf(RECOVER, dice, true), this.settings)),
+    );
     return [...interrupted, { op: "recover", process: 0, reusePid: dice.chance(0.3) }];
   }
 }

@@ -1,4 +1,5 @@
 /** Makes a failing plan as small as it can while it fails in the same way. Its budget is counted, so the result repeats. */
+import { kindOf } from "../faults";
 import type { Routine } from "../machine/pump";
 import { same } from "../oracle/compare";
 import { ENDLESS_WORK, WRONG_VIEW } from "../oracle/failures";
@@ -6,7 +7,7 @@ import { DRAIN_LEVELS_TIMERS } from "../runner/drain";
 import type { RunOptions, Subject } from "../runner/subject";
 import type { Failure } from "../types/history";
 import type { RunOutcome } from "../types/outcome";
-import type { Plan, Step } from "../types/plan";
+import type { Fault, Plan, Step } from "../types/plan";
 import type { Arguments } from "./arguments";
 import { simplerSteps } from "./simplify";
 import { replaceStep, variantsOf } from "./variants";
@@ -32,6 +33,8 @@ export const asRun = (plan: Plan, outcome: RunOutcome): Plan => ({
   ...plan,
   steps: outcome.steps.map(({ step }) => step),
 });
+
+const crashes = (fault: Fault): boolean => kindOf(fault).effect === "crash";
 
 class Shrinker {
   /** In the run of `best`, a process was ended before it had drained. */
@@ -186,10 +189,10 @@ class Shrinker {
       }
       if (disturbances < 2) continue;
       const next = steps.findIndex((other, at) => at > position && other.faults?.length);
-      const loss = steps[next]?.faults?.find((fault) => fault.kind === "powerLoss");
+      const loss = steps[next]?.faults?.find((fault) => kindOf(fault).effect === "powerLoss");
       // A kill, and then a power loss during the recovery, may do no more than a power loss in the place of the kill.
-      if (loss && step.faults?.some((fault) => fault.kind === "kill")) {
-        const faults = step.faults.map((fault) => (fault.kind === "kill" ? { ...loss, at: fault.at } : fault));
+      if (loss && step.faults?.some(crashes)) {
+        const faults = step.faults.map((fault) => (crashes(fault) ? ({ ...loss, at: fault.at } as Fault) : fault));
         yield replaceStep(replaceStep(this.best, next, { ...(steps[next] as Step), faults: [] }), position, {
           ...step,
           faults,

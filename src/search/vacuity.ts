@@ -3,7 +3,7 @@
  * whether the spec objects. They depend on the seed alone, and are no part of the campaign's count.
  */
 import type { Routine } from "../machine/pump";
-import type { Loss } from "../runner/loss-control";
+import type { Loss } from "../runner/model/loss-control";
 import type { Subject } from "../runner/subject";
 import type { ModelDefinition } from "../spec/definition";
 import type { Doubt } from "../types/outcome";
@@ -11,7 +11,7 @@ import type { Family } from "../types/plan";
 import type { Arguments } from "./arguments";
 import { ModelPlanner } from "./model-planner";
 import type { Brief } from "./planner";
-import { surveyPlan } from "./scenario-planner";
+import { surveyPlan } from "./sweep";
 
 const MAX_CONTROL_RUNS = 60;
 /** Of a run without faults, so many steps come before the loss, and the same again after it. */
@@ -57,8 +57,8 @@ function* modelIsBlind(
 
 export function* checkVacuity(subject: Subject, brief: Brief, args: Arguments): Routine<Doubt | undefined> {
   const { definition, settings } = subject;
-  const { kill, powerLoss, ioError, corruption } = settings.survives;
-  const promises: Partial<Record<Family, string>> = { kill, powerLoss, ioError, corruption: corruption && "prefix" };
+  // Trouble on the network threatens nothing that is stored, and damage may cost a few changes.
+  const promises = { ...settings.guarantees, network: undefined, corruption: "prefix" };
   const promising = (guarantee: string): Family | undefined =>
     brief.families.find((family) => promises[family] === guarantee);
   const durable = promising("durable");

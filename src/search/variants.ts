@@ -1,12 +1,10 @@
 /** Plans like a given one, with its faults and switches at other points of the same steps, or other crash images. */
+import { isFaultStep, kindOf, stepKindOf } from "../faults";
+import { aimAt } from "../faults/points";
 import type { Routine } from "../machine/pump";
-import type { CallRecord, RunOutcome } from "../types/outcome";
-import type { Choices, Fault, Moment, Plan, Step, Switch } from "../types/plan";
+import type { CallRecord, RunOutcome, StepRecord } from "../types/outcome";
+import type { Plan, Step, Switch } from "../types/plan";
 import { Dice } from "../types/random";
-import { aimAt, drawSeed } from "./draw";
-import { errnosOf } from "./errnos";
-
-const IMAGES_DRAWN = 2;
 
 export const replaceStep = (plan: Plan, position: number, step: Step): Plan => ({
   ...plan,
@@ -16,67 +14,22 @@ export const replaceStep = (plan: Plan, position: number, step: Step): Plan => (
 /** One thing in a plan that could be otherwise, with each way in which it could. */
 type Axis = ((plan: Plan) => Plan)[];
 
-function otherChoices(own: Choices, dice: Dice): Choices[] {
-  return [own, "harshest", ...Array.from({ length: IMAGES_DRAWN }, () => ({ seed: drawSeed(dice) }))];
-}
-
-function otherFaults(fault: Fault, calls: readonly CallRecord[], dice: Dice): Fault[] {
-  // A crash next to a call that only reads leaves the same disk as one next to its neighbour.
-  const turning = calls.filter((call, index) => call.writes || calls[index - 1]?.writes);
-  const moments = (among: readonly CallRecord[]): Moment[] => [...among.map(aimAt), "return", "end"];
-  switch (fault.kind) {
-    case "kill":
-      return [
-        ...moments(turning).map((at): Fault => ({ kind: "kill", at })),
-        ...(calls.some((call) => call.children) ? [1, 2, 3] : []).map((child): Fault => ({
-          kind: "kill",
-          at: "return",
-          child,
-        })),
-        ...calls
-          .filter((call) => call.pages > 0)
-          .map((call): Fault => ({ kind: "kill", at: aimAt(call), pages: Math.min(fault.pages ?? 1, call.pages) })),
-      ];
-    case "powerLoss":
-      return moments(turning).flatMap((at) =>
-        otherChoices(fault.image, dice).map((image): Fault =>
-          image === fault.image ? { ...fault, at } : { kind: "powerLoss", at, image },
-        ),
-      );
-    case "reset":
-    case "delay":
-      return calls.filter((call) => call.socket).map((call) => ({ ...fault, at: aimAt(call) }));
-    case "pause":
-      return moments(calls).map((at) => ({ ...fault, at }));
-    case "diskFull":
-      return calls
-        .filter((call) => call.grows)
-        .map((call) => ({ ...fault, at: aimAt(call), room: Math.min(fault.room, Math.max(0, call.bytes - 1)) }));
-    case "ioError":
-      return calls.flatMap((call) => {
-        const codes = errnosOf(call);
-        return (codes.includes(fault.code) ? [fault.code] : codes.slice(0, 1)).map((code) => ({
-          ...fault,
-          at: aimAt(call),
-          code,
-        }));
-      });
-  }
-}
-
-function axesOf(step: Step, position: number, calls: readonly CallRecord[], files: number, dice: Dice): Axis[] {
+function axesOf(
+  step: Step,
+  position: number,
+  calls: readonly CallRecord[],
+  record: StepRecord | undefined,
+  dice: Dice,
+): Axis[] {
   const edit =
     (change: (step: Step) => Step) =>
     (plan: Plan): Plan =>
       replaceStep(plan, position, change(plan.steps[position] as Step));
-  if (step.op === "corrupt") {
-    const others = Array.from({ length: files }, (_, file) =>
-      otherChoices(step.choices, dice).map((choices) => ({ ...step, file, choices })),
-    );
-    return [others.flat().map((other) => edit(() => other))];
-  }
+  if (isFaultStep(step)) return [(stepKindOf(step).vary?.(step, record, dice) ?? []).map((other) => edit(() => other))];
   const faults = (step.faults ?? []).map((fault, index) =>
-    otherFaults(fault, calls, dice).map((other) => edit((now) => ({ ...now, faults: now.faults?.with(index, other) }))),
+    kindOf(fault)
+      .vary(fault, calls, dice)
+      .map((other) => edit((now) => ({ ...now, faults: now.faults?.with(index, other) }))),
   );
   const switches = (step.switches ?? []).map((made, index) =>
     calls
@@ -112,9 +65,7 @@ export function* variantsOf(
       [...(whole?.calls ?? []), ...(record?.calls ?? [])].map((call) => [`${call.syscall} ${call.nth}`, call]),
     );
     if (known.size === 0 && step.faults?.some((fault) => typeof fault.at === "object")) pointless.push(position);
-    axes.push(
-      ...axesOf(step, position, [...known.values()], record?.files ?? 0, dice).filter((axis) => axis.length > 0),
-    );
+    axes.push(...axesOf(step, position, [...known.values()], record, dice).filter((axis) => axis.length > 0));
   }
   function* plans(): Generator<Plan> {
     const singles = dice.shuffled(axes.flat()).slice(0, axes.length > 1 ? Math.ceil(most * 0.6) : most);

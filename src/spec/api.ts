@@ -1,25 +1,14 @@
 /** The types of the public API. docs/specs.md says what each promise means. */
 import type { Arbitrary } from "fast-check";
+// The families add their keys to `Survives`.
+import "../faults/list";
 import type { Limits } from "../types/limits";
+import type { Guarantee, Survives } from "../types/settings";
 
 type Awaitable<T> = T | Promise<T>;
 declare const brand: unique symbol;
 
-/** What must be true after a fault, from the strongest promise to the weakest. */
-export type Guarantee = "durable" | "prefix" | "opens";
-
-/** Each key turns one family of faults on. Left out, `survives` is `{ kill: "durable" }`; `{}` injects nothing. */
-export interface Survives {
-  kill?: Guarantee;
-  powerLoss?: Guarantee;
-  ioError?: Guarantee;
-  /** One stored file is damaged: at most `rollback` changes are lost, or a listed error is thrown. */
-  corruption?: { rollback: number; orThrow?: readonly string[] };
-  /** Processes are paused and the wall clock jumps, by at most these amounts (default: one hour each). */
-  clock?: true | { pauseMs?: number; jumpMs?: number };
-  /** Connections are reset, and bytes are late by at most `delayMs` (default: 30 s). `true` promises "durable". */
-  network?: true | Guarantee | { delayMs?: number };
-}
+export type { Guarantee, Survives };
 
 export interface Timing {
   /** Durations that matter to the system, such as a lease. Time steps cluster around them. */

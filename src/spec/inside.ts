@@ -1,7 +1,7 @@
 /** What an import of "powercut" gives inside the simulation. */
 import * as fc from "fast-check";
 import { defineModel, defineScenario, unchecked } from "./define";
-import { SpecError } from "./rules";
+import { SpecError } from "../schema/rules";
 
 /** An arbitrary that is built only if it is used. A simulated process never uses one, and some cost milliseconds. */
 class Deferred extends fc.Arbitrary<unknown> {

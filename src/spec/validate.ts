@@ -1,41 +1,25 @@
 /** Refuses at run time what the types forbid, and settings that cannot work. */
 import type { ModelSpec, ScenarioSpec } from "./api";
-import { SpecError, fn, isRecord, listOf, must, oneOf, optional, shape, whole } from "./rules";
-import type { Rule } from "./rules";
+import { FAULT_FAMILIES } from "../faults";
+import {
+  SpecError,
+  errorCodes,
+  fn,
+  isRecord,
+  listOf,
+  milliseconds,
+  must,
+  nameLike,
+  optional,
+  shape,
+  whole,
+} from "../schema/rules";
+import type { Rule } from "../schema/rules";
 
 export const MAX_PROCESSES = 16;
 export const MAX_CLIENTS = 16;
-const MAX_NAME_CHARACTERS = 200;
-const MAX_ROLLBACK_COMMANDS = 1_000_000;
-/** Ten years. Time is kept in whole microseconds, which stay exact far beyond a run of such steps. */
-const MAX_DURATION_MS = 10 * 365 * 24 * 60 * 60 * 1000;
 
-const text = (example: string): Rule =>
-  must(
-    (value) => typeof value === "string" && value.trim() !== "" && value.length <= MAX_NAME_CHARACTERS,
-    `a string of 1 to ${MAX_NAME_CHARACTERS} characters, such as "${example}"`,
-  );
-const milliseconds = (least: number): Rule =>
-  must(
-    (value) => typeof value === "number" && value >= least && value <= MAX_DURATION_MS,
-    `a number of milliseconds from ${least} up to ten years`,
-  );
-const errorCodes = optional(listOf(text("ELOCKED"), '["ELOCKED"]'));
-const guarantee = optional(oneOf(["durable", "prefix", "opens"]));
 const limit = optional(whole(1, Number.MAX_SAFE_INTEGER));
-
-const clock: Rule = (value, path) => {
-  if (value === true) return;
-  must(isRecord, "true, or { pauseMs, jumpMs }; leave it out for no clock faults")(value, path);
-  shape({ pauseMs: optional(milliseconds(0)), jumpMs: optional(milliseconds(0)) })(value, path);
-};
-
-const network: Rule = (value, path) => {
-  if (value === true) return;
-  if (typeof value === "string") return guarantee(value, path);
-  must(isRecord, "true, a guarantee or { delayMs }; leave it out for no network faults")(value, path);
-  shape({ delayMs: optional(milliseconds(0)) })(value, path);
-};
 
 const programs: Rule = (value, path) => {
   must(isRecord, 'an object, such as { git: "./fake-git.js" }')(value, path);
@@ -52,24 +36,15 @@ const sometimes: Rule = (value, path) => {
 };
 
 const COMMON = {
-  name: text("kv"),
+  name: nameLike("kv"),
   setup: optional(fn("({ dir }) => ...")),
-  survives: optional(
-    shape({
-      kill: guarantee,
-      powerLoss: guarantee,
-      ioError: guarantee,
-      corruption: optional(shape({ rollback: whole(0, MAX_ROLLBACK_COMMANDS), orThrow: errorCodes })),
-      clock: optional(clock),
-      network: optional(network),
-    }),
-  ),
+  survives: optional(shape(Object.fromEntries(FAULT_FAMILIES.map(({ name, rule }) => [name, optional(rule)])))),
   timing: optional(
     shape({ scalesMs: optional(listOf(milliseconds(0), "[30_000]")), recoverWithinMs: optional(milliseconds(1)) }),
   ),
   processes: optional(whole(1, MAX_PROCESSES)),
   programs: optional(programs),
-  mayCrash: optional(listOf(text("worker.js"), '["worker.js"]')),
+  mayCrash: optional(listOf(nameLike("worker.js"), '["worker.js"]')),
   sometimes: optional(sometimes),
   limits: optional(shape({ work: limit, calls: limit, tasks: limit, bytesWritten: limit })),
 };

@@ -20,5 +20,3 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
 };
 
 export const DEFAULT_RECOVER_WITHIN_MS = 2 * 60 * 60 * 1000;
-export const DEFAULT_NETWORK_DELAY_MS = 30_000;
-export const DEFAULT_CLOCK_FAULT_MS = 60 * 60 * 1000;

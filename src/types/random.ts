@@ -48,6 +48,11 @@ export class Dice {
     return [this.a, this.b, this.c, this.count];
   }
 
+  /** An unsigned 32-bit integer, to seed something else. */
+  seed(): number {
+    return this.next() >>> 0;
+  }
+
   fraction(): number {
     return (this.next() >>> 0) / 2 ** 32;
   }

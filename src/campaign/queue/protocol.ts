@@ -1,7 +1,7 @@
 /** What travels through the queue: numbers, names and digests one way, counts the other. Never code. */
 import path from "node:path";
-import { isRecord, listOf, must, oneOf, shape, whole } from "../../spec/rules";
-import { FAMILIES } from "../../types/plan";
+import { isRecord, listOf, must, oneOf, shape, whole } from "../../schema/rules";
+import { FAMILIES } from "../../faults";
 import type { Block, Explored } from "../jobs";
 import { BLOCK_RUNS } from "../schedule";
 import type { Unfinished } from "../schedule";

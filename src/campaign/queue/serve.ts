@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "bullmq";
-import { isRecord } from "../../spec/rules";
+import { isRecord } from "../../schema/rules";
 import { UsageError } from "../../types/errors";
 import { discover } from "../discover";
 import { engineDigest } from "../fingerprint";

@@ -6,7 +6,7 @@ import type { Routine } from "../../machine/pump";
 import { same } from "../../oracle/compare";
 import { patternOf } from "../../oracle/pattern";
 import type { Fit } from "../../oracle/pattern";
-import type { Snapshot, StageOptions } from "../stage";
+import type { Snapshot, RunConfig } from "../driver";
 import { ReferenceRun, recoverFrom } from "./reference-run";
 import type { Look } from "./reference-run";
 
@@ -25,7 +25,7 @@ export type Variance =
   /** `far`: the clocks of the two may be more than seconds apart. */
   | { in: "workload"; far: boolean };
 
-const shifted = (options: StageOptions, from: Snapshot, nowUs: number, control: number): StageOptions => ({
+const shifted = (options: RunConfig, from: Snapshot, nowUs: number, control: number): RunConfig => ({
   ...options,
   narrate: false,
   firstPid: options.firstPid + PID_SHIFT * control,

@@ -5,7 +5,7 @@
 import type { Routine } from "../../machine/pump";
 import { same } from "../../oracle/compare";
 import { isBlank } from "../../oracle/leaves";
-import type { Snapshot } from "../stage";
+import type { Snapshot } from "../driver";
 import { Controls } from "./controls";
 import { ReferenceRun } from "./reference-run";
 

@@ -14,7 +14,7 @@ import type { Failure } from "../../types/history";
 import type { Doubt, RunOutcome } from "../../types/outcome";
 import type { Plan } from "../../types/plan";
 import { DRAIN_LEVELS_TIMERS } from "../drain";
-import type { Snapshot, StageOptions } from "../stage";
+import type { Snapshot, RunConfig } from "../driver";
 import { Controls } from "./controls";
 import type { Variance } from "./controls";
 import { findEarlyAck } from "./early-acks";
@@ -59,7 +59,7 @@ interface Learned {
   views: unknown[];
 }
 
-function* learn(plan: Plan, options: StageOptions): Routine<Learned | RunOutcome> {
+function* learn(plan: Plan, options: RunConfig): Routine<Learned | RunOutcome> {
   const reference = yield* ReferenceRun.record(plan, options);
   const views = reference.broken ? reference.outcome : yield* reference.views();
   return Array.isArray(views) ? { controls: new Controls(reference), views } : views;
@@ -78,7 +78,7 @@ export class LearnedViews {
   }
 
   /** Learns from the plan's seed with no switches. Gives the outcome of a run that fails even so. */
-  static *from(plan: Plan, options: StageOptions): Routine<LearnedViews | RunOutcome> {
+  static *from(plan: Plan, options: RunConfig): Routine<LearnedViews | RunOutcome> {
     const plain: Plan = { ...plan, steps: [{ op: "workload", process: 0 }] };
     let baseline = yield* learn(plain, options);
     const drainTimers = DRAIN_LEVELS_TIMERS[2];
@@ -103,7 +103,7 @@ export class LearnedViews {
   }
 
   /** Learns the views of the plan's own schedule. Gives the outcome of that run, if it fails with no fault. */
-  *prepare(plan: Plan, options: StageOptions): Routine<RunOutcome | undefined> {
+  *prepare(plan: Plan, options: RunConfig): Routine<RunOutcome | undefined> {
     const calm = withoutFaults(plan);
     const key = JSON.stringify(calm.steps);
     if (this.latest?.key === key && !options.narrate) return undefined;
@@ -116,22 +116,24 @@ export class LearnedViews {
   /** Call `prepare` first. */
   *judge(run: ScenarioRun, { view, beganUs }: { view: unknown; beganUs: number }): Routine<Failure | undefined> {
     const { controls, views } = (this.latest as { learned: Learned }).learned;
-    const { stage, suffered } = run;
+    const { driver } = run;
+    const { effects } = driver.verdict;
     const raced = yield* this.raceWith(views.at(-1));
-    if (raced) stage.unchecked.push(raced);
+    if (raced) driver.verdict.unchecked.push(raced);
     const aftermath = this.aftermathOf(run);
     const allowed = allowedViews(views, aftermath);
     if (aftermath.guarantee === "opens" || allowed.some((position) => same(view, views[position]))) return undefined;
 
     const lateUs = beganUs - (controls.reference.snapshots.at(-1) as Snapshot).nowUs;
-    const livedOn = suffered.has("ioError") || suffered.has("clock") || stage.machine.connected;
-    const inWorkload: Variance = { in: "workload", far: suffered.has("clock") || lateUs > MAX_NEAR_US };
+    const retimed = effects.has("pause") || effects.has("jump");
+    const livedOn = effects.has("error") || retimed || driver.sim.connected;
+    const inWorkload: Variance = { in: "workload", far: retimed || lateUs > MAX_NEAR_US };
     const variance: Variance = livedOn ? inWorkload : { in: "recover", beganUs };
     const older = views.slice(0, allowed[0]);
     let fit = yield* this.fitAny(controls, view, allowed, variance);
     if (fit === "fits") {
       if (older.some((other) => same(view, other)) || (yield* this.isBlurred(controls, views, variance)))
-        stage.unchecked.push(BLURRED);
+        driver.verdict.unchecked.push(BLURRED);
       return undefined;
     }
     if (this.overlapping) fit = best([fit, yield* this.search.find(view, aftermath, inWorkload)]);
@@ -143,7 +145,7 @@ export class LearnedViews {
         ...batchesIn(views, allowed, aftermath.guarantee, joined).map((batch) => fitsBatch(view, batch)),
       ]);
     }
-    if (fit === "unclear") stage.unchecked.push(UNCLEAR);
+    if (fit === "unclear") driver.verdict.unchecked.push(UNCLEAR);
     if (fit !== "differs") return undefined;
 
     const acknowledged = {
@@ -173,8 +175,9 @@ export class LearnedViews {
       if (raced && this.unchecked.length === 0) this.unchecked.push(raced);
     }
     this.overlapping = yield* this.search.changesOverlap();
-    const { kill, powerLoss, ioError } = reference.options.settings.survives;
-    const durable = Object.entries({ kill, powerLoss, ioError }).filter(([, promise]) => promise === "durable");
+    const durable = Object.entries(reference.options.settings.guarantees).filter(
+      ([, promise]) => promise === "durable",
+    );
     if (durable.length > 0) this.early = yield* findEarlyAck(controls, views, !this.overlapping);
     if (this.early) this.unchecked.push({ ...earlyAckDoubt(this.early), families: durable.map(([family]) => family) });
   }
@@ -185,17 +188,14 @@ export class LearnedViews {
     return fit === "differs" ? raceDoubt(views.at(-1), lastView) : undefined;
   }
 
-  private aftermathOf({ suffered, acked, completed, stage }: ScenarioRun): Aftermath {
-    const { survives, network } = stage.options.settings;
-    const crashes = (["kill", "powerLoss", "ioError"] as const).filter((family) => suffered.has(family));
-    const undisturbed = completed && crashes.length === 0 && !suffered.has("network");
+  private aftermathOf({ killed, acked, completed, driver }: ScenarioRun): Aftermath {
+    const { survives, guarantees } = driver.config.settings;
+    const { guarantee, effects } = driver.verdict;
+    const undisturbed = completed && guarantee === undefined;
     return {
       acked,
-      guarantee: weakest([
-        ...crashes.map((family) => survives[family]),
-        suffered.has("network") ? network.guarantee : undefined,
-      ]),
-      rollback: suffered.has("corruption") ? (survives.corruption?.rollback ?? 0) : 0,
+      guarantee: weakest([guarantee, killed ? guarantees.kill : undefined]),
+      rollback: effects.has("damage") ? (survives.corruption?.rollback ?? 0) : 0,
       completed: undisturbed || (this.early?.certain === true && acked === this.baseline.views.length - 2),
     };
   }

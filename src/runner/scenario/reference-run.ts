@@ -5,7 +5,7 @@ import type { ChoicePoint, SerialPlan } from "../../machine/serial-order";
 import { describeMoment } from "../../oracle/views";
 import type { CallRecord, RunOutcome } from "../../types/outcome";
 import type { Plan } from "../../types/plan";
-import type { Snapshot, StageOptions } from "../stage";
+import type { Snapshot, RunConfig } from "../driver";
 import { ScenarioRun } from "./run";
 
 export interface Variation {
@@ -26,13 +26,13 @@ export const withoutFaults = (plan: Plan): Plan => ({
 });
 
 /** Runs `recover` on a copy of a disk. */
-export function* recoverFrom(plan: Plan, options: StageOptions, title = "recover"): Routine<Look> {
+export function* recoverFrom(plan: Plan, options: RunConfig, title = "recover"): Routine<Look> {
   const run = new ScenarioRun({ ...plan, steps: [] }, { ...options, firstPid: options.firstPid + 1 });
-  const { stage } = run;
-  yield* stage.play(run.recover(title));
-  return run.recovered && !stage.failure
-    ? { view: run.recovered.view, drewRandomness: stage.drewRandomness }
-    : { broken: stage.outcome(0) };
+  const { driver } = run;
+  yield* driver.run(run.recover(title));
+  return run.recovered && !driver.verdict.failure
+    ? { view: run.recovered.view, drewRandomness: driver.drewRandomness }
+    : { broken: driver.outcome(0) };
 }
 
 export class ReferenceRun {
@@ -49,13 +49,13 @@ export class ReferenceRun {
 
   private constructor(
     readonly plan: Plan,
-    readonly options: StageOptions,
+    readonly options: RunConfig,
     readonly variation: Variation,
   ) {
     this.snapshots = [options.from];
   }
 
-  static *record(plan: Plan, options: StageOptions, variation: Variation = {}): Routine<ReferenceRun> {
+  static *record(plan: Plan, options: RunConfig, variation: Variation = {}): Routine<ReferenceRun> {
     const reference = new ReferenceRun(plan, options, variation);
     yield* reference.play();
     return reference;
@@ -114,20 +114,20 @@ export class ReferenceRun {
   private *play(): Routine {
     const { serial, stopAtAck } = this.variation;
     const order = serial && new SerialOrder(serial);
-    const callsMade = (): number => run.stage.records[0]?.calls.length ?? 0;
+    const callsMade = (): number => run.driver.records[0]?.calls.length ?? 0;
     const mark = (): void => {
-      this.snapshots.push(run.stage.snapshot());
+      this.snapshots.push(run.driver.snapshot());
       this.callCounts.push(callsMade());
       this.waiting.push(order?.waiting ?? 0);
       order?.boundary();
     };
     const returned = (): void => void (this.callsAtReturn = callsMade());
     const run: ScenarioRun = new ScenarioRun(this.plan, this.options, { acked: mark, returned, stopAtAck });
-    run.stage.machine.scheduler.serial = order;
-    yield* run.stage.play(run.work());
+    run.driver.sim.scheduler.serial = order;
+    yield* run.driver.run(run.work());
     mark();
     this.choices = order?.points ?? [];
-    this.drewRandomness = run.stage.drewRandomness;
-    this.outcome = run.stage.outcome(0);
+    this.drewRandomness = run.driver.drewRandomness;
+    this.outcome = run.driver.outcome(0);
   }
 }

@@ -7,8 +7,8 @@ import { same } from "../../oracle/compare";
 import { UsageError } from "../../types/errors";
 import type { Failure } from "../../types/history";
 import type { Plan } from "../../types/plan";
-import { showDuration } from "../duration";
-import type { Snapshot, StageOptions } from "../stage";
+import { showDuration } from "../../types/duration";
+import type { Snapshot, RunConfig } from "../driver";
 import { ReferenceRun } from "./reference-run";
 import { ScenarioRun } from "./run";
 
@@ -32,12 +32,7 @@ function* again(run: ScenarioRun, seed: string): Routine<number> {
 }
 
 /** On a copy of the disk. Nothing, if the engine cannot tell how it goes. */
-function* attempt(
-  plan: Plan,
-  options: StageOptions,
-  number: number,
-  recoverFirst = false,
-): Routine<Attempt | undefined> {
+function* attempt(plan: Plan, options: RunConfig, number: number, recoverFirst = false): Routine<Attempt | undefined> {
   const firstPid = options.firstPid + PID_SHIFT * (number + 1);
   const run = new ScenarioRun({ ...plan, steps: [] }, { ...options, firstPid, narrate: false });
   let acks: number | undefined;
@@ -47,20 +42,21 @@ function* attempt(
     acks = yield* again(run, `${plan.seed}/again/${number}`);
   }
   try {
-    yield* run.stage.play(play());
+    yield* run.driver.run(play());
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;
   }
-  return run.stage.doubt ? undefined : { acks: run.stage.failure ? undefined : acks, after: run.stage.snapshot() };
+  return run.driver.verdict.doubt
+    ? undefined
+    : { acks: run.driver.verdict.failure ? undefined : acks, after: run.driver.snapshot() };
 }
 
 /** A failed write leaves what a crash would. A failed clean-up is left out, since no code can do anything about it. */
-function wasInterrupted({ stage: { injector }, completed }: ScenarioRun): boolean {
-  const { kill, powerLoss, corruption } = injector.fired;
-  const errors = injector.sites.filter(({ family }) => family === "ioError");
-  const failedWrite = !completed && errors.length > 0 && errors.every(({ call }) => call === "write");
-  return !corruption && (kill !== undefined || powerLoss !== undefined || failedWrite);
+function wasInterrupted({ driver: { recorder, verdict }, completed }: ScenarioRun): boolean {
+  const { effects } = verdict;
+  const failedWrite = !completed && effects.has("error") && recorder.sites.every(({ call }) => call === "write");
+  return !effects.has("damage") && (effects.has("crash") || effects.has("powerLoss") || failedWrite);
 }
 
 export class Reruns {
@@ -71,28 +67,28 @@ export class Reruns {
   /** Goes on in the run's own machine if it finds the workload blocked, so that the story shows it. */
   *check(run: ScenarioRun, view: unknown): Routine {
     if (!wasInterrupted(run)) return;
-    const { stage, plan } = run;
-    const { options } = stage;
+    const { driver, plan } = run;
+    const { config: options } = driver;
     const due = yield* this.acksDue(run, view, false);
     if (due === undefined) return;
     yield* run.endRecovery();
-    const waitMs =
-      options.settings.recoverWithinMs + stage.owedMs + options.settings.jumpMs * +run.suffered.has("clock");
-    let from = stage.snapshot();
+    // A copy of the disk has the true time, so it must also make up for a wall clock that is ahead.
+    const waitMs = driver.loop.recoveryLimitMs + Math.max(0, driver.host.wallMs - driver.sim.clock.trueMs);
+    let from = driver.snapshot();
     for (let number = 0; number <= LATE_ATTEMPTS; number++) {
       const result = yield* attempt(plan, { ...options, from }, number);
       if (!result || (result.acks ?? -1) >= due) return;
       from = { ...result.after, nowUs: result.after.nowUs + waitMs * 1000 };
     }
-    const mayLose = Object.values(options.settings.survives).some((promise) => promise !== "durable");
+    const mayLose = driver.verdict.guarantee !== "durable";
     if (mayLose && (yield* this.acksDue(run, view, true)) === undefined) return;
 
-    stage.narrator?.remark(undefined, `${showDuration(waitMs)} pass`);
-    yield* stage.pass(waitMs, true);
+    driver.remark(undefined, `${showDuration(waitMs)} pass`);
+    yield* driver.loop.pass(waitMs, true);
     try {
-      if ((yield* again(run, `${plan.seed}/again/0`)) < due) stage.stop(gaveUp());
+      if ((yield* again(run, `${plan.seed}/again/0`)) < due) driver.verdict.stop(gaveUp());
     } finally {
-      stage.failure &&= blocked(stage.failure);
+      driver.verdict.failure &&= blocked(driver.verdict.failure);
     }
   }
 
@@ -101,14 +97,14 @@ export class Reruns {
    * lock that a whole run would release, so where the view is as before or after a whole run, those two disks decide.
    */
   private *acksDue(run: ScenarioRun, view: unknown, rolledBack: boolean): Routine<number | undefined> {
-    const { plan, stage } = run;
-    const workloads = Array.from({ length: stage.options.settings.processes }, (_, process) => ({
+    const { plan, driver } = run;
+    const workloads = Array.from({ length: driver.config.settings.processes }, (_, process) => ({
       op: "workload" as const,
       process,
     }));
     const calm = { ...plan, seed: 0, steps: workloads };
     const reference = (this.reference ??= yield* ReferenceRun.record(calm, {
-      ...stage.options,
+      ...driver.config,
       firstPid: PID_SHIFT,
       narrate: false,
     }));

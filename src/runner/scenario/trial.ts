@@ -12,7 +12,7 @@ import type { Family, Plan } from "../../types/plan";
 import { requireSilence } from "../judge";
 import type { Judge } from "../judge";
 import { Situations } from "../situations";
-import type { Snapshot, StageOptions } from "../stage";
+import type { Snapshot, RunConfig } from "../driver";
 import { LearnedViews } from "./learned-views";
 import { ReferenceRun, withoutFaults } from "./reference-run";
 import { Reruns } from "./rerun";
@@ -30,7 +30,7 @@ export class ScenarioTrial {
     private readonly judge: Judge,
   ) {}
 
-  *run(plan: Plan, options: StageOptions): Routine<RunOutcome> {
+  *run(plan: Plan, options: RunConfig): Routine<RunOutcome> {
     const { check, sometimes, workload } = this.definition;
     const learned = check ? undefined : yield* this.learn(plan, options);
     if (learned && !(learned instanceof LearnedViews)) return learned;
@@ -38,28 +38,28 @@ export class ScenarioTrial {
     const broken = learned && (yield* learned.prepare(plan, options));
     if (broken) return broken;
     const run = new ScenarioRun(plan, options);
-    const { stage } = run;
-    stage.situations = sometimes && new Situations(sometimes, this.judge.consult);
-    stage.unchecked.push(...(learned?.unchecked ?? []));
+    const { driver } = run;
+    driver.situations = sometimes && new Situations(sometimes, this.judge.consult);
+    driver.verdict.unchecked.push(...(learned?.unchecked ?? []));
     const judged = { views: 0, acks: 0 };
-    yield* stage.play(this.play(run, learned, judged));
+    yield* driver.run(this.play(run, learned, judged));
     const acks = { count: judged.acks, taken: run.takesAck || MENTIONS_ACK.test(String(workload)) };
-    return { ...stage.outcome(judged.views), viewsDiffer: learned?.viewsDiffer, acks };
+    return { ...driver.outcome(judged.views), viewsDiffer: learned?.viewsDiffer, acks };
   }
 
   /**
    * Whether `check` takes one of the `disks` for what a whole workload left, when `family` has struck. A `recover` that
    * does the work over again needs nothing to be kept.
    */
-  *acceptsLoss(plan: Plan, options: StageOptions, disks: readonly Snapshot[], family: Family): Routine<boolean> {
+  *acceptsLoss(plan: Plan, options: RunConfig, disks: readonly Snapshot[], family: Family): Routine<boolean> {
     const reference = yield* ReferenceRun.record(withoutFaults(plan), options);
     const whole = reference.broken || reference.end < 2 ? undefined : yield* reference.look(reference.end);
     if (!whole || "broken" in whole) return false;
     for (const from of disks) {
       const run = new ScenarioRun({ ...plan, steps: [] }, { ...options, from });
-      const files = (): number => run.stage.machine.disk.list().length;
+      const files = (): number => run.driver.host.disk.list().length;
       const before = files();
-      yield* run.stage.play(run.recover("recover"));
+      yield* run.driver.run(run.recover("recover"));
       const { recovered } = run;
       if (!recovered || this.check(recovered.view, reference.end - 1, { [family]: 1 })) return false;
       if (same(recovered.view, whole.view) && files() > before) return false;
@@ -73,17 +73,17 @@ export class ScenarioTrial {
   }
 
   private *play(run: ScenarioRun, learned: LearnedViews | undefined, judged: { views: number; acks: number }): Routine {
-    const { stage } = run;
+    const { driver } = run;
     yield* run.play();
     const { recovered, acked } = run;
     judged.acks = acked;
     if (!recovered) return;
     judged.views = 1;
-    const faults = stage.injector.fired;
-    stage.trace.addText(show(recovered.view));
-    stage.failIf(learned ? yield* learned.judge(run, recovered) : this.check(recovered.view, acked, faults));
-    stage.situations?.look([recovered.view], { acked, faults });
-    const key = keyOf({ ...run.plan, seed: 0 }, stage.options);
+    const faults = driver.recorder.fired;
+    driver.recorder.trace.addText(show(recovered.view));
+    driver.verdict.failIf(learned ? yield* learned.judge(run, recovered) : this.check(recovered.view, acked, faults));
+    driver.situations?.look([recovered.view], { acked, faults });
+    const key = keyOf({ ...run.plan, seed: 0 }, driver.config);
     if (this.reruns?.key !== key) this.reruns = { key, checker: new Reruns() };
     yield* this.reruns.checker.check(run, recovered.view);
   }
@@ -98,7 +98,7 @@ export class ScenarioTrial {
     return requireSilence("check", answer.value);
   }
 
-  private *learn(plan: Plan, options: StageOptions): Routine<LearnedViews | RunOutcome> {
+  private *learn(plan: Plan, options: RunConfig): Routine<LearnedViews | RunOutcome> {
     const key = keyOf(plan, options);
     if (this.learned?.key === key) return this.learned.views;
     const views = yield* LearnedViews.from(plan, { ...options, narrate: false });
@@ -107,5 +107,5 @@ export class ScenarioTrial {
   }
 }
 
-const keyOf = ({ seed, fs }: Plan, { settings, drainTimers }: StageOptions): string =>
+const keyOf = ({ seed, fs }: Plan, { settings, drainTimers }: RunConfig): string =>
   JSON.stringify([seed, fs, settings.limits, drainTimers]);

@@ -1,0 +1,95 @@
+/** `corruption`: once in a run, with every process stopped, one stored file is damaged for good. */
+import type { Host } from "../machine/host";
+import { errorCodes, oneOf, shape, whole } from "../schema/rules";
+import type { Choices, Disturbances } from "../types/plan";
+import type { Dice } from "../types/random";
+import { DAMAGE_KINDS } from "../types/world";
+import type { DamageKind } from "../types/world";
+import { answering, milderChoices, otherChoices } from "./choices";
+import type { AppliedStep, FaultFamily } from "./family";
+import { choices, count } from "./fields";
+
+/** `file` is the number of a stored file, counted round. */
+interface Corrupt extends Disturbances {
+  op: "corrupt";
+  file: number;
+  damage: DamageKind;
+  choices: Choices;
+}
+
+declare module "../types/settings" {
+  interface Survives {
+    /** One stored file is damaged: at most `rollback` changes are lost, or a listed error is thrown. */
+    corruption?: { rollback: number; orThrow?: readonly string[] };
+  }
+}
+
+declare module "../types/plan" {
+  interface FaultSteps {
+    corrupt: Corrupt;
+  }
+}
+
+const MAX_ROLLBACK_COMMANDS = 1_000_000;
+/** Every number of files up to 16 divides it, so each file is as likely as the next. */
+const FILE_NUMBERS = 720_720;
+
+const plainest = (file: number, damage: DamageKind): Corrupt => ({ op: "corrupt", file, damage, choices: [] });
+
+const drawDamage = (random: Dice): Corrupt => ({
+  op: "corrupt",
+  file: random.below(FILE_NUMBERS),
+  damage: random.pick(DAMAGE_KINDS),
+  choices: { seed: random.seed() },
+});
+
+function apply(step: Corrupt, { disk }: Host): AppliedStep<Corrupt> | undefined {
+  const { choose, answers } = answering(step.choices);
+  disk.syncAll();
+  const files = disk.list().filter(({ type }) => type === "file").length;
+  const done = disk.damage(step.file, step.damage, choose);
+  if (!done) return undefined;
+  const struck = { ...plainest(step.file % files, step.damage), choices: answers() };
+  return { struck, site: done.kind, label: "DAMAGED", detail: done.detail, path: done.path, files };
+}
+
+export const corruption: FaultFamily = {
+  name: "corruption",
+  rule: shape({ rollback: whole(0, MAX_ROLLBACK_COMMANDS), orThrow: errorCodes }),
+  describePromise: (survives) => `a rollback of at most ${survives.corruption?.rollback}`,
+  steps: {
+    corrupt: {
+      effect: "damage",
+      fields: { file: count, damage: oneOf(DAMAGE_KINDS), choices },
+      simplify: (step) => [
+        ...(step.damage === "empty" ? [] : [plainest(step.file, "empty")]),
+        ...milderChoices(step.choices).map((milder) => ({ ...step, choices: milder })),
+      ],
+      vary: (step, record, random) =>
+        Array.from({ length: record?.files ?? 0 }, (_, file) =>
+          otherChoices(step.choices, random).map((other) => ({ ...step, file, choices: other })),
+        ).flat(),
+      apply,
+    },
+  },
+  addToModel(draft, chained) {
+    const { steps, random, settings } = draft;
+    // Late rather than early: there is more to lose.
+    const position = chained?.position ?? Math.max(random.between(1, steps.length), random.between(1, steps.length));
+    if (steps.some((step) => step.op === "corrupt")) return;
+    steps.splice(position, 0, drawDamage(random));
+    draft.reopen(position + 1, random.below(settings.processes), chained?.depth ?? 0);
+  },
+  addToScenario: ({ steps, random }) => void steps.push(drawDamage(random)),
+  follows: { crash: true },
+  sweep: {
+    site: "stored file",
+    sampled: "damaged bytes",
+    steps: {
+      probe: plainest(0, "empty"),
+      list: (files) =>
+        DAMAGE_KINDS.flatMap((damage) => Array.from({ length: files }, (_, file) => plainest(file, damage))),
+    },
+  },
+  neverStruck: "Check that the code stores a file.",
+};

@@ -1,0 +1,123 @@
+/**
+ * `kill`: one process dies, before a system call or between two. It runs no further line. The calls that it has finished
+ * keep their effect, and a write may stop at a page boundary.
+ */
+import type { Process } from "../machine/process";
+import { optional } from "../schema/rules";
+import type { CallRecord } from "../types/outcome";
+import type { Moment } from "../types/plan";
+import type { Dice } from "../types/random";
+import type { Guarantee } from "../types/settings";
+import type { Syscall } from "../types/syscall";
+import { PAGE_BYTES } from "../types/world";
+import { afterCrash } from "./after-crash";
+import type { FaultFamily, Interruption, Target } from "./family";
+import { atAnyPoint, count, guarantee } from "./fields";
+import { aimAt, atReturn, distinctCrashPoints, drawMoment, momentOf } from "./points";
+
+/**
+ * At a call, it strikes whichever process of the tree makes it, and a write gets `pages` page boundaries far. Between calls
+ * it strikes the step's process, or else the living child process with the number `child` (from 1, counted round).
+ */
+interface Kill {
+  kind: "kill";
+  at: Moment;
+  pages?: number | undefined;
+  child?: number;
+}
+
+declare module "../types/settings" {
+  interface Survives {
+    /** One process dies, at any system call. */
+    kill?: Guarantee;
+  }
+}
+
+declare module "../types/plan" {
+  interface FaultKinds {
+    kill: Kill;
+  }
+}
+
+const CHILD_NUMBERS = 12;
+/** Of a write that crosses more page boundaries than this, the rest are sampled. */
+const MAX_TEARS_LISTED = 16;
+
+function draw(random: Dice, calls: readonly CallRecord[]): Kill {
+  const tearable = calls.filter((call) => call.pages > 0);
+  if (tearable.length > 0 && random.chance(0.3)) {
+    const write = random.pick(tearable);
+    return { kind: "kill", at: aimAt(write), pages: random.between(1, write.pages) };
+  }
+  const at = drawMoment(random, calls, 0.15);
+  if (typeof at === "string" && calls.some((call) => call.children) && random.chance(0.75))
+    return { kind: "kill", at, child: random.between(1, CHILD_NUMBERS) };
+  // Whether a write crosses a page depends on where the file ends by then. If it does not, it is not made at all.
+  const tears = typeof at === "object" && at.syscall === "write" && at.bytes > 1 && random.chance(0.5);
+  return { kind: "kill", at: momentOf(at), ...(tears && { pages: 1 }) };
+}
+
+const vary = ({ pages = 1 }: Kill, calls: readonly CallRecord[]): Kill[] => [
+  ...distinctCrashPoints(calls).map((at): Kill => ({ kind: "kill", at })),
+  ...(calls.some((call) => call.children) ? [1, 2, 3] : []).map((child): Kill => ({
+    kind: "kill",
+    at: "return",
+    child,
+  })),
+  ...calls
+    .filter((call) => call.pages > 0)
+    .map((call): Kill => ({ kind: "kill", at: aimAt(call), pages: Math.min(pages, call.pages) })),
+];
+
+/** Writes up to a page boundary. Gives the bytes written. */
+function tear(process: Process, call: Syscall | undefined, pages: number | undefined): number | undefined {
+  if (!pages || call?.name !== "write") return undefined;
+  const offset = process.files.writeOffset(call);
+  if (offset === undefined) return undefined;
+  const bytes = (Math.floor(offset / PAGE_BYTES) + pages) * PAGE_BYTES - offset;
+  if (bytes >= call.data.length) return undefined;
+  process.execute({ ...call, data: call.data.subarray(0, bytes) });
+  return bytes;
+}
+
+function interrupt({ pages, child }: Kill, { host, at, process, call }: Target): Interruption<Kill> | undefined {
+  const { children } = host;
+  const victim = (!call && child && children[(child - 1) % children.length]) || process;
+  if (!victim?.alive) return undefined;
+  const torn = tear(victim, call, pages);
+  const how = call ? pages && { pages } : victim.parent && { child: children.indexOf(victim) + 1 };
+  victim.end({ cause: "kill" });
+  const when = torn === undefined ? undefined : `${torn} B into`;
+  return { victim, struck: { kind: "kill", at, ...how }, label: "KILLED", when };
+}
+
+export const kill: FaultFamily = {
+  name: "kill",
+  rule: guarantee,
+  guarantee: (survives) => survives.kill,
+  kinds: {
+    kill: {
+      effect: "crash",
+      fields: { at: atAnyPoint, pages: optional(count), child: optional(count) },
+      simplify: (fault) => [
+        ...atReturn(fault),
+        ...(fault.pages ? [{ ...fault, pages: fault.pages > 1 ? 1 : undefined }] : []),
+      ],
+      vary,
+      interrupt,
+    },
+  },
+  draw,
+  followUp: (draft, placed) => afterCrash(draft, placed, (placed.fault as Kill).pages !== undefined),
+  follows: { error: 1, recovery: true },
+  sweep: {
+    site: "crash point",
+    sampled: "torn writes",
+    atCall: (call) =>
+      Array.from({ length: Math.min(call.pages, MAX_TEARS_LISTED) + 1 }, (_, pages): Kill => {
+        return { kind: "kill", at: aimAt(call), ...(pages > 0 && { pages }) };
+      }),
+    afterwards: [{ kind: "kill", at: "return" }],
+    inRecover: true,
+  },
+};

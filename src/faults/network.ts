@@ -1,0 +1,119 @@
+/**
+ * `network`: a connection is reset at a `send`, or its bytes are late. Bytes are never lost, doubled or reordered within
+ * a connection, and pipes are spared.
+ */
+import type { Endpoint } from "../machine/channels/endpoint";
+import { toMicroseconds } from "../machine/clock";
+import { isRecord, milliseconds, must, optional, shape } from "../schema/rules";
+import { showDuration } from "../types/duration";
+import type { CallRecord } from "../types/outcome";
+import { withFault } from "../types/plan";
+import type { Aim } from "../types/plan";
+import type { Dice } from "../types/random";
+import type { Guarantee, Settings } from "../types/settings";
+import { drawUpTo, shorter } from "./durations";
+import type { FaultFamily, ModelDraft, PendingCall } from "./family";
+import { atCall, flag, guarantee, ms } from "./fields";
+import { aimAt } from "./points";
+
+/** The connection breaks before the bytes have got through, or after. */
+interface Reset {
+  kind: "reset";
+  at: Aim;
+  delivered: boolean;
+}
+
+/** The bytes, and all behind them, are late. */
+interface Delay {
+  kind: "delay";
+  at: Aim;
+  ms: number;
+}
+
+declare module "../types/settings" {
+  interface Survives {
+    /** Connections are reset, and bytes are late by at most `delayMs` (default: 30 s). `true` promises "durable". */
+    network?: true | Guarantee | { delayMs?: number };
+  }
+}
+
+declare module "../types/plan" {
+  interface FaultKinds {
+    reset: Reset;
+    delay: Delay;
+  }
+}
+
+const DEFAULT_DELAY_MS = 30_000;
+
+const sendsIn = (calls: readonly CallRecord[]): CallRecord[] => calls.filter((call) => call.socket);
+const atEachSend = <F extends Reset | Delay>(fault: F, calls: readonly CallRecord[]): F[] =>
+  sendsIn(calls).map((call) => ({ ...fault, at: aimAt(call) }));
+
+function socketOf({ process, call }: PendingCall): Endpoint | undefined {
+  const endpoint = call.name === "send" ? process.channels.get(call.channel) : undefined;
+  return endpoint?.isSocket ? endpoint : undefined;
+}
+
+function draw(random: Dice, calls: readonly CallRecord[], settings: Settings): Reset | Delay | undefined {
+  const sends = sendsIn(calls);
+  if (sends.length === 0) return undefined;
+  const at = aimAt(random.pick(sends));
+  const { delayMs = DEFAULT_DELAY_MS } = typeof settings.survives.network === "object" ? settings.survives.network : {};
+  if (delayMs === 0 || random.chance(0.6)) return { kind: "reset", at, delivered: random.chance(0.5) };
+  return { kind: "delay", at, ms: drawUpTo(random, settings, delayMs) };
+}
+
+/** Often only a few steps send anything, and only on some of their paths. */
+function addToModel(draft: ModelDraft): void {
+  const { steps, random, settings } = draft;
+  const sending = steps.map((step) => draft.pathsOf(step).filter((calls) => calls.some(({ socket }) => socket)));
+  const position = random.weightedIndex(sending.map((paths) => Math.min(1, paths.length)));
+  const [step, paths = []] = [steps[position], sending[position]];
+  if (step && paths.length > 0) steps[position] = withFault(step, draw(random, random.pick(paths), settings));
+}
+
+export const network: FaultFamily = {
+  name: "network",
+  rule(value, path) {
+    if (value === true) return;
+    if (typeof value === "string") return guarantee(value, path);
+    must(isRecord, "true, a guarantee or { delayMs }; leave it out for no network faults")(value, path);
+    shape({ delayMs: optional(milliseconds(0)) })(value, path);
+  },
+  guarantee: (survives) => (typeof survives.network === "string" ? survives.network : "durable"),
+  kinds: {
+    reset: {
+      effect: "error",
+      fields: { at: atCall, delivered: flag },
+      vary: atEachSend,
+      alter({ delivered }, pending) {
+        const socket = socketOf(pending);
+        if (!socket) return undefined;
+        const result = delivered ? pending.execute() : undefined;
+        socket.reset();
+        return { result, label: "RESET", detail: delivered ? "the bytes get through first" : "the bytes are lost" };
+      },
+    },
+    delay: {
+      effect: "error",
+      fields: { at: atCall, ms },
+      simplify: (fault, scalesMs) => shorter(fault.ms, scalesMs).map((less) => ({ ...fault, ms: less })),
+      vary: atEachSend,
+      delayMs: (fault) => fault.ms,
+      alter(fault, pending) {
+        if (!socketOf(pending)) return undefined;
+        const dueUs = pending.process.sim.clock.nowUs + toMicroseconds(fault.ms);
+        return { result: pending.execute({ dueUs }), label: "LATE", detail: `by ${showDuration(fault.ms)}` };
+      },
+    },
+  },
+  draw,
+  addToModel,
+  sweep: {
+    site: "socket call",
+    sampled: "delays",
+    atCall: (call) =>
+      (call.socket ? [true, false] : []).map((delivered) => ({ kind: "reset", at: aimAt(call), delivered })),
+  },
+};

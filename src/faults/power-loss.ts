@@ -1,0 +1,86 @@
+/**
+ * `powerLoss`: all processes of a host die, and its disk loses some or all of what was not synced. The disk's profile says
+ * what may be lost, by asking questions; the fault holds the answers.
+ */
+import { optional } from "../schema/rules";
+import type { CallRecord } from "../types/outcome";
+import type { CrashAnswers, Moment } from "../types/plan";
+import type { Dice } from "../types/random";
+import type { Guarantee } from "../types/settings";
+import { afterCrash } from "./after-crash";
+import { answeringCrash, milderChoices, otherChoices } from "./choices";
+import type { FaultFamily } from "./family";
+import { answers, atAnyPoint, choices, guarantee } from "./fields";
+import { aimAt, atReturn, distinctCrashPoints, drawMoment, momentOf } from "./points";
+
+interface PowerLoss extends CrashAnswers {
+  kind: "powerLoss";
+  at: Moment;
+}
+
+declare module "../types/settings" {
+  interface Survives {
+    /** All processes die, and the disk may lose what was not synced. */
+    powerLoss?: Guarantee;
+  }
+}
+
+declare module "../types/plan" {
+  interface FaultKinds {
+    powerLoss: PowerLoss;
+  }
+}
+
+const harshest = (at: Moment): PowerLoss => ({ kind: "powerLoss", at, image: "harshest" });
+
+function draw(random: Dice, calls: readonly CallRecord[]): PowerLoss {
+  // Just before a sync, the most is unsynced.
+  const syncs = calls.filter(({ syscall }) => syscall === "fsync" || syscall === "fdatasync");
+  const at = syncs.length > 0 && random.chance(0.4) ? random.pick(syncs) : drawMoment(random, calls, 0.45);
+  return { kind: "powerLoss", at: momentOf(at), image: { seed: random.seed() } };
+}
+
+export const powerLoss: FaultFamily = {
+  name: "powerLoss",
+  rule: guarantee,
+  guarantee: (survives) => survives.powerLoss,
+  describe: (fs) => `powerLoss on ${fs}`,
+  kinds: {
+    powerLoss: {
+      effect: "powerLoss",
+      fields: { at: atAnyPoint, image: choices, details: optional(answers) },
+      simplify: (fault) => [
+        ...atReturn(fault),
+        ...(fault.details?.length ? [{ ...fault, details: [] }] : []),
+        ...milderChoices(fault.image).map((image) => ({ ...fault, image })),
+        ...milderChoices(fault.details ?? []).map((details) => ({ ...fault, details })),
+      ],
+      vary: (fault, calls, random) =>
+        distinctCrashPoints(calls).flatMap((at) =>
+          otherChoices(fault.image, random).map((image): PowerLoss => {
+            return image === fault.image ? { ...fault, at } : { kind: "powerLoss", at, image };
+          }),
+        ),
+      interrupt(fault, { host, at, process }) {
+        const crash = answeringCrash(fault);
+        host.cutPower(crash.choices);
+        return { victim: process, struck: { kind: "powerLoss", at, ...crash.answers() }, label: "POWER LOST" };
+      },
+    },
+  },
+  draw,
+  // A server that has replied runs on at once. Unless it is held, the power goes before its client has read the reply.
+  drawSwitch: ({ at }, calls, random) =>
+    typeof at === "object" && calls.some((call) => call.children) && random.chance(0.5)
+      ? { hold: "process", at }
+      : undefined,
+  followUp: (draft, placed) => afterCrash(draft, placed, typeof placed.fault?.at === "object"),
+  follows: { error: 2, recovery: true },
+  sweep: {
+    site: "crash point",
+    sampled: "disk images",
+    atCall: (call) => [harshest(aimAt(call))],
+    afterwards: [harshest("return"), harshest("end")],
+    inRecover: true,
+  },
+};

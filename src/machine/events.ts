@@ -1,0 +1,93 @@
+/**
+ * What a simulation tells of itself. The oracle, the trace and the story learn of a run only through these events.
+ * Listeners run at once, often on the stack of a simulated process, so they take notes and run no code of a spec.
+ */
+import type { Family } from "../types/plan";
+import type { Place } from "../types/story";
+import type { Syscall, SyscallResult } from "../types/syscall";
+import type { CallDirective } from "./hooks";
+import type { Ending, Process } from "./process";
+
+/** What a fault does, as far as judging it goes. */
+export type FaultEffect =
+  /** A process dies. */
+  | "crash"
+  /** All of a host's processes die, and its disk may lose what was not synced. */
+  | "powerLoss"
+  /** A call fails or goes wrong, and its process lives on. */
+  | "error"
+  /** A process stands still. */
+  | "pause"
+  /** Stored data is changed while no process runs. */
+  | "damage"
+  /** The wall clock is changed. */
+  | "jump";
+
+export interface FaultEvent {
+  family: Family;
+  effect: FaultEffect;
+  /** Whom it reached, unless that is the whole host. */
+  process: Process | undefined;
+  /** Where it struck, for the coverage report. Absent when a lasting fault reaches another call. */
+  site?: { call: string; place?: Place | undefined } | undefined;
+  /** By how much it may delay recovery. */
+  delayMs?: number | undefined;
+  /** Its line in the story. `atCall`: it came in place of the call that was about to be made, and `detail` says when. */
+  story?:
+    | { label: string; detail: string; path?: string | undefined; atCall?: boolean; stack?: string | undefined }
+    | undefined;
+}
+
+export interface CallEvent {
+  process: Process;
+  call: Syscall;
+  result: SyscallResult;
+  /** Only when a failure is being retold. */
+  stack: string | undefined;
+  /** A fault changed what it did. */
+  altered: { label: string; detail?: string | undefined } | undefined;
+  /** Its bytes arrive in pieces of this size. */
+  pieceBytes: number | undefined;
+}
+
+/** A command, or another call into the spec, such as `open`. */
+export interface ActivityInfo {
+  readonly title: () => string;
+  readonly process: Process | undefined;
+  /** Commands are numbered from 1. */
+  readonly number: number | undefined;
+}
+
+export interface SimulationEvents {
+  /** `index` is set for one of the spec's own processes. */
+  started: [process: Process, index: number | undefined];
+  ended: [process: Process, ending: Ending];
+  calling: [process: Process, call: Syscall];
+  called: [event: CallEvent];
+  /** A directive, or the end of a time slice, held back a process or one of its calls. */
+  held: [process: Process, call: Syscall | undefined, directive: CallDirective, stack: string | undefined];
+  printed: [process: Process, text: string | Uint8Array];
+  beforeFault: [effect: FaultEffect];
+  fault: [event: FaultEvent];
+  activityBegan: [activity: ActivityInfo];
+  /** `summary` is absent if its process died first. */
+  activityEnded: [activity: ActivityInfo, status: string, summary: (() => string) | undefined];
+  acked: [process: Process, count: number];
+  /** Something that the runner did, in a story's words. */
+  remark: [process: Process | undefined, text: string];
+}
+
+export type Listeners = { [Name in keyof SimulationEvents]?: (...args: SimulationEvents[Name]) => void };
+
+/** Not Node's `EventEmitter`: simulated programs share that class with the engine, and may patch it. */
+export class Events {
+  private readonly listeners: Listeners[] = [];
+
+  listen(listeners: Listeners): void {
+    this.listeners.push(listeners);
+  }
+
+  emit<Name extends keyof SimulationEvents>(name: Name, ...args: SimulationEvents[Name]): void {
+    for (const listeners of this.listeners) (listeners[name] as ((...all: typeof args) => void) | undefined)?.(...args);
+  }
+}

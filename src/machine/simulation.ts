@@ -1,0 +1,77 @@
+/**
+ * What all hosts of one run share: true time, the network, and a scheduler that runs one task of one process at a time.
+ *
+ * It makes no decision of its own. `hooks` say what becomes of each system call, and `events` tell what happened. It never
+ * reads the real clock, draws a random number or touches the real disk.
+ */
+import type { Limits } from "../types/limits";
+import { Budget } from "./budget";
+import { Network } from "./channels/network";
+import { Clock } from "./clock";
+import { Events } from "./events";
+import { NO_FAULTS, captureStack } from "./hooks";
+import type { Halt, Hooks } from "./hooks";
+import type { Process } from "./process";
+import { Scheduler } from "./scheduler";
+
+export interface SimulationOptions {
+  nowUs: number;
+  limits: Limits;
+  /** Whether the runner may start a process while another lives. */
+  concurrent: boolean;
+}
+
+export class Simulation {
+  readonly clock: Clock;
+  readonly network = new Network();
+  readonly events = new Events();
+  readonly budget: Budget;
+  readonly scheduler: Scheduler;
+  /** The living processes of every host, oldest first. */
+  readonly processes: Process[] = [];
+  hooks: Hooks = NO_FAULTS;
+  halted: Halt | undefined;
+  /** Whether any process has used a socket or started a child, so that what befalls one process can reach another. */
+  connected = false;
+  private readonly shared: boolean;
+  private realWork: Promise<unknown>[] = [];
+
+  constructor({ nowUs, limits, concurrent }: SimulationOptions) {
+    this.clock = new Clock(nowUs);
+    this.shared = concurrent;
+    this.scheduler = new Scheduler(this.processes, this.clock);
+    this.budget = new Budget(limits, (limit) =>
+      this.halt({ kind: "limit", limit, process: this.scheduler.running, stack: captureStack() }),
+    );
+  }
+
+  /** Whether a process that is interrupted may have another to give way to. */
+  get concurrent(): boolean {
+    return this.shared || this.processes.length > 1;
+  }
+
+  /** Gives the next step a full budget. */
+  beginStep(): void {
+    this.budget.reset();
+    this.clock.resetPrices();
+    this.scheduler.resetSlice();
+  }
+
+  halt(reason: Halt): void {
+    this.halted ??= reason;
+    this.shutDown();
+  }
+
+  shutDown(): void {
+    for (const process of this.processes) process.freeze();
+  }
+
+  waitFor(work: Promise<unknown>): void {
+    this.realWork.push(work.catch(() => undefined));
+  }
+
+  /** What Node itself must finish before the next task, if anything. */
+  takeRealWork(): Promise<unknown> | undefined {
+    return this.realWork.length === 0 ? undefined : Promise.all(this.realWork.splice(0));
+  }
+}

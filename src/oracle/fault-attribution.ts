@@ -1,0 +1,132 @@
+/**
+ * Which throws and exits a fault can explain.
+ *
+ * A fault reaches the process that it strikes, and that one's peers: the processes that were alive at the time and are
+ * linked to it, through any number of others, as parent and child or by a socket. It explains nothing in the rest, and
+ * never a programming error.
+ */
+import type { Endpoint } from "../machine/channels/endpoint";
+import { toMicroseconds } from "../machine/clock";
+import type { Ending, Process } from "../machine/process";
+import type { Simulation } from "../machine/simulation";
+import { isBadDataError, isProgrammingError, isTimeout } from "./error-kinds";
+import { describeThrown } from "./show";
+import { Errno } from "../types/syscall";
+import type { Syscall, SyscallResult } from "../types/syscall";
+
+/** `during`: the call may or may not have taken effect. `earlier`: likewise, unless the model expects this throw. */
+export type Explanation = "during" | "earlier" | undefined;
+
+export class FaultAttribution {
+  /** Those into which an I/O or network error was injected. */
+  private readonly faulted = new Set<Process>();
+  /** For each process, those that met an error or died of a fault while it was alive. */
+  private readonly witnessed = new Map<Process, Set<Process>>();
+  /** Linked processes share one set. */
+  private readonly groups = new Map<Process, Set<Process>>();
+  private readonly listeners = new Map<Endpoint, Process>();
+  /** Those that have been a client or a server, so that even their own trouble can come back through a socket. */
+  private readonly networked = new Set<Process>();
+  /** Those that found nobody listening. Whom they meant to reach is unknown. */
+  private readonly turnedAway = new Set<Process>();
+  /** Those that were alive during a pause. Any of them may have waited for the paused one, if only for its lock. */
+  private readonly delayed = new Set<Process>();
+  private readonly timedOut = new Set<Process>();
+  private readonly living: readonly Process[];
+  private pausedUntilUs = -1;
+
+  constructor({ processes, events, clock }: Simulation) {
+    this.living = processes;
+    events.listen({
+      started: (process) => this.started(process),
+      ended: (process, ending) => this.ended(process, ending),
+      called: ({ process, call, result }) => this.called(process, call, result),
+      fault: ({ effect, process, delayMs = 0 }) => {
+        if (effect === "error" && process) this.errorInjected(process);
+        if (effect === "pause") this.paused(clock.nowUs + toMicroseconds(delayMs));
+      },
+    });
+  }
+
+  isFaulted(process: Process | undefined): boolean {
+    return process !== undefined && this.faulted.has(process);
+  }
+
+  isDelayed(process: Process | undefined): boolean {
+    return process !== undefined && this.delayed.has(process);
+  }
+
+  /** A pause made one of its calls time out, and that call's work may still be going on. */
+  hasTimedOut(process: Process | undefined): boolean {
+    return process !== undefined && this.timedOut.has(process);
+  }
+
+  hasFaultedPeer(process: Process | undefined): boolean {
+    if (!process) return false;
+    for (const victim of this.witnessed.get(process) ?? []) {
+      if (victim === process ? this.networked.has(process) : this.groups.get(process)?.has(victim)) return true;
+      if (this.turnedAway.has(process)) return true;
+    }
+    return false;
+  }
+
+  /**
+   * An error injected `during` the call explains any throw, and so does a peer's trouble, which can arrive in any form. An
+   * earlier error explains a store that refuses to go on, but not one that cannot read its own data. A pause explains a timeout.
+   */
+  explain(thrown: unknown, process: Process | undefined, during: boolean): Explanation {
+    if (!process || isProgrammingError(thrown)) return undefined;
+    if (during || this.hasFaultedPeer(process)) return "during";
+    const error = describeThrown(thrown);
+    if (isBadDataError(error)) return undefined;
+    if (this.isFaulted(process)) return "earlier";
+    if (!this.isDelayed(process) || error.name === "AssertionError") return undefined;
+    if (!isTimeout(thrown) && process.task !== "timer") return undefined;
+    this.timedOut.add(process);
+    return "earlier";
+  }
+
+  private started(process: Process): void {
+    if (process.parent) this.link(process, process.parent);
+    if (process.sim.clock.nowUs < this.pausedUntilUs) this.delayed.add(process);
+    // A server that has met an error may go on failing, whoever asks it.
+    for (const other of this.living) if (this.faulted.has(other)) this.witness(process, other);
+  }
+
+  private called(process: Process, { name }: Syscall, result: SyscallResult): void {
+    if (name !== "listen" && name !== "connect") return;
+    if (result instanceof Errno) return void this.turnedAway.add(process);
+    const endpoint = process.channels.get((result as { channel: number }).channel);
+    if (name === "listen") return void (endpoint && this.listeners.set(endpoint, process));
+    const server = endpoint?.listener && this.listeners.get(endpoint.listener);
+    if (!server) return;
+    this.link(process, server);
+    this.networked.add(process).add(server);
+  }
+
+  private errorInjected(process: Process): void {
+    this.faulted.add(process);
+    for (const other of this.living) this.witness(other, process);
+  }
+
+  private paused(untilUs: number): void {
+    this.pausedUntilUs = Math.max(this.pausedUntilUs, untilUs);
+    for (const process of this.living) this.delayed.add(process);
+  }
+
+  private ended(process: Process, { cause }: Ending): void {
+    const ofFault = cause === "kill" || (cause !== "drained" && (this.isFaulted(process) || this.isDelayed(process)));
+    if (ofFault) for (const other of this.living) this.witness(other, process);
+  }
+
+  private witness(process: Process, victim: Process): void {
+    this.witnessed.set(process, (this.witnessed.get(process) ?? new Set<Process>()).add(victim));
+  }
+
+  private link(a: Process, b: Process): void {
+    const [group, other] = [this.groups.get(b) ?? new Set([b]), this.groups.get(a) ?? new Set([a])];
+    if (group === other) return;
+    for (const process of other) this.groups.set(process, group.add(process));
+    this.groups.set(b, group);
+  }
+}

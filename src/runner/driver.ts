@@ -1,0 +1,305 @@
+/**
+ * Steps one plan through one simulation, for a model or a scenario alike.
+ *
+ * The driver starts processes, calls into the spec inside them, and takes the steps that are faults. The steps that call
+ * the spec it hands to a `Client`. Around it, the injector strikes, the loop runs tasks and time, and the verdict, the
+ * recorder and the narrator listen.
+ */
+import { isFaultStep, kindOf, stepKindOf } from "../faults";
+import type { Disk } from "../machine/disk";
+import type { Halt } from "../machine/hooks";
+import { Host } from "../machine/host";
+import { DEAD } from "../machine/kernel";
+import type { Ending, Process } from "../machine/process";
+import type { Routine } from "../machine/pump";
+import { Simulation } from "../machine/simulation";
+import { neverFinishes, neverSettles } from "../oracle/failures";
+import { describeThrown, isListed } from "../oracle/show";
+import { ABORT, Verdict } from "../oracle/verdict";
+import { PROCESS_API } from "../spec/inside";
+import { BeyondLimits } from "../types/errors";
+import type { ThrownError } from "../types/history";
+import { minus, plus } from "../types/lists";
+import type { RunOutcome, StepRecord } from "../types/outcome";
+import type { FaultStep, SpecStep, Step } from "../types/plan";
+import type { Settings } from "../types/settings";
+import { Activity } from "./activity";
+import { Guest, settle } from "./guest";
+import type { Settled } from "./guest";
+import { explainHalt } from "./halts";
+import { Injector } from "./injector";
+import { Recorder } from "./recorder";
+import { MAX_ADVANCES_IN_WAIT, RunLoop } from "./run-loop";
+import type { Situations } from "./situations";
+import type { Source } from "./source";
+import { Narrator } from "./story/narrator";
+
+/** A disk on which all is durable, and the time. */
+export interface Snapshot {
+  disk: Disk;
+  nowUs: number;
+  /** A process that wrote it was ended while it still had timers to fire. */
+  cutShort?: boolean;
+}
+
+export interface RunConfig {
+  source: Source;
+  settings: Settings;
+  from: Snapshot;
+  firstPid: number;
+  narrate?: boolean;
+  /** One of `DRAIN_LEVELS_TIMERS`. */
+  drainTimers?: number | undefined;
+  /** What an import of "powercut" gives. */
+  api?: object;
+}
+
+/** What a model and a scenario each do in their own way. */
+export interface Client {
+  take(step: SpecStep, position: number): Routine;
+  /** Ends every process cleanly, before stored data is damaged. */
+  stopAll(): Routine;
+  /** True once no further step is to be taken. */
+  done?(): boolean;
+  /** See `InjectorOptions`. */
+  saturated?(): boolean;
+  /** May unstick an activity that has waited long. True if it did. */
+  rescue?(activity: Activity): boolean;
+}
+
+const NODE_PATH = "/usr/local/bin/node";
+
+const losesPower = ({ faults = [] }: Step): boolean => faults.some((fault) => kindOf(fault).effect === "powerLoss");
+
+function undisturbed(step: Step): Step {
+  if (!step.faults && !step.switches) return step;
+  const { faults, switches, ...rest } = step;
+  return rest;
+}
+
+export class Driver {
+  readonly sim: Simulation;
+  readonly host: Host;
+  readonly injector: Injector;
+  readonly loop: RunLoop;
+  readonly verdict: Verdict;
+  readonly recorder: Recorder;
+  readonly narrator: Narrator | undefined;
+  /** What came of each step of the plan. */
+  readonly records: StepRecord[];
+  situations: Situations | undefined;
+  /** Whether any process has drawn a random number. */
+  drewRandomness = false;
+  private running: readonly Activity[] = [];
+
+  constructor(
+    readonly config: RunConfig,
+    private readonly steps: readonly Step[] = [],
+    private readonly client?: Client,
+  ) {
+    const { source, settings, from, firstPid, drainTimers = 0 } = config;
+    const { limits, processes, recoverWithinMs } = settings;
+    const sim = (this.sim = new Simulation({ nowUs: from.nowUs, limits, concurrent: processes > 1 }));
+    this.host = new Host(sim, { disk: from.disk, losesPower: steps.some(losesPower), firstPid });
+    sim.hooks = this.injector = new Injector(this.host, {
+      placeOf: (origin) => source.placeOf(origin),
+      saturated: () => client?.saturated?.() ?? false,
+    });
+    this.loop = new RunLoop(sim, this.injector, {
+      recoverWithinMs,
+      drainTimers,
+      idle: () => this.running.length === 0,
+      rescue: (late) => this.rescue(late),
+      hung: (forEver) => this.hung(forEver),
+      halted: (halt) => this.halted(halt),
+    });
+    this.verdict = new Verdict(sim, settings, this.loop.later);
+    this.recorder = new Recorder(sim.events, source.root);
+    this.narrator = config.narrate ? new Narrator(source, this.host, processes) : undefined;
+    this.injector.locate = this.narrator?.locate;
+    this.injector.sensed = (what) => void (this.drewRandomness ||= what === "randomness");
+    this.records = steps.map((step) => ({
+      status: "unreached",
+      calls: [],
+      recovering: false,
+      step: undisturbed(step),
+    }));
+  }
+
+  /** Runs `routine` until it ends or the run is decided. Then its processes are stopped, unless they are to `stay`. */
+  *run(routine: Routine, stay = false): Routine {
+    try {
+      yield routine;
+      this.loop.deliver();
+    } catch (error) {
+      if (error instanceof BeyondLimits) this.verdict.doubt = { problem: error.problem, remedy: error.remedy };
+      else if (error !== ABORT) throw error;
+    } finally {
+      if (!stay) this.sim.shutDown();
+    }
+  }
+
+  /** Takes the plan's steps from one position up to another. */
+  *takeSteps(from = 0, to = this.steps.length): Routine {
+    const client = this.client as Client;
+    for (let position = from; position < to && !client.done?.(); position++) {
+      const step = this.steps[position] as Step;
+      yield* isFaultStep(step) ? this.inject(step, position, client) : client.take(step, position);
+    }
+  }
+
+  snapshot(): Snapshot {
+    const { wallMs, disk } = this.host;
+    return { disk: disk.clone(() => wallMs), nowUs: this.sim.clock.nowUs, cutShort: this.cutShort };
+  }
+
+  outcome(compared: number): RunOutcome {
+    const { failure, doubt, unchecked } = this.verdict;
+    const { trace, fired, sites: faultSites, recoveriesUs } = this.recorder;
+    const { tasksRun: tasks, timersFired: timers } = this.sim.scheduler;
+    trace.addText(failure?.kind ?? "");
+    return {
+      ...{ failure, doubt, unchecked, fired, faultSites, recoveriesUs, tasks, timers, compared },
+      cutShort: this.cutShort,
+      steps: this.records,
+      hash: trace.hash,
+      situations: this.situations?.occurred,
+      calls: this.injector.calls,
+      story: this.narrator?.story(failure?.stack),
+      image: this.narrator?.image,
+    };
+  }
+
+  remark(process: Process | undefined, text: string): void {
+    this.sim.events.emit("remark", process, text);
+  }
+
+  /** Starts one of the spec's own processes. `onEnd` runs between tasks. */
+  spawn(index: number, seed: string, onEnd: (ending: Ending) => void, reuse?: { own: number | undefined }): Process {
+    const { host } = this;
+    // A restarted process never has the pid of the one that it replaces.
+    const pid = reuse && host.freedPids.findLast((freed) => freed !== reuse.own);
+    const { source, settings, api = PROCESS_API } = this.config;
+    const programs = source.standIns(settings.programs);
+    const process = host.spawn(
+      {
+        argv: [NODE_PATH, source.file],
+        cwd: source.root,
+        seed,
+        boot: (kernel) => new Guest(kernel, source, { api, programs }, host.disk),
+        onEnd: (ending) => this.loop.later(() => onEnd(ending)),
+      },
+      pid,
+    );
+    process.reusesPids = reuse !== undefined;
+    this.sim.events.emit("started", process, index);
+    return process;
+  }
+
+  /** Kills child processes, as an operator would. It is no fault, so it explains nothing. */
+  killChildren(which: (child: Process) => boolean = () => true): boolean {
+    const children = this.host.children.filter(which);
+    for (const child of children) child.end({ cause: "exit", status: "SIGKILL" });
+    return children.length > 0;
+  }
+
+  /** `position` is that of its step in the plan, if it is one. */
+  begin(
+    title: () => string,
+    process: Process | undefined,
+    { position = -1, ...kind }: { position?: number | undefined; shielded?: boolean; number?: number | undefined },
+  ): Activity {
+    const step = { planned: this.steps[position], record: this.records[position] };
+    const activity = new Activity(title, process, { ...kind, ...step, advancesBefore: this.loop.advances });
+    if (activity.record) activity.record.status = "cut";
+    this.running = plus(this.running, activity);
+    this.sim.events.emit("activityBegan", activity);
+    this.sim.beginStep();
+    this.injector.begin(activity);
+    return activity;
+  }
+
+  /** Calls into the activity's process. `keep` turns the value into what may leave it; `done` runs between tasks. */
+  call(
+    activity: Activity,
+    action: (guest: Guest, report: (effect: () => void) => void) => unknown,
+    keep: (value: unknown, guest: Guest) => unknown,
+    done: (settled: Settled, at: number) => void,
+  ): void {
+    activity.process?.post<Guest>((guest, report) => {
+      settle(
+        () => action(guest, report),
+        (settled) => {
+          try {
+            if ("value" in settled) settled = { value: keep(settled.value, guest) };
+          } catch (thrown) {
+            if (thrown === DEAD) return;
+            settled = { thrown };
+          }
+          report(() => {
+            const at = this.sim.clock.trueMs;
+            activity.finished = true;
+            this.loop.later(() => done(settled, at));
+          });
+        },
+      );
+    });
+  }
+
+  /** `summary` is for the story. An activity whose process died first has none. */
+  end(activity: Activity, status: StepRecord["status"], summary?: () => string): void {
+    this.running = minus(this.running, activity);
+    if (activity.record) activity.record.status = status;
+    if (status === "cut") this.injector.abandon(activity);
+    this.sim.events.emit("activityEnded", activity, status, summary);
+  }
+
+  /** Records a step that needs no process, as it was carried out. */
+  record(position: number, step: Step, files?: number): void {
+    this.records[position] = { status: "returned", calls: [], recovering: false, step, files };
+  }
+
+  /**
+   * What a process threw, as plain data. Throws it on if it is the user's mistake or the engine's limit, and so no finding.
+   * Ends the run if the spec allows this error once a file has been damaged.
+   */
+  screen(thrown: unknown): ThrownError {
+    const { source, settings } = this.config;
+    const other = thrown instanceof BeyondLimits ? thrown : source.misuseIn(thrown);
+    if (other) throw other;
+    const error = describeThrown(thrown);
+    if (this.verdict.effects.has("damage") && isListed(error, settings.survives.corruption?.orThrow))
+      this.verdict.stop();
+    return error;
+  }
+
+  private get cutShort(): boolean {
+    return this.loop.cutShort || (this.config.from.cutShort ?? false);
+  }
+
+  private *inject(step: FaultStep, position: number, client: Client): Routine {
+    const damages = stepKindOf(step).effect === "damage";
+    if (damages && this.verdict.effects.has("damage")) return;
+    yield* damages ? client.stopAll() : this.loop.settle();
+    const applied = this.injector.applyStep(step);
+    if (applied) this.record(position, applied.struck, applied.files);
+  }
+
+  private rescue(late: boolean): boolean {
+    const overdue = ({ advancesBefore }: Activity): boolean =>
+      late || this.loop.advances - advancesBefore > MAX_ADVANCES_IN_WAIT;
+    return this.running.some((activity) => overdue(activity) && this.client?.rescue?.(activity));
+  }
+
+  private hung(forEver: boolean): never {
+    const who = this.running[0]?.title() ?? "the process";
+    return this.verdict.stop(forEver ? neverSettles(who) : neverFinishes(who, this.config.settings.recoverWithinMs));
+  }
+
+  private halted(halt: Halt): never {
+    const { settings, source } = this.config;
+    const culprit =
+      halt.kind === "limit" ? this.running.findLast(({ process }) => process === halt.process) : undefined;
+    return this.verdict.stop(explainHalt(halt, culprit?.title() ?? "background work", settings.limits, source));
+  }
+}

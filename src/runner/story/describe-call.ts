@@ -1,0 +1,42 @@
+/** A system call in a story's words. */
+import path from "node:path";
+import type { Process } from "../../machine/process";
+import { Errno } from "../../types/syscall";
+import type { Syscall, SyscallResult } from "../../types/syscall";
+import { DATA_DIR, HOME_DIR } from "../../types/world";
+import { changesWorld } from "../call-record";
+
+const SEND_PREVIEW_BYTES = 72;
+
+/** Relative to `dir`, the project's `root` or the home folder. */
+export function shortenPath(file: string, root: string): string {
+  const base = [DATA_DIR, root, HOME_DIR].find((folder) => file === folder || file.startsWith(`${folder}/`));
+  if (base === undefined) return file;
+  const relative = path.posix.relative(base, file) || ".";
+  return base === DATA_DIR ? relative : `${base === HOME_DIR ? "~" : "."}/${relative}`;
+}
+
+export function describeTarget(process: Process, call: Syscall, shorten: (file: string) => string): string {
+  if (call.name === "kill") return `${call.pid} ${call.signal}`;
+  if (call.name === "spawn") return [...call.execArgv, ...call.argv.slice(1)].map((word) => shorten(word)).join(" ");
+  if (call.name === "send") return firstLineOf(call.data);
+  if ("channel" in call) return process.channels.get(call.channel)?.isSocket ? "a socket" : "";
+  if ("address" in call) return "path" in call.address ? shorten(call.address.path) : `port ${call.address.port}`;
+  if ("fd" in call) return shorten(process.files.pathOf(call.fd) ?? `descriptor ${call.fd}`);
+  const second = "to" in call ? call.to : "target" in call ? call.target : undefined;
+  return shorten(call.path) + (second === undefined ? "" : ` -> ${shorten(second)}`);
+}
+
+export function describeResult(call: Syscall, result: SyscallResult): string {
+  if (result instanceof Errno) return result.code;
+  if (call.name === "write")
+    return result === call.data.length ? `${call.data.length} B` : `${String(result)} of ${call.data.length} B`;
+  if (result instanceof Uint8Array) return `${result.length} B`;
+  return call.name === "open" && changesWorld(call) ? "to write" : "";
+}
+
+function firstLineOf(data: Uint8Array): string {
+  const text = Buffer.from(data.subarray(0, SEND_PREVIEW_BYTES)).toString();
+  const [line = ""] = text.split(/\r?\n/, 1);
+  return line === text && data.length > SEND_PREVIEW_BYTES ? `${line}...` : line;
+}

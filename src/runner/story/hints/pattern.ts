@@ -1,0 +1,42 @@
+/** What each pattern is told, and how it answers. A pattern speaks only once the harm that it causes has been seen. */
+import type { IgnoredFlush } from "../../../types/syscall";
+import type { Loss } from "../losses";
+
+/** A file, whatever its names are. Patterns key their notes on it. */
+export interface TrackedFile {
+  /** Its latest name, as an absolute path. */
+  path: string;
+}
+
+export interface Origin {
+  pid: number;
+  /** Such as " at store.ts:14", or nothing. */
+  at: string;
+}
+
+type OnFile = Origin & { file: TrackedFile };
+type OnHandle = OnFile & { handle: object };
+
+/** Paths are absolute. Only `missed`, `wrote`, `writeStopped` and `synced` tell of calls that failed. */
+export type Event =
+  | (Origin & { kind: "missed"; path: string })
+  | (Origin & { kind: "found"; path: string })
+  | (OnHandle & { kind: "opened"; flags: number; created: boolean })
+  | (OnHandle & { kind: "read" | "closed" | "truncated" | "writeStopped" })
+  | (OnHandle & { kind: "synced"; call: "fsync" | "fdatasync" })
+  /** `count` is 0 for a write that failed. A `durable` one went through `O_DSYNC` or `O_SYNC`. */
+  | (OnHandle & {
+      kind: "wrote";
+      data: Uint8Array;
+      count: number;
+      durable: boolean;
+      ignoredFlush: IgnoredFlush | undefined;
+    })
+  | (OnFile & { kind: "attributeSet"; of: "mode" | "time" })
+  | (OnFile & { kind: "renamed"; from: string })
+  | (OnFile & { kind: "linked" | "removed" })
+  | { kind: "stepEnded"; pid: number; acknowledged: boolean }
+  | { kind: "powerLost"; losses: readonly (Loss & { file: TrackedFile | undefined })[] };
+
+/** `show` shortens a path for the reader. What the function returns gives a hint when an event completes its pattern. */
+export type Pattern = (show: (path: string) => string) => (event: Event) => string | undefined;

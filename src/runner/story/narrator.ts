@@ -1,0 +1,219 @@
+/** Listens to a failing run while it is repeated, and writes its story. Stacks are costly, so no other run has a narrator. */
+import path from "node:path";
+import type { ActivityInfo, CallEvent, FaultEvent } from "../../machine/events";
+import { captureStack } from "../../machine/hooks";
+import type { CallDirective } from "../../machine/hooks";
+import type { Host } from "../../machine/host";
+import type { Ending, Process } from "../../machine/process";
+import { describeThrown, showError } from "../../oracle/show";
+import { showDuration } from "../../types/duration";
+import type { DiskEntry, Heading, StoredEntry, Story, StoryLine } from "../../types/story";
+import { isFileCall } from "../../types/syscall";
+import type { Syscall } from "../../types/syscall";
+import type { Source } from "../source";
+import { CallSites } from "./call-sites";
+import { describeResult, describeTarget, shortenPath } from "./describe-call";
+import { Hints } from "./hints";
+import { lossesBetween } from "./losses";
+
+/** Past this many calls in one step, as in an endless loop, only faults are noted. */
+const MAX_CALLS_NOTED = 2000;
+const MAX_OUTPUT_CHARACTERS = 4000;
+const MAX_OUTPUT_LINES = 8;
+const FILE_PREVIEW_BYTES = 240;
+const MAX_LOSSES_TOLD = 20;
+
+export class Narrator {
+  private readonly lines: StoryLine[] = [];
+  private readonly lanes = new Map<Process, number>();
+  private readonly children = new Map<number, string>();
+  private output = "";
+  private callsNoted = 0;
+  private readonly sites = new CallSites();
+  private readonly hints: Hints;
+  /** The line of each activity. */
+  private readonly headings = new Map<ActivityInfo, number>();
+  /** The call that is being made, and where its line belongs: before those of a child that it starts. */
+  private next: { call: Syscall; target: string; position: number } | undefined;
+  private diskAtStep: StoredEntry[] = [];
+  private diskBeforeFault: StoredEntry[] = [];
+  /** The disk on either side of the latest crash or damage. */
+  private crash: { before: StoredEntry[]; after: StoredEntry[] } | undefined;
+
+  constructor(
+    private readonly source: Source,
+    private readonly host: Host,
+    private readonly processes: number,
+  ) {
+    this.hints = new Hints(this.shorten, this.paths());
+    host.sim.events.listen({
+      started: (process, index) => (index === undefined ? this.childStarted(process) : this.lanes.set(process, index)),
+      ended: (process, ending) => process.parent && this.childEnded(process, ending),
+      calling: (process, call) => {
+        this.next = { call, target: describeTarget(process, call, this.shorten), position: this.lines.length };
+      },
+      called: (event) => this.called(event),
+      held: (...args) => this.held(...args),
+      printed: (_process, text) => {
+        this.output = (this.output + Buffer.from(text).toString()).slice(-MAX_OUTPUT_CHARACTERS);
+      },
+      beforeFault: (effect) => {
+        this.diskBeforeFault = effect === "crash" ? this.diskAtStep : host.disk.image();
+      },
+      fault: (event) => this.struck(event),
+      activityBegan: (activity) => this.began(activity),
+      activityEnded: (activity, _status, summary) => summary && this.ended(activity, summary()),
+      acked: (process, count) => {
+        this.remark(process, `ack ${count}`);
+        this.hints.stepEnded(process.pid, true);
+      },
+      remark: (process, text) => this.remark(process, text),
+    });
+  }
+
+  /** The disk after the last crash or damage, or else as it is. */
+  get image(): StoredEntry[] {
+    return this.crash?.after ?? this.host.disk.image();
+  }
+
+  /** The number of lines so far. */
+  get length(): number {
+    return this.lines.length;
+  }
+
+  /** Drops the later lines. Their steps must have ended. */
+  forgetSince(length: number): void {
+    this.lines.length = length;
+  }
+
+  readonly locate = (): string | undefined => {
+    if (this.callsNoted > MAX_CALLS_NOTED) return undefined;
+    const stack = captureStack();
+    return this.source.placesIn(stack).length > 0 ? stack : undefined;
+  };
+
+  story(stack: string | undefined): Story {
+    return {
+      processes: this.processes + this.children.size,
+      children: Object.fromEntries(this.children),
+      lines: this.lines,
+      disk: this.list(this.image),
+      diskBefore: this.crash && this.list(this.crash.before),
+      hints: this.hints.found,
+      output: this.output.split("\n").filter(Boolean).slice(-MAX_OUTPUT_LINES),
+      thrownAt: this.source.placesIn(stack),
+    };
+  }
+
+  private began(activity: ActivityInfo): void {
+    const { process, number, title } = activity;
+    this.callsNoted = 0;
+    this.diskAtStep = this.host.disk.image();
+    this.headings.set(activity, this.lines.length);
+    this.lines.push({ kind: "heading", process: this.laneOf(process), number, title: title(), status: "in flight" });
+  }
+
+  private ended(activity: ActivityInfo, status: string): void {
+    const position = this.headings.get(activity) as number;
+    const heading = this.lines[position] as Heading;
+    heading.status = status;
+    this.lines.push({ kind: "ended", process: heading.process, heading: position });
+    if (activity.process) this.hints.stepEnded(activity.process.pid, status.startsWith("returned"));
+  }
+
+  private remark(process: Process | undefined, text: string): void {
+    this.lines.push({ kind: "remark", process: this.laneOf(process), text });
+  }
+
+  private called({ process, call, result, stack, altered, pieceBytes }: CallEvent): void {
+    const { target = "", position } = this.next ?? {};
+    const outcome = describeResult(call, result);
+    const place = this.sites.choose(this.source.placesIn(stack));
+    const at = place ? ` at ${path.relative(".", place.file)}:${place.line}` : "";
+    if (isFileCall(call)) this.hints.called({ pid: process.pid, at }, process.files.cwd, call, result);
+    if (altered)
+      this.mark("fault", process, altered.label, `${call.name} ${target}: ${altered.detail ?? outcome}`, stack);
+    else if (pieceBytes)
+      this.mark("switch", process, "SPLIT", `${call.name} ${target}: in pieces of ${pieceBytes} B`, stack);
+    else if (++this.callsNoted <= MAX_CALLS_NOTED) {
+      const line = { process: this.laneOf(process), name: call.name, target, result: outcome, place };
+      this.lines.splice((call.name === "spawn" ? position : undefined) ?? this.lines.length, 0, {
+        kind: "call",
+        ...line,
+      });
+    } else if (this.callsNoted === MAX_CALLS_NOTED + 1) this.remark(process, "and so on");
+  }
+
+  private held(process: Process, call: Syscall | undefined, directive: CallDirective, site: string | undefined): void {
+    const what = call ? `${call.name} ${describeTarget(process, call, this.shorten)}` : "";
+    const before = call ? `before ${what}` : "";
+    if (directive.pauseMs !== undefined)
+      this.mark("fault", process, "PAUSED", `${showDuration(directive.pauseMs)} ${before}`, site);
+    else if (directive.switchAway) this.mark("switch", process, "SWITCH", before, site);
+    else if (directive.delayEffect) this.mark("switch", process, "DELAYED", what, site);
+    else if (directive.delayResult) this.mark("switch", process, "DELAYED", `the result of ${what}`, site);
+    else this.remark(process, "its time slice ends");
+  }
+
+  /** A program that is started again gets the lane that it had. */
+  private childStarted(child: Process): void {
+    const name = path.basename(child.argv[1] ?? "node");
+    const taken = child.sim.processes.map((process) => this.lanes.get(process));
+    const old = [...this.children].find(([lane, known]) => known === name && !taken.includes(lane));
+    const lane = old?.[0] ?? this.processes + this.children.size;
+    this.children.set(lane, name);
+    this.lanes.set(child, lane);
+    this.remark(child, `starts as pid ${child.pid}`);
+  }
+
+  private childEnded(child: Process, ending: Ending): void {
+    if (ending.cause === "crash") this.remark(child, `dies of ${showError(describeThrown(ending.error))}`);
+    else if ("status" in ending) this.remark(child, `ends with ${ending.status}`);
+  }
+
+  private struck({ effect, process, story }: FaultEvent): void {
+    if (!story) return;
+    const cutOff = story.atCall ? this.next : undefined;
+    if (process && cutOff) this.hints.cutOff(process.pid, cutOff.call);
+    const detail = [story.path && `${this.shorten(story.path)}:`, story.detail, cutOff?.call.name, cutOff?.target];
+    this.mark("fault", process, story.label, detail.filter(Boolean).join(" "), story.stack);
+    if (effect === "jump") return;
+    this.crash = { before: this.diskBeforeFault, after: this.host.disk.image() };
+    if (effect !== "powerLoss") return;
+    const losses = lossesBetween(this.crash.before, this.crash.after);
+    this.hints.powerLost(losses, this.paths());
+    for (const { path: file, text } of losses.slice(0, MAX_LOSSES_TOLD))
+      this.remark(process, `${this.shorten(file)} ${text}`);
+    if (losses.length > MAX_LOSSES_TOLD) this.remark(process, `and ${losses.length - MAX_LOSSES_TOLD} more`);
+  }
+
+  private mark(
+    kind: "fault" | "switch",
+    process: Process | undefined,
+    label: string,
+    detail: string,
+    site?: string,
+  ): void {
+    const place = this.sites.choose(this.source.placesIn(site));
+    this.lines.push({ kind, process: this.laneOf(process), label, detail: detail.trim(), place });
+  }
+
+  private laneOf(process: Process | undefined): number | undefined {
+    return process && this.lanes.get(process);
+  }
+
+  private paths(): string[] {
+    return this.host.disk.list().map((entry) => entry.path);
+  }
+
+  private list(image: readonly StoredEntry[]): DiskEntry[] {
+    return image.map(({ path: file, type, bytes }) => ({
+      path: this.shorten(file),
+      type,
+      size: bytes.length,
+      ...(type === "file" && { preview: bytes.toString("utf8", 0, FILE_PREVIEW_BYTES) }),
+    }));
+  }
+
+  private readonly shorten = (file: string): string => shortenPath(file, this.source.root);
+}

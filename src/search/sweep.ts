@@ -1,0 +1,48 @@
+/** Lists a scenario's single faults: one run for each crash point and error site that a run without faults shows. */
+import { familyNamed } from "../faults";
+import type { Sweep } from "../faults/family";
+import type { RunOutcome } from "../types/outcome";
+import { withFault } from "../types/plan";
+import type { Fault, Plan, Step } from "../types/plan";
+import { Dice, mix } from "../types/random";
+import type { Settings } from "../types/settings";
+import type { Brief } from "./planner";
+
+const WORKLOAD: Step = { op: "workload", process: 0 };
+export const RECOVER: Step = { op: "recover", process: 0 };
+
+const sweepsOf = ({ families }: Brief): Sweep[] => families.flatMap((name) => familyNamed(name).sweep ?? []);
+
+/** The steps that tell how many files the workload leaves, if a family needs to know. */
+export const probesOf = (config: Brief): Step[] => sweepsOf(config).flatMap(({ steps }) => steps?.probe ?? []);
+
+/** A run that shows which calls the workloads make. */
+export function surveyPlan({ seed, fs }: Brief, { processes }: Settings, probes: readonly Step[] = []): Plan {
+  const workloads = Array.from({ length: processes }, (_, process): Step => ({ op: "workload", process }));
+  return { seed: mix(seed), fs, steps: [...workloads, ...probes, RECOVER] };
+}
+
+function singleFaults(
+  { atCall, afterwards = [], inRecover, steps }: Sweep,
+  survey: RunOutcome,
+  files: number,
+): Step[][] {
+  const faultsIn = (op: Step["op"]): Fault[] =>
+    survey.steps
+      .filter(({ step }) => step.op === op)
+      .flatMap(({ calls }) => calls.flatMap((call) => atCall?.(call) ?? []));
+  return [
+    ...[...faultsIn("workload"), ...afterwards].map((fault) => [withFault(WORKLOAD, fault), RECOVER]),
+    ...(inRecover ? faultsIn("recover") : []).map((fault) => [WORKLOAD, withFault(RECOVER, fault)]),
+    ...(steps?.list(files) ?? []).map((step) => [WORKLOAD, step, RECOVER]),
+  ];
+}
+
+/** A run without faults, then each single fault. Shuffled and taken in turns, so that any start of it is a fair sample. */
+export function enumerate(config: Brief, survey: RunOutcome, files: number): Step[][] {
+  const random = Dice.seeded(config.seed);
+  const lists = sweepsOf(config).map((sweep) => random.shuffled(singleFaults(sweep, survey, files)));
+  const longest = Math.max(0, ...lists.map((list) => list.length));
+  const turns = Array.from({ length: longest }, (_, turn) => lists.flatMap((list) => list.slice(turn, turn + 1)));
+  return [[WORKLOAD, RECOVER], ...turns.flat()];
+}

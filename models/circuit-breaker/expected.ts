@@ -49,7 +49,7 @@ class Prediction {
       request.timedOut = true;
       this.events.push(`#${request.id} aborted`);
       this.count(request, false, { earliest: request.sent.earliest + TIMEOUT_MS, latest: this.context.time.latest });
-      this.events.push(`#${request.id} fallback, ETIMEDOUT: no answer within ${TIMEOUT_MS} ms`);
+      this.events.push(`#${request.id} fallback, ETIMEDOUT`);
     }
   }
 
@@ -57,11 +57,11 @@ class Prediction {
     const { circuit, context } = this;
     const id = ++circuit.calls;
     const probes = circuit.state === "open" && this.hasPassed(COOL_DOWN_MS, circuit.changed);
-    if (probes) this.change("half-open", "probing", context.time);
+    if (probes) this.change("half-open", context.time);
     if (probes || circuit.state === "closed") {
       circuit.requests.push({ id, sent: context.time, timedOut: false, late: false });
       this.events.push(`#${id} sent`);
-    } else this.events.push(`#${id} fallback, ECIRCUITOPEN: not called: the circuit is ${circuit.state}`);
+    } else this.events.push(`#${id} fallback, ECIRCUITOPEN`);
     return id;
   }
 
@@ -71,7 +71,7 @@ class Prediction {
     circuit.requests = circuit.requests.filter((each) => each !== request);
     if (!request || request.timedOut) return;
     this.count(request, succeeds, this.context.time);
-    this.events.push(succeeds ? `#${id} ok` : `#${id} fallback, EDOWN: down`);
+    this.events.push(succeeds ? `#${id} ok` : `#${id} fallback, EDOWN`);
   }
 
   private hasPassed(ms: number, since: Interval): boolean {
@@ -85,15 +85,14 @@ class Prediction {
     const { circuit } = this;
     if (late) return;
     circuit.failures = succeeds ? 0 : circuit.failures + 1;
-    if (circuit.state === "half-open" && succeeds) this.change("closed", "the probe succeeded", at);
-    else if (circuit.state === "half-open") this.change("open", "the probe failed", at);
-    else if (circuit.failures === 3) this.change("open", "3 failed in a row", at);
+    if (circuit.state === "half-open") this.change(succeeds ? "closed" : "open", at);
+    else if (circuit.failures === 3) this.change("open", at);
   }
 
-  private change(state: Circuit["state"], reason: string, changed: Interval): void {
+  private change(state: Circuit["state"], changed: Interval): void {
     Object.assign(this.circuit, { state, changed });
     for (const request of this.circuit.requests) request.late = true;
-    this.events.push(`circuit ${state}: ${reason}`);
+    this.events.push(`circuit ${state}`);
   }
 }
 

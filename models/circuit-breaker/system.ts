@@ -19,7 +19,7 @@ function answer(succeeds: boolean): string {
   throw Object.assign(new Error("down"), { code: "EDOWN" });
 }
 
-export class Bench {
+export class System {
   private calls = 0;
   private readonly events: string[] = [];
   private readonly requests = new Map<number, (succeeds: boolean) => void>();
@@ -31,8 +31,9 @@ export class Bench {
       return new Promise<boolean>((resolve) => this.requests.set(id, resolve)).then(answer);
     },
     {
-      fallback: (error) => `fallback, ${(error as { code: string }).code}: ${(error as Error).message}`,
-      log: (message) => this.events.push(message),
+      fallback: (error) => `fallback, ${(error as { code: string }).code}`,
+      // The new state, without the words for its reason.
+      log: (message) => this.events.push(message.split(":")[0]!),
     },
   );
 

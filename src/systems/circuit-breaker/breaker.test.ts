@@ -52,6 +52,8 @@ test.each([
   ["threshold", 0],
   ["timeoutMs", Infinity],
   ["coolDownMs", NaN],
+  ["threshold", 1.5],
+  ["timeoutMs", 2 ** 31],
 ])("%s: %d is refused at once", (option, value) => {
   expect(() => new CircuitBreaker(failing, { [option]: value })).toThrow(
     `${option} is ${value}. Make it a whole number from 1 to 2147483647.`,
@@ -67,4 +69,18 @@ test.each([
   [{ log: null }, "log is no function. Give one, or leave it out."],
 ])("%j is refused at once, and not when the service first fails", (options, message) => {
   expect(() => new CircuitBreaker(failing, options as any)).toThrow(new TypeError(message));
+});
+
+test.each([1, 2 ** 31 - 1])("each number may be %d", async (value) => {
+  const breaker = new CircuitBreaker(failing, { threshold: value, timeoutMs: value, coolDownMs: value });
+  await expect(breaker.call(0)).rejects.toBe(down);
+});
+
+test("the log says when it is a probe that has opened the circuit", async () => {
+  const log = jest.fn();
+  const breaker = new CircuitBreaker(failing, { threshold: 1, coolDownMs: 100, log, fallback: () => undefined });
+  await breaker.call(0);
+  jest.advanceTimersByTime(100);
+  await breaker.call(0);
+  expect(log).toHaveBeenLastCalledWith(expect.stringMatching(/open: .*probe/));
 });

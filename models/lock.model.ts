@@ -1,8 +1,6 @@
 // Three contenders for the lock, killed, paused and failed at any call. The wall clock is steady here, so every grant
 // and every refusal is judged against the lease. lock/clock-jumps.model.ts lets it jump.
 import { defineModel } from "powercut";
-import { anyOf } from "./cases";
-import { CASES } from "./lock/cases";
 import { lockCommands, observe } from "./lock/commands";
 import { free, LEASE_MS, onExit, steadyClock } from "./lock/expected";
 import { open } from "./lock/system";
@@ -12,7 +10,7 @@ export default defineModel({
   processes: 3,
   initial: free,
   open,
-  commands: (command) => ({ ...lockCommands(command, steadyClock), alone: command(anyOf(CASES)) }),
+  commands: (command) => lockCommands(command, steadyClock),
   observe,
   onExit,
   survives: { kill: "durable", powerLoss: "durable", ioError: "durable", clock: { jumpMs: 0 } },

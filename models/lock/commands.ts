@@ -7,8 +7,8 @@ import type { Acquired, System, View } from "./system";
 type Spec = ModelSpec<Expected, System, View>;
 
 /** Throwing rejects a result as `false` does, and puts the reason into the story. */
-function demand(kept: boolean, promise: string): asserts kept {
-  if (!kept) throw new Error(`broken promise: ${promise}`);
+function ensure(condition: boolean, promise: string): asserts condition {
+  if (!condition) throw new Error(`broken promise: ${promise}`);
 }
 
 export function acceptAcquire(lease: Lease) {
@@ -20,17 +20,17 @@ export function acceptAcquire(lease: Lease) {
     }
     if (outcome.status === "threw") return false;
     const { value } = outcome;
-    demand(typeof value !== "string", "a dead owner's lock can be taken");
+    ensure(typeof value !== "string", "a dead owner's lock can be taken");
     const rival = allowed.includes("available") ? null : state.holder;
     // A refusal needs grounds as much as a grant does. That is the lock's liveness.
     if ("blockedBy" in value) {
-      demand(rival?.process === value.blockedBy, "a refusal names the holder");
-      demand(lease.mayBeRunning(rival, context.time), "an expired lock can be taken");
+      ensure(rival?.process === value.blockedBy, "a refusal names the holder");
+      ensure(lease.mayBeRunning(rival, context.time), "an expired lock can be taken");
       return true;
     }
-    demand(allowed.length > 0, "a fresh lock is respected");
-    demand(allowed.includes(value.ground) && value.from === (rival?.process ?? null), "a grant says whom it displaced");
-    demand(value.token > state.lastToken, "tokens rise");
+    ensure(allowed.length > 0, "a fresh lock is respected");
+    ensure(allowed.includes(value.ground) && value.from === (rival?.process ?? null), "a grant says whom it displaced");
+    ensure(value.token > state.lastToken, "tokens rise");
     grant(state, value.token, context);
     return true;
   };
@@ -45,7 +45,7 @@ export function lockCommands(command: Parameters<Spec["commands"]>[0], lease: Le
         const held = holds(state, process);
         if (held && state.holder) state.holder.since = time;
         if (outcome.status !== "returned") return outcome.status === "unknown";
-        demand(held === (outcome.value !== "lost"), "the holder can refresh, and nobody else");
+        ensure(held === (outcome.value !== "lost"), "the holder can refresh, and nobody else");
         return outcome.value === "lost" || isTokenOf(state, outcome.value);
       },
     }),

@@ -117,6 +117,20 @@ describe("takeover", () => {
 });
 
 describe("withLock", () => {
+  test("holds the lock during the work, and returns its result", () => {
+    const lock = lockFolder().open("a");
+    expect([lock.withLock(() => lock.isHeld()), lock.isHeld()]).toEqual([true, false]);
+  });
+
+  test.each<[string, (lock: SessionLock) => unknown]>([
+    ["asynchronous work", () => Promise.resolve()],
+    ["nesting", (lock) => lock.withLock(() => 1)],
+  ])("gives EINVALID for %s, and releases", (_, work) => {
+    const lock = lockFolder().open("a");
+    expect(() => lock.withLock(() => work(lock))).toThrow(withCode("EINVALID"));
+    expect(lock.isHeld()).toBe(false);
+  });
+
   test("releases when the work throws, and passes the error on", () => {
     const lock = lockFolder().open("a");
     expect(() => lock.withLock(() => JSON.parse("{"))).toThrow("JSON");
@@ -180,4 +194,5 @@ describe("the stored format", () => {
 
 test.each([{ leaseMs: 0 }, { leaseMs: NaN }, { leaseMs: "5" }, { name: 7 }])("%j is refused", (options: any) => {
   expect(() => SessionLock.open(lockFolder().dir, options)).toThrow(withCode("EINVALID"));
+  expect(() => SessionLock.open(lockFolder().dir, options)).toThrow(Object.keys(options)[0]);
 });

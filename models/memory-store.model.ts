@@ -1,12 +1,9 @@
 // The memory store under all four families of faults at once. It may lose nothing, not even to a damaged file.
 import { defineModel } from "powercut";
-import { anyOf } from "./cases";
 import { agentCommands } from "./memory-store/agent";
-import { checkerCommands } from "./memory-store/checkers";
-import { DAMAGE_CASES } from "./memory-store/damage-cases";
 import { emptyMemory, expectedView, keepsCheckpoints } from "./memory-store/expected";
 import { open, view } from "./memory-store/system";
-import { USE_CASES } from "./memory-store/use-cases";
+import { verifierCommands } from "./memory-store/verifier";
 
 export default defineModel({
   name: "memory-store",
@@ -14,8 +11,7 @@ export default defineModel({
   open,
   commands: (command) => ({
     ...agentCommands(command),
-    ...checkerCommands(command),
-    elsewhere: command(anyOf({ ...USE_CASES, ...DAMAGE_CASES })),
+    ...verifierCommands(command),
     // Which checkpoint the damage hits cannot be predicted, so this result is judged, not compared.
     checkpoints: command({
       run: (system) => system.store.checkpoints(),

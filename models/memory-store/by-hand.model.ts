@@ -1,4 +1,4 @@
-// The memory store with people at its files: they write the folder, edit it, and wreck several files at once.
+// The memory store with people at its files: they write the folder, edit it, and damage several files at once.
 // `corruption` is off here, because nothing can protect an edit that is still without a checksum.
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -37,8 +37,8 @@ function put(path: string, text: string | null): void {
   }
 }
 
-/** Spoils files while the store is closed, opens it, and says what it made of them. */
-function wreck(system: System, files: string[], garbage: string | null): object {
+/** Damages files while the store is closed, opens it, and says what it made of them. */
+function damage(system: System, files: string[], garbage: string | null): object {
   system.close();
   for (const file of files) put(join(system.dir, file), garbage);
   const { damaged, rollback } = system.store.recovery;
@@ -105,7 +105,7 @@ export default defineModel({
       when: (_memory, { files }) => files.length > 0,
       run: (system, { files, how }) => {
         system.store.read();
-        return wreck(system, files, GARBAGE[how]);
+        return damage(system, files, GARBAGE[how]);
       },
       model: (_memory, { files }) => ({ damaged: files, rollback: null, logged: files.length, setAside: true }),
     }),
@@ -114,7 +114,7 @@ export default defineModel({
       run: (system) => {
         system.store.setStatus("blocked");
         const checkpoint = `checkpoints/checkpoint-${system.store.read().state.version}.json`;
-        return wreck(system, [checkpoint, "tasks.json", "tasks.json.backup"], GARBAGE["cut off"]);
+        return damage(system, [checkpoint, "tasks.json", "tasks.json.backup"], GARBAGE["cut off"]);
       },
       model: (memory, _args, { choose }) => {
         const { version, status } = memory;

@@ -97,9 +97,9 @@ export function expectedDocuments({ version, current, status, step, tasks, activ
 
 export interface View extends Documents {
   /** Promises that the store broke on the way. */
-  complaints: string[];
+  violations: string[];
 }
 
 export function expectedView(memory: Expected): View {
-  return { ...expectedDocuments(memory), complaints: [] };
+  return { ...expectedDocuments(memory), violations: [] };
 }

@@ -10,7 +10,7 @@ export type Define = Parameters<ModelSpec<Expected, System, View>["commands"]>[0
 export type Commands = ReturnType<ModelSpec<Expected, System, View>["commands"]>;
 
 export class System {
-  readonly complaints: string[] = [];
+  readonly violations: string[] = [];
   /** The errors logged by the latest opening. */
   errorsAtOpen: string[] = [];
   private opened: MemoryStore | undefined;
@@ -43,7 +43,7 @@ export class System {
     const error = (message: string): void => {
       if (!this.opened) this.errorsAtOpen.push(message);
       // Files are damaged only while the store is closed, so it has done this itself.
-      else if (/Set aside|rolled back/.test(message)) this.complaints.push(`found while open: ${message}`);
+      else if (/Set aside|rolled back/.test(message)) this.violations.push(`found while open: ${message}`);
     };
     return MemoryStore.open(this.dir, { logger: { error, warn: () => {} } });
   }
@@ -57,10 +57,10 @@ export function open({ dir }: { dir: string }): System {
     return bytes && !isJson(bytes) ? [{ name, bytes }] : [];
   });
   const damaged = system.store.recovery.damaged.filter(({ setAsideAs }) => setAsideAs !== null).map(({ file }) => file);
-  if (damaged.length > 1) system.complaints.push(`more than one file was damaged: ${damaged.join(", ")}`);
+  if (damaged.length > 1) system.violations.push(`more than one file was damaged: ${damaged.join(", ")}`);
   for (const { name, bytes } of broken) {
-    if (!damaged.includes(name)) system.complaints.push(`the damage to ${name} was not reported`);
-    if (!system.isSetAside(bytes)) system.complaints.push(`the damaged ${name} was not set aside`);
+    if (!damaged.includes(name)) system.violations.push(`the damage to ${name} was not reported`);
+    if (!system.isSetAside(bytes)) system.violations.push(`the damaged ${name} was not set aside`);
   }
   return system;
 }
@@ -78,9 +78,9 @@ export function view(system: System): View {
     tasks: JSON.parse(system.textOf("tasks.json")),
     thread: system.textOf("active-thread.md"),
   };
-  const complaints = [...system.complaints, ...verifyMemoryStore(system.dir).problems.checkpointIntegrity];
-  if (!isDeepStrictEqual(onDisk, system.store.read())) complaints.push("the files differ from what read() returns");
-  return { ...documents, complaints };
+  const violations = [...system.violations, ...verifyMemoryStore(system.dir).problems.checkpointIntegrity];
+  if (!isDeepStrictEqual(onDisk, system.store.read())) violations.push("the files differ from what read() returns");
+  return { ...documents, violations };
 }
 
 function isJson(bytes: Buffer): boolean {

@@ -60,3 +60,16 @@ test("a folder that cannot be read is a problem, not a throw", () => {
   const { problems } = verifyMemoryStore(busyStore().at("state.json"));
   expect(problems.checkpointIntegrity).toEqual([expect.stringContaining("Cannot be checked: ENOTDIR")]);
 });
+
+test("a lock is stale from the very millisecond at which its lease ends", () => {
+  const { dir, write, at } = busyStore();
+  write("session.lock", "");
+  fs.utimesSync(at("session.lock"), 1000, 1000);
+  const now = jest.spyOn(Date, "now");
+  const counts = [-1, 0].map((ms) => {
+    now.mockReturnValue(1_000_000 + 30 * 60_000 + ms);
+    return verifyMemoryStore(dir).problems.lockAge.length;
+  });
+  now.mockRestore();
+  expect(counts).toEqual([0, 1]);
+});

@@ -1,10 +1,9 @@
 // Differential testing: the fast machine and the scheduler must agree with plain, slow versions of themselves,
 // while the machine is stepped, saved, crashed and resumed.
-import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { defineModel, fc } from "powercut";
 import * as kernel from "../src/systems/kernel";
-import { EDGE_CASES, EDITS } from "./kernel/bad-input";
 import { boot, copyOf, run, step, type Plain } from "./kernel/interpreter";
 import { pack, watch } from "./kernel/packing";
 import { instrumented, memory, operations, options, program, registers } from "./kernel/programs";
@@ -90,18 +89,6 @@ export default defineModel({
         return ["machine"];
       },
     }),
-    resumeEdited: command({
-      args: { edit: fc.constantFrom(...Object.keys(EDITS), "lost") },
-      run: (_system, { edit }, { dir }) => {
-        const copy = `${dir}/${edit}`;
-        if (edit in EDITS) writeFileSync(copy, EDITS[edit]![1](readFileSync(fileIn(dir), "utf8")));
-        return attempt(() => viewOf(resumeCheckpoint(copy).state()));
-      },
-      model: ({ saved }, { edit }) => {
-        const error = edit in EDITS ? EDITS[edit]![0] : "no_checkpoint";
-        return error === undefined ? expectedState(saved) : { error, bundle: undefined };
-      },
-    }),
     schedule: command({
       args: { operations },
       run: (_system, { operations }) => attempt((): object => kernel.schedule(operations)),
@@ -130,14 +117,6 @@ export default defineModel({
         return { image, reference: kernel.walkTree(image), kernel: mem, cycles };
       },
       model: (_state, { shape, seed }) => expectedWalk(shape, fractions(seed)),
-    }),
-    edgeCase: command({
-      args: { name: fc.constantFrom(...Object.keys(EDGE_CASES)) },
-      run: (_system, { name }) => attempt(() => void EDGE_CASES[name]![1]()),
-      model: (_state, { name }) => {
-        const [error] = EDGE_CASES[name]!;
-        return error && { error, bundle: undefined };
-      },
     }),
   }),
   observe: { run: ({ machine }) => viewOf(machine.state()), model: ({ live }) => expectedState(live) },

@@ -51,3 +51,18 @@ test("a folder is refused by its name", () => {
     expect.objectContaining({ code: "bad_checkpoint", message: expect.stringContaining(`${dir} is a folder`) }),
   );
 });
+
+test("a checkpoint that was saved on Windows resumes", () => {
+  fs.writeFileSync(file, `\ufeff${fs.readFileSync(FIXTURE, "utf8").replaceAll("\n", "\r\n")}\r\n`);
+  expect(resumeCheckpoint(file).state()).toEqual(resumeCheckpoint(FIXTURE).state());
+});
+
+test.each<[string, (text: string) => string]>([
+  ["of a later version", (text) => text.replace(" 1 ", " 2 ")],
+  ["that was written twice", (text) => text + text],
+])("a checkpoint %s is refused by its name", (_, edit) => {
+  fs.writeFileSync(file, edit(fs.readFileSync(FIXTURE, "utf8")));
+  expect(() => resumeCheckpoint(file)).toThrow(
+    expect.objectContaining({ code: "bad_checkpoint", message: expect.stringContaining(file) }),
+  );
+});

@@ -2,15 +2,14 @@
 // through the public driver. Either process may be killed, or paused until a request times out.
 import { defineModel, fc, type ModelContext } from "powercut";
 import * as api from "../src/systems/engine-cli";
-import { EPISODES, PATIENCE_MS, expectedPlay, play } from "./engine-cli/episodes";
-import { BAD_LINES, MAX_LINE_BYTES, MAX_STEPS, createEngine, idOf, onEngine, refused } from "./engine-cli/expected";
-import type { State } from "./engine-cli/expected";
-import { INVOCATIONS, invoke } from "./engine-cli/shell";
+import { MAX_STEPS, createEngine, idOf, onEngine, refused, type State } from "./engine-cli/expected";
 import { instrumented, memory, options, program, registers } from "./kernel/programs";
 
 const TIMEOUT_MS = 1000;
 const MAX_PAUSE_MS = 3000;
-const PATIENT = { timeoutMs: PATIENCE_MS };
+/** Longer than all the pauses of a run. */
+const LONG_TIMEOUT_MS = 60_000;
+const PATIENT = { timeoutMs: LONG_TIMEOUT_MS };
 const OBSERVED = [1, 2];
 
 /** JSON has no BigInt. */
@@ -25,11 +24,11 @@ const engine = fc.oneof(fc.constant(1), fc.integer({ min: 1, max: 3 }));
 const steps = fc.oneof(fc.constant(undefined), fc.nat(4), fc.constantFrom(-1, MAX_STEPS, MAX_STEPS + 1));
 
 /** A reply, or a timeout. A death is thrown, which the engine excuses only if it has killed the child. */
-async function settle(request: Promise<api.Reply<api.EngineReply>>, mentions = " "): Promise<object> {
+async function settle(request: Promise<api.Reply<api.EngineReply>>): Promise<object> {
   try {
     const { body, stderr } = await request;
     if (stderr !== "") return { body, stderr };
-    return body.status === "error" && body.error.includes(mentions) ? refused(body.error_code, body.kind) : body;
+    return body.status === "error" ? refused(body.error_code, body.kind) : body;
   } catch (error) {
     if (error instanceof api.DriverError && error.code === "TIMEOUT") return { timeout: { sent: error.sent } };
     throw error;
@@ -38,22 +37,20 @@ async function settle(request: Promise<api.Reply<api.EngineReply>>, mentions = "
 
 /** A request that took long enough may have timed out. If it was sent, the CLI carries it out all the same. */
 function orTimeout({ time, choose }: ModelContext, carryOut: () => object): object {
-  const fate = time.latest - time.earliest < TIMEOUT_MS - 1 ? "answered" : choose(["answered", "sent", "unsent"]);
-  if (fate === "unsent") return { timeout: { sent: false } };
+  const outcome = time.latest - time.earliest < TIMEOUT_MS - 1 ? "answered" : choose(["answered", "sent", "unsent"]);
+  if (outcome === "unsent") return { timeout: { sent: false } };
   const reply = carryOut();
-  return fate === "sent" ? { timeout: { sent: true } } : reply;
+  return outcome === "sent" ? { timeout: { sent: true } } : reply;
 }
 
 export default defineModel({
   name: "engine-cli",
   initial: (): State => ({ engines: [] }),
-  open() {
-    const flags = ["--max-steps", `${MAX_STEPS}`, "--max-line-bytes", `${MAX_LINE_BYTES}`];
-    return new api.CliDriver(process.execPath, [api.ENGINE_CLI, ...flags], {
+  open: () =>
+    new api.CliDriver(process.execPath, [api.ENGINE_CLI, "--max-steps", `${MAX_STEPS}`], {
       timeoutMs: TIMEOUT_MS,
-      graceMs: PATIENCE_MS,
-    });
-  },
+      graceMs: LONG_TIMEOUT_MS,
+    }),
   async close(cli) {
     const { code, signal } = await cli.close();
     if (code !== 0) throw new Error(`the CLI ended with ${signal ?? code}`);
@@ -97,21 +94,6 @@ export default defineModel({
       get_state: onOne("get_state"),
       get_metrics: onOne("get_metrics"),
       destroy_engine: onOne("destroy_engine"),
-      badLine: command({
-        args: { name: fc.constantFrom(...Object.keys(BAD_LINES)) },
-        run: (cli, { name }) => settle(cli.sendLine(BAD_LINES[name]![0]), BAD_LINES[name]![2]),
-        model: (_state, { name }, context) =>
-          orTimeout(context, () => refused(BAD_LINES[name]![1], BAD_LINES[name]![3])),
-      }),
-      // Another process, beside the session's: the driver on an unruly program, or the CLI as a shell runs it.
-      aside: command({
-        args: { name: fc.constantFrom(...Object.keys(EPISODES), ...Object.keys(INVOCATIONS)) },
-        run: (_cli, { name }): Promise<object> => (name in EPISODES ? play(api, name, PATIENCE_MS) : invoke(name)),
-        model(_state, { name }) {
-          const invocation = INVOCATIONS[name];
-          return invocation ? { code: invocation.code, printed: invocation.prints, other: "" } : expectedPlay(name);
-        },
-      }),
     };
   },
   observe: {

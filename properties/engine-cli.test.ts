@@ -1,21 +1,44 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import * as api from "powercut/systems/engine-cli";
 import * as kernel from "powercut/systems/kernel";
-import { EPISODES, expectedPlay, play } from "../models/engine-cli/episodes";
 import { ROOT, fuzz, project } from "./testing/cli";
 import { GROUPS, inSession } from "./testing/engine-cli-groups";
+import { CASES as DRIVER_CASES } from "./testing/engine-cli/driver-cases";
 import { testPlantedBugs } from "./testing/planted";
+import { testInSimulator } from "./testing/simulator";
 
 const read = (file: string) => fs.readFileSync(path.join(ROOT, file), "utf8");
 
 describe("on real children", () => {
   test.each(Object.keys(GROUPS))("%s", (name) => inSession(GROUPS[name]!));
 
-  test.concurrent.each(Object.keys(EPISODES))("the driver: %s", async (name) => {
-    expect(await play(api as any, name, 1000)).toEqual(expectedPlay(name));
+  test.concurrent.each(Object.keys(DRIVER_CASES))("the driver: %s", (name) => DRIVER_CASES[name]!());
+
+  const runCli = (flags: string[], input = "") =>
+    spawnSync(process.execPath, [api.ENGINE_CLI, ...flags], { input, encoding: "utf8" });
+
+  test("the CLI skips blank lines, and needs no last newline", () => {
+    const create = '{"command":"create_engine"}';
+    const { status, stdout, stderr } = runCli([], `\n${create}\r\n \n${create}`);
+    expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+    expect(stdout).toMatch(/^\{.*engine_001.*\}\n\{.*engine_002.*\}\n$/);
+  });
+
+  test("--help gives the default limits", () => {
+    expect(runCli(["--help"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/--max-line-bytes 67108864.*--max-steps 10000000/),
+      stderr: "",
+    });
+  });
+
+  test.each(["--fast", "--max-steps 0", "--max-line-bytes 1e9"])("%s is refused by name, with the usage", (line) => {
+    const flags = line.split(" ");
+    const stderr = expect.stringMatching(new RegExp(`${flags[0]}.*\nUsage`));
+    expect(runCli(flags)).toMatchObject({ status: 2, stdout: "", stderr });
   });
 
   test("the standard workload fits the default limits, and a line over them costs only itself", async () => {
@@ -87,6 +110,8 @@ describe("on simulated children, in a project without powercut installed", () =>
     expect(verdict(`fs.writeFileSync(file, String(total));`)).toBe("fail");
   });
 });
+
+describe("the driver, on simulated children", () => testInSimulator("engine-cli/driver-cases.ts"));
 
 test("the CLI and its driver pass under kills and pauses", () => {
   const { status, stderr, test: result } = fuzz("models/engine-cli.model.ts", ["--runs", "30"]);

@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { type Fault, boot, copyOf, run, step, type Options, type Plain } from "../kernel/interpreter";
 
 export const MAX_STEPS = 30;
-export const MAX_LINE_BYTES = 4000;
 
 export interface State {
   /** An engine's number is its place here, from 1. A destroyed one leaves a gap. */
@@ -54,15 +53,15 @@ export function onEngine(state: State, command: string, number: number, steps?: 
   }
   if (command === "run_mission") {
     if (steps !== undefined && (steps < 0 || steps > MAX_STEPS)) return refused("INVALID_PARAMETER", "bad_option");
-    const trial = copyOf(engine.machine);
+    const copy = copyOf(engine.machine);
     try {
-      if (steps === undefined) run(trial, MAX_STEPS);
-      else step(trial, steps);
+      if (steps === undefined) run(copy, MAX_STEPS);
+      else step(copy, steps);
     } catch (error) {
       return refused("INVALID_PARAMETER", (error as Fault).code);
     }
-    Object.assign(engine, { machine: trial, missions: engine.missions + 1 });
-    const { status, pc, cycles } = describe(trial);
+    Object.assign(engine, { machine: copy, missions: engine.missions + 1 });
+    const { status, pc, cycles } = describe(copy);
     return reply({ status, pc, cycles });
   }
   const view = describe(engine.machine);
@@ -71,32 +70,3 @@ export function onEngine(state: State, command: string, number: number, steps?: 
   const sizes = { bundles: engine.machine.program.length, memory_words: mem.length, trace_words: trace.length };
   return reply({ missions: engine.missions, cycles, ...sizes, state_hash });
 }
-
-const request = (command: string, params: unknown): string => JSON.stringify({ command, params });
-const creating = (params: object): string => request("create_engine", params);
-const padded = (bytes: number): string => request("launch", {}).padEnd(bytes);
-
-/** Lines that change nothing, each with its code, words of its message, and the kernel's code if it has one. */
-export const BAD_LINES: Record<string, [line: string, code: string, mentions: string, kind?: string]> = {
-  "cut-off JSON": ['{"command":"get_st', "PARSE_ERROR", "line of JSON"],
-  "one byte too many": [padded(MAX_LINE_BYTES + 1), "PARSE_ERROR", `over ${MAX_LINE_BYTES} bytes`],
-  "the longest line": [padded(MAX_LINE_BYTES), "UNKNOWN_COMMAND", "use create_engine, run_mission"],
-  "a BOM and a CR": [`\ufeff${request("toString", {})}\r`, "UNKNOWN_COMMAND", "'toString'"],
-  null: ["null", "MISSING_COMMAND", '"command"'],
-  "a list": ['["get_state"]', "MISSING_COMMAND", '"command"'],
-  "a command that is a number": ['{"command":1}', "MISSING_COMMAND", '"command"'],
-  "no params": ['{"command":"destroy_engine"}', "MISSING_PARAMETER", "engine_id"],
-  "params that are a list": [request("create_engine", []), "INVALID_PARAMETER", "must be an object"],
-  "params that are a number": [request("create_engine", 1), "INVALID_PARAMETER", "must be an object"],
-  "an id that is a number": [request("get_state", { engine_id: 1 }), "INVALID_PARAMETER", "engine_id"],
-  "an id of the prototype": [request("get_state", { engine_id: "__proto__" }), "ENGINE_NOT_FOUND", "'__proto__'"],
-  "a misspelt name": [request("run_mission", { step: 1 }), "INVALID_PARAMETER", "engine_id, steps, not 'step'"],
-  "a program that is no list": [creating({ program: {} }), "INVALID_PARAMETER", "list of bundles", "bad_program"],
-  "memory that is no list": [creating({ mem: "1" }), "INVALID_PARAMETER", "mem must be", "bad_memory"],
-  "a word of 33 bits": [creating({ mem: [0, 2 ** 32] }), "INVALID_PARAMETER", "mem[1] is 4294967296", "bad_memory"],
-  "a word that is text": [creating({ scratch: ["1"] }), "INVALID_PARAMETER", "scratch[0] is '1'", "bad_memory"],
-  "a pause that is text": [creating({ pause: "no" }), "INVALID_PARAMETER", "pause must be", "bad_option"],
-  "a table that is a list": [creating({ debug: [] }), "INVALID_PARAMETER", "debug must be", "bad_option"],
-  "a table of fractions": [creating({ debug: { a: 0, b: 0.5 } }), "INVALID_PARAMETER", "debug must be", "bad_option"],
-  "half a trace": [creating({ max_trace_words: 0.5 }), "INVALID_PARAMETER", "whole number", "bad_option"],
-};

@@ -26,9 +26,9 @@ const commands = {
     reply("lingering");
   },
   /** Dies, and leaves its pipes to a grandchild. */
-  bequeath() {
-    const heir = spawn(process.execPath, ["-e", `setInterval(() => {}, ${FOR_EVER_MS})`], { stdio: "inherit" });
-    process.stderr.write(String(heir.pid), () => process.exit(1));
+  dieWithChild() {
+    const child = spawn(process.execPath, ["-e", `setInterval(() => {}, ${FOR_EVER_MS})`], { stdio: "inherit" });
+    process.stderr.write(String(child.pid), () => process.exit(1));
   },
   /** Starts a stubborn program through the driver in `module`, and never closes it. */
   async forget({ module }) {

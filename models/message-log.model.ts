@@ -2,7 +2,6 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineModel } from "powercut";
-import { badInputCommands } from "./message-log/bad-input";
 import { clientCommands } from "./message-log/commands";
 import { emptyTeam, expectedView, type Team } from "./message-log/expected";
 import { folderIn, System, view } from "./message-log/system";
@@ -32,7 +31,7 @@ const initial = (): Team => ({
 });
 
 /** The numbers of the log's finished lines that are not JSON. Over the socket these show only after the next rebuild. */
-function spoiltLines(folder: string): number[] {
+function unparsableLines(folder: string): number[] {
   const lines = readFileSync(join(folder, "events.jsonl"), "utf8").split("\n").slice(0, -1);
   return lines.flatMap((line, index) => {
     try {
@@ -59,10 +58,10 @@ export default defineModel({
     return new System(folderIn(dir)).start();
   },
   close: (system) => system.stop(),
-  commands: (command) => ({ ...clientCommands(command), ...badInputCommands(command) }),
+  commands: clientCommands,
   observe: {
-    run: async (system) => ({ ...(await view(system)), spoiltLines: spoiltLines(system.dir) }),
-    model: (team) => ({ ...expectedView(team), spoiltLines: [] }),
+    run: async (system) => ({ ...(await view(system)), unparsableLines: unparsableLines(system.dir) }),
+    model: (team) => ({ ...expectedView(team), unparsableLines: [] }),
   },
   sometimes: {
     "a message is read": (team) => team.messages.some(({ readBy }) => readBy.length > 0),

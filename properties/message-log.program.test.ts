@@ -3,7 +3,7 @@ import { execFile, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { Client } from "../src/systems/message-log";
+import { Client, generateFixture } from "../src/systems/message-log";
 import { ROOT, project } from "./testing/cli";
 
 const MAIN = path.join(ROOT, "dist/systems/message-log/main.js");
@@ -74,9 +74,37 @@ test.each([
   [["send", "Hi"], 2, "Give --as"],
   [["inbox", "--as", "new", "--page", "two"], 2, '--page must be a whole number from 1, but got "two"'],
   [["status", "--verbose"], 2, "--verbose"],
+  [[], 2, "Usage: message-log"],
+  [["daemon", "--dir", ""], 2, "MESSAGE_LOG_DIR"],
   [["toString"], 2, 'no command "toString"'],
 ])("%j fails with %i and says why", async (args, status, message) => {
   expect(await run(...args)).toEqual({ status, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test.each([["help"], ["--help"], ["send", "--help"]].map((args) => [args]))("%j lists the commands", async (args) => {
+  const { status, stdout, stderr } = await run(...args);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  expect(stdout.match(/(?<=^ {2})\w+/gm)!.join(" ")).toBe("daemon fixture join send inbox wait team status");
+});
+
+test("the flags of fixture and daemon take effect, and SIGINT stops the daemon", async () => {
+  const other = path.join(project(), "new");
+  const fixture = () => run("fixture", "--dir", other, "--seed", "7", "--messages", "100");
+  expect(await fixture()).toEqual({ status: 0, stdout: expect.stringContaining(other), stderr: "" });
+  expect(await fixture()).toEqual({ status: 1, stdout: "", stderr: expect.stringContaining(`${other}/events.jsonl`) });
+  const log = fs.readFileSync(`${other}/events.jsonl`, "utf8");
+  expect(log).toBe(generateFixture({ seed: 7, messages: 100 }));
+  expect(log.match(/"message\.sent"/g)).toHaveLength(100);
+
+  const child = spawn(process.execPath, [MAIN, "daemon", "--dir", other, "--snapshot-bytes", "1"]);
+  try {
+    await once(child.stdout, "data");
+    expect(await json("status", "--dir", other)).toMatchObject({ snapshot_bytes: Buffer.byteLength(log) });
+  } finally {
+    child.kill("SIGINT");
+  }
+  expect(await once(child, "exit")).toEqual([0, null]);
+  expect(fs.readdirSync(other).sort()).toEqual(["events.jsonl", "snapshot.jsonl"]);
 });
 
 test("after SIGKILL a new daemon replaces the stale sockets, and has everything; SIGTERM leaves none", async () => {

@@ -15,8 +15,6 @@ export interface Team {
   messages: (Sent & { readBy: string[] })[];
   /** Lines of the log that are no event. Each keeps one id of each kind out of use. */
   badLines: number;
-  /** Whether this run has had its topic of directed cases. */
-  casesPlayed?: boolean;
 }
 
 export interface Listing {

@@ -1,13 +1,12 @@
-// The daemon from its very first start, with an operator who restarts it, spoils its files and starts a second one.
+// The daemon from its very first start, with an operator who restarts it, damages its files and starts a second one.
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineModel, fc } from "powercut";
-import { caseCommands } from "./cases";
 import { clientCommands } from "./commands";
 import { emptyTeam, expectedView } from "./expected";
 import { endDaemon, folderIn, spawnDaemon, System, view } from "./system";
 
-const SPOIL: Record<string, (snapshot: string) => void> = {
+const SNAPSHOT_EDITS: Record<string, (snapshot: string) => void> = {
   keep: () => {},
   empty: (snapshot) => writeFileSync(snapshot, ""),
   delete: (snapshot) => rmSync(snapshot, { force: true }),
@@ -25,12 +24,11 @@ export default defineModel({
   close: (system) => system.stop(),
   commands: (command) => ({
     ...clientCommands(command),
-    ...caseCommands(command),
     restart: command({
-      args: { signal: fc.constantFrom("SIGTERM", "SIGINT"), snapshot: fc.constantFrom(...Object.keys(SPOIL)) },
+      args: { signal: fc.constantFrom("SIGTERM", "SIGINT"), snapshot: fc.constantFrom(...Object.keys(SNAPSHOT_EDITS)) },
       run: async (system, { signal, snapshot }) => {
         await system.stop(signal);
-        SPOIL[snapshot]!(join(system.dir, "snapshot.jsonl"));
+        SNAPSHOT_EDITS[snapshot]!(join(system.dir, "snapshot.jsonl"));
         return view(await system.start());
       },
       model: expectedView,

@@ -10,7 +10,7 @@ import type { Team } from "./expected";
 export type Define = Parameters<ModelSpec<Team, System, object>["commands"]>[0];
 export type Commands = ReturnType<ModelSpec<Team, System, object>["commands"]>;
 
-export const MAIN = join(__dirname, "../../src/systems/message-log/main.ts");
+const MAIN = join(__dirname, "../../src/systems/message-log/main.ts");
 /** A snapshot after every few events, so that faults land in them too. */
 const SNAPSHOT_BYTES = 700;
 

@@ -49,3 +49,7 @@ test("it replaces no events, and no running daemon's log", async () => {
   await expect(writeFixture(dir, { messages: 1 })).rejects.toMatchObject({ code: "LOG_EXISTS" });
   expect(fs.readFileSync(logOf(dir), "utf8")).toContain("ann");
 });
+
+test.each(["seed", "messages"])("%s may not be 0", (option) => {
+  expect(() => generateFixture({ [option]: 0 })).toThrow(`${option} must be`);
+});

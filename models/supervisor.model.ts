@@ -3,7 +3,14 @@ import { defineModel } from "powercut";
 import { close, open } from "./supervisor/client";
 import { expectedPorts, portCommands, viewPorts } from "./supervisor/ports";
 import { seededState, setup } from "./supervisor/root";
-import { checkWorkerGone, cure, oneOfEach, serviceCommands, viewWorker, workerMayBe } from "./supervisor/services";
+import {
+  checkWorkerGone,
+  makeWorkerHealthy,
+  oneOfEach,
+  serviceCommands,
+  viewWorker,
+  workerMayBe,
+} from "./supervisor/services";
 import {
   applyQueue,
   expectedExtensions,
@@ -17,7 +24,7 @@ export default defineModel({
   initial: seededState,
   setup,
   open: async ({ dir }) => {
-    cure(dir);
+    makeWorkerHealthy(dir);
     return requireQueueApplied(await open(dir));
   },
   close: async (client) => {

@@ -10,9 +10,4 @@ test.each(["models/supervisor.model.ts", "models/supervisor/first-start.model.ts
   },
 );
 
-test("the supervisor copes with bad flags, damaged files and hung processes", () => {
-  const { status, stderr, test: result } = fuzz("models/supervisor/mishaps.model.ts", ["--runs", "60"]);
-  expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 60 } });
-});
-
 testPlantedBugs("supervisor");

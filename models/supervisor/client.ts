@@ -1,5 +1,5 @@
-// Starts the program and talks to it. A client belongs to one life of the supervisor: the bootstrap replaces a killed one
-// unseen, and the new one applies the queue, so a reply from another life is an error. The engine excuses that error
+// Starts the program and talks to it. A client belongs to one instance of the supervisor: the bootstrap replaces a killed one
+// unseen, and the new one applies the queue, so a reply from another instance is an error. The engine excuses that error
 // only after a fault, and then opens the system again.
 import { fork } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
@@ -7,7 +7,7 @@ import { Agent, request } from "node:http";
 import { join } from "node:path";
 
 export const PORT = 9999;
-export const MAIN = join(__dirname, "../../src/systems/supervisor/main.ts");
+const MAIN = join(__dirname, "../../src/systems/supervisor/main.ts");
 /** Each probe costs a connection, and at the default rate they would be most of a run. */
 const BOOTSTRAP_PROBE_MS = 600_000;
 const EXIT_REFUSED = 78;
@@ -37,7 +37,7 @@ export async function open(root: string): Promise<Client> {
     const bootstrap = fork(MAIN, ["--root", root, "--port", `${PORT}`, "--probe-ms", `${BOOTSTRAP_PROBE_MS}`]);
     const exited = new Promise<number | null>((resolve, reject) => bootstrap.on("exit", resolve).on("error", reject));
     try {
-      return { root, bootstrap, exited, instance: await nextLife({ bootstrap, exited }) };
+      return { root, bootstrap, exited, instance: await nextInstance({ bootstrap, exited }) };
     } catch (error) {
       // The bootstrap of a killed spec may still be stopping, and until it has, another is refused.
       if (bootstrap.exitCode !== EXIT_REFUSED || starts === MAX_STARTS) throw error;
@@ -51,7 +51,7 @@ export function close({ bootstrap, exited }: Client): Promise<number | null> {
   return exited;
 }
 
-export function nextLife({ bootstrap, exited }: Pick<Client, "bootstrap" | "exited">): Promise<string> {
+export function nextInstance({ bootstrap, exited }: Pick<Client, "bootstrap" | "exited">): Promise<string> {
   return new Promise((resolve, reject) => {
     bootstrap.once("message", ({ instance }: { instance: string }) => resolve(instance));
     exited.then((code) => reject(new Error(`the bootstrap ended (${code})`)), reject);
@@ -73,16 +73,10 @@ export function send(port: number, method: string, path: string, body?: string):
   });
 }
 
-/** Gives a reply that says "done" or "refused". Any other is thrown. */
-export async function ask(client: Client, method: string, path: string, body?: string): Promise<Reply> {
-  const reply = await send(PORT, method, path, body);
-  if (reply.instance !== client.instance) throw new Error("another supervisor has taken over");
-  if (reply.status >= 500 || reply.status === 408) throw new Error(`${reply.status} ${reply.text}`);
-  return reply;
-}
-
+/** The body of a successful reply. Any other is thrown. */
 export async function call<Body = unknown>(client: Client, method: string, path: string, body?: object): Promise<Body> {
-  const { status, text } = await ask(client, method, path, body && JSON.stringify(body));
+  const { status, instance, text } = await send(PORT, method, path, body && JSON.stringify(body));
+  if (instance !== client.instance) throw new Error("another supervisor has taken over");
   if (status !== 200) throw new Error(`${status} ${text}`);
   return JSON.parse(text) as Body;
 }

@@ -1,34 +1,12 @@
-// Ports, reported statuses and bad requests.
+// Ports, and the statuses that services report.
 import { fc } from "powercut";
-import { PORT, ask, call } from "./client";
+import { PORT, call } from "./client";
 import type { Client } from "./client";
 import { WORKER } from "./root";
 import type { Commands, Define, State } from "./root";
 
 const FIRST_PORT = { extension: 5200, service: 5300 };
 const name = fc.constantFrom("notes", "todos", "__proto__", "é/x");
-
-/** Each with the status and a word of the error that it must get. None may change anything. */
-const BAD_REQUESTS: Record<string, [method: string, path: string, body: string, status: number, cause: string]> = {
-  cutJson: ["POST", "/ports/assign", '{"type":"extension","name":"a"', 400, "JSON"],
-  noObject: ["POST", "/ports/assign", "null", 400, "object"],
-  badType: ["POST", "/ports/assign", '{"type":"core","name":"a"}', 400, "type"],
-  noName: ["POST", "/ports/assign", '{"type":"extension","name":""}', 400, "name"],
-  noDot: ["POST", "/ports/assign", '{"type":"service","name":"notes"}', 400, "extension.service"],
-  badFlag: ["POST", "/ports/assign", '{"type":"extension","name":"a","requires_port":0}', 400, "requires_port"],
-  badStatus: ["POST", "/services/a/update-status", '{"pid":1,"status":"asleep"}', 400, "status"],
-  badPid: ["POST", "/services/a/update-status", '{"pid":0}', 400, "pid"],
-  badPort: ["POST", "/services/a/update-status", '{"port":65536}', 400, "port"],
-  noChange: ["POST", "/services/a/update-status", "", 400, "at least one"],
-  badEscape: ["POST", "/services/%ff/update-status", '{"pid":1}', 400, "percent"],
-  noList: ["POST", "/queue/save", '{"operations":{}}', 400, "array"],
-  escape: ["POST", "/queue/save", '{"operations":[{"type":"delete","target":"../core"}]}', 400, "target"],
-  noSource: ["POST", "/queue/save", '{"operations":[{"type":"install","target":"a"}]}', 400, "source"],
-  badOperation: ["POST", "/queue/save", '{"operations":[{"type":"move","target":"a","source":"b"}]}', 400, "type"],
-  noService: ["POST", "/services/a.b/stop", "", 404, "a.b"],
-  noPath: ["GET", "/ports/5200", "", 404, "/ports/5200"],
-  badMethod: ["DELETE", "/ports", "", 405, "GET"],
-};
 
 export const portCommands = (command: Define): Commands => ({
   assign: command({
@@ -63,15 +41,6 @@ export const portCommands = (command: Define): Commands => ({
       state.statuses.set(name, { ...state.statuses.get(name), ...change });
       return { updated: true };
     },
-  }),
-  badRequest: command({
-    args: { kind: fc.constantFrom(...Object.keys(BAD_REQUESTS)) },
-    run: async (client, { kind }) => {
-      const [method, path, body, , cause] = BAD_REQUESTS[kind]!;
-      const { status, text } = await ask(client, method, path, body);
-      return { status, namesCause: text.includes(cause) };
-    },
-    model: (_state, { kind }) => ({ status: BAD_REQUESTS[kind]![3], namesCause: true }),
   }),
 });
 

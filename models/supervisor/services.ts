@@ -1,4 +1,4 @@
-// The life of one service, and the rule that holds for the process table at every instant.
+// Starting, stopping and crashing one service, and the rule that holds for the process table at every instant.
 import { rmSync, writeFileSync } from "node:fs";
 import { call, send, sleep } from "./client";
 import type { Client } from "./client";
@@ -9,7 +9,7 @@ const MAX_LOOKS = 8;
 const FIRST_LOOK_MS = 1500;
 
 /** Probes come every 30 s. After the second there are 5 s of grace, then 1 s until the restart. */
-const COURSE_OF_ILLNESS = [
+const STATUS_AFTER_MS = [
   [29_500, "running"],
   [30_500, "unhealthy"],
   [65_500, "unhealthy"],
@@ -19,8 +19,9 @@ const COURSE_OF_ILLNESS = [
   [197_500, "failed"],
 ] as const;
 
-const illness = (root: string): string => `${root}/extensions/mail/ill`;
-export const cure = (root: string): void => rmSync(illness(root), { force: true });
+/** While this file exists, the worker fails its probes. */
+const illFile = (root: string): string => `${root}/extensions/mail/ill`;
+export const makeWorkerHealthy = (root: string): void => rmSync(illFile(root), { force: true });
 
 export const serviceCommands = (command: Define): Commands => ({
   startWorker: command({
@@ -43,19 +44,19 @@ export const serviceCommands = (command: Define): Commands => ({
     model: () => undefined,
   }),
   lookAtWorker: command({ run: viewWorker, model: (state, _args, { choose }) => choose(workerMayBe(state)) }),
-  // A fault can rightly change the course, and the engine excuses a throw only then. So a difference is thrown.
+  // A fault can rightly change the timing, and the engine excuses a throw only then. So a difference is thrown.
   sickenWorker: command({
     when: (state) => state.worker === "stopped",
     run: async (client) => {
-      writeFileSync(illness(client.root), "");
+      writeFileSync(illFile(client.root), "");
       await call(client, "POST", `/services/${WORKER}/restart`);
       const began = performance.now();
-      for (const [ms, expected] of COURSE_OF_ILLNESS) {
+      for (const [ms, expected] of STATUS_AFTER_MS) {
         await sleep(began + ms - performance.now());
         const { status } = await stateOfWorker(client);
         if (status !== expected) throw new Error(`after ${ms} ms the worker is ${status}, not ${expected}`);
       }
-      cure(client.root);
+      makeWorkerHealthy(client.root);
     },
     accept: (state, _args, outcome, { choose }) => {
       state.worker = outcome.status === "unknown" ? choose(["failed", "running"] as const) : "failed";

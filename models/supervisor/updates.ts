@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { fc } from "powercut";
 import type { ModelContext, Outcome } from "powercut";
-import { call, nextLife } from "./client";
+import { call, nextInstance } from "./client";
 import type { Client } from "./client";
 import { MASTER_SEARCH_TOOL, release } from "./root";
 import type { Commands, Define, Operation, State } from "./root";
@@ -33,7 +33,7 @@ export const updateCommands = (command: Define): Commands => ({
   restart: command({
     when: (state) => state.queue.length > 0,
     run: async (client) => {
-      [client.instance] = await Promise.all([nextLife(client), call(client, "POST", "/restart")]);
+      [client.instance] = await Promise.all([nextInstance(client), call(client, "POST", "/restart")]);
       await requireQueueApplied(client);
     },
     model: (state) => applyQueue(state),

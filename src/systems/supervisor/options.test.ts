@@ -28,7 +28,13 @@ test.each([
   ["--root a --prot 1", "--prot is not an option"],
   ["--root a --port 65536", "from 0 to 65535"],
   ["--root a --port 1e3", 'not "1e3"'],
+  ["--root a --port a--b=c", '"a--b=c"'],
   ["--root a --probe-ms 0", "--probe-ms must be a whole number from 1"],
 ])("%s is refused", (line, message) => {
   expect(() => parseOptions(line.split(" "))).toThrow(message);
+});
+
+test("the highest port, and the shortest and longest interval, are accepted, and the last of two values counts", () => {
+  const line = "--root a --port 0 --port=65535 --grace-ms 1 --probe-ms 86400000";
+  expect(parseOptions(line.split(" "))).toMatchObject({ port: 65_535, graceMs: 1, probeMs: 86_400_000 });
 });

@@ -1,25 +1,24 @@
-// A service that plays a given part, and prints what is done to it. It takes its name from its folder and its script.
+// A service that behaves as it is told, and prints what is done to it. It takes its name from its folder and its script.
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename } from "node:path";
 
-export interface Part {
+export interface Behaviour {
   /** To its probes, in order. After those it is healthy. */
   answers?: (number | "silence" | "hang up")[];
-  /** It outlives SIGTERM. */
-  stubborn?: boolean;
+  ignoresSigterm?: boolean;
 }
 
 const LONG_MS = 1e9;
 
-export function play({ answers = [], stubborn = false }: Part): void {
+export function serve({ answers = [], ignoresSigterm = false }: Behaviour): void {
   const name = `${basename(process.cwd())}.${basename(process.argv.slice(1).join(" "), ".js")}`;
-  const { PORT, TRIAL_ROOT } = process.env;
+  const { PORT, TEST_ROOT } = process.env;
   process.on("SIGTERM", () => {
     console.log(`${name} gets SIGTERM`);
-    if (!stubborn) process.exit(0);
+    if (!ignoresSigterm) process.exit(0);
   });
-  writeFileSync(`${TRIAL_ROOT}/${name}.pid`, `${process.pid}`);
+  writeFileSync(`${TEST_ROOT}/${name}.pid`, `${process.pid}`);
   console.log(`${name} starts on ${PORT ?? "no port"}`);
   if (PORT === undefined) return void setInterval(() => undefined, LONG_MS);
   createServer((request, response) => {

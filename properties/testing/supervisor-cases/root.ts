@@ -1,7 +1,7 @@
 // Roots that are laid out by hand, and read back.
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import type { Part } from "./puppet";
+import type { Behaviour } from "./fake-service";
 
 export const MASTER_CONFIG = "core/master_config.json";
 export const QUEUE = "core/update_queue.json";
@@ -54,11 +54,11 @@ export const masterConfig = (changes: object = {}): object => ({
 export const assigning = (extensions: unknown, services: unknown = {}): object =>
   masterConfig({ port_assignments: { extensions, services } });
 
-export const puppet = (part: Part = {}): string =>
-  `require(${JSON.stringify(join(__dirname, "puppet.ts"))}).play(${JSON.stringify(part)});`;
+export const fakeService = (behaviour: Behaviour = {}): string =>
+  `require(${JSON.stringify(join(__dirname, "fake-service.ts"))}).serve(${JSON.stringify(behaviour)});`;
 
 /** The extension `mail`, with the service `mail.worker`. */
-export const withWorker = (part: Part = {}, declared: object = {}): Files => ({
+export const withWorker = (behaviour: Behaviour = {}, declared: object = {}): Files => ({
   "extensions/mail/services.json": { worker: { entry: "worker.js", ...declared } },
-  "extensions/mail/worker.js": puppet(part),
+  "extensions/mail/worker.js": fakeService(behaviour),
 });

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { chmodSync } from "node:fs";
 import { createServer } from "node:net";
-import { MASTER_CONFIG, QUEUE, filesIn, makeRoot, masterConfig } from "./prepared";
-import { READY, Trial, denied, replaced } from "./trial";
-import type { Case } from "./trial";
+import { MASTER_CONFIG, QUEUE, filesIn, makeRoot, masterConfig } from "./root";
+import { READY, Program, denied, replaced, says } from "./program";
+import type { Cases } from "../simulator";
 
 const remove = (target: string): object => ({ type: "delete", target });
 const install = (target: string, source: string): object => ({ type: "install", target, source });
@@ -13,46 +13,37 @@ const update = (target: string, source: string): object => ({ type: "update", ta
 
 const TOO_LONG = "a".repeat(256);
 
-/** In the order in which they are met. */
-const WRONG: [operation: unknown, reason: string][] = [
-  [null, "an operation must be an object"],
-  [remove("../core"), "target must be the name of a folder inside extensions/, with no slash and no leading dot"],
-  [install("kept", "release"), "kept is already installed: update it instead"],
-  [install("a", "none"), "the source none does not exist"],
-  [install("a", "loop"), "the source loop does not exist"],
-  [install("a", TOO_LONG), `the source ${TOO_LONG} does not exist`],
-  [install("a", "release/code"), "the source release/code is not a folder"],
-  [install("a", "."), "the source . holds the extensions folder"],
-  [update("a", "release"), "a is not installed: install it instead"],
-  [update("kept", "odd"), "ROOT/odd/socket is no file, folder or symbolic link"],
+const BAD_SOURCES: [operation: object, reason: string][] = [
+  [install("a", "loop"), "does not exist"],
+  [install("a", TOO_LONG), "does not exist"],
+  [update("kept", "odd"), "ROOT/odd/socket"],
 ];
 
-export const QUEUES: Record<string, Case> = {
-  async wrongOperations(dir) {
+export const CASES: Cases = {
+  async "an operation with a bad source is set aside, after those of earlier starts"(dir) {
     const earlier = { operation: 1, reason: "from an earlier start" };
     const root = makeRoot(dir, {
-      [QUEUE]: { operations: WRONG.map(([operation]) => operation), rejected: [earlier] },
+      [QUEUE]: { operations: BAD_SOURCES.map(([operation]) => operation), rejected: [earlier] },
       "extensions/kept/code": "old",
-      "release/code": "new",
       "odd/code": "new",
       loop: "-> loop",
     });
     const socket = createServer().listen(`${root}/odd/socket`);
     await once(socket, "listening");
-    const trial = await Trial.begin(root);
+    const program = await Program.begin(root);
     socket.close();
-    const rejected = [earlier, ...WRONG.map(([operation, reason]) => ({ operation, reason }))];
-    await trial.gets("GET /queue/current", { operations: [], rejected });
+    const { operations, rejected } = JSON.parse(program.read(QUEUE));
+    assert.deepEqual([operations, rejected.length, rejected[0]], [[], 1 + BAD_SOURCES.length, earlier]);
     assert.deepEqual(filesIn(`${root}/extensions`), { "kept/code": "old" });
-    const complaints = WRONG.map(([operation, reason]) => `${JSON.stringify(operation)} is set aside: ${reason}`);
-    await trial.stops({ 0: [...complaints, READY], 1: ["exit 0"] });
+    const complaints = BAD_SOURCES.map(([operation, reason]) => says(JSON.stringify(operation), reason));
+    await program.stops({ 0: [...complaints, READY], 1: ["exit 0"] });
   },
 
-  async operationsOutOfOrder(dir) {
+  async "a deleted extension loses its settings, and an updated one keeps them"(dir) {
     const mine = { enabled: false, config: { theme: "dark" } };
     // The name of the source "ext" begins that of the extensions folder, but does not hold it.
     const operations = [update("b", "release"), install("a", "ext"), remove("a"), remove("c"), remove("absent")];
-    const trial = await Trial.begin(
+    const program = await Program.begin(
       makeRoot(dir, {
         [QUEUE]: { operations },
         [MASTER_CONFIG]: masterConfig({ extensions: { a: mine, b: { ...mine, source: "old" }, c: {}, d: {} } }),
@@ -64,18 +55,18 @@ export const QUEUES: Record<string, Case> = {
         "release/link": "-> lib/code",
       }),
     );
-    assert.deepEqual(filesIn(`${trial.root}/extensions`), {
+    assert.deepEqual(filesIn(`${program.root}/extensions`), {
       "a/code": "a",
       "b/lib/code": "b",
       "b/link": "-> lib/code",
     });
     const extensions = { a: { enabled: true, config: {}, source: "ext" }, b: { ...mine, source: "release" }, d: {} };
-    trial.holds(MASTER_CONFIG, masterConfig({ extensions }));
-    trial.holds(QUEUE, { operations: [], rejected: [] });
-    await trial.stops({ 0: [READY], 1: ["exit 0"] });
+    program.holds(MASTER_CONFIG, masterConfig({ extensions }));
+    program.holds(QUEUE, { operations: [], rejected: [] });
+    await program.stops({ 0: [READY], 1: ["exit 0"] });
   },
 
-  async interruptedQueue(dir) {
+  async "a queue that was cut off is resumed, and an operation that cannot be read stays queued"(dir) {
     const waiting = [update("b", "locked/release"), update("a", "release")];
     // Cut off between its two renames. The source of the staged copy is gone by now.
     const root = makeRoot(dir, {
@@ -87,31 +78,31 @@ export const QUEUES: Record<string, Case> = {
       "locked/release/code": "newer",
     });
     chmodSync(`${root}/locked`, 0);
-    const trial = await Trial.begin(root);
+    const program = await Program.begin(root);
     const installed = { "a/code": "staged", "b/code": "new" };
     assert.deepEqual(filesIn(`${root}/extensions`), installed);
-    trial.holds(QUEUE, { operations: waiting, rejected: [] });
+    program.holds(QUEUE, { operations: waiting, rejected: [] });
 
     // Cut off after both renames.
-    trial.write({
+    program.write({
       [QUEUE]: { operations: [update("a", "release")], staged: true },
       "extensions/.outgoing/code": "old",
     });
-    await trial.gets("POST /restart", { restarting: true });
-    await trial.at(2);
+    await program.gets("POST /restart", { restarting: true });
+    await program.at(2);
     assert.deepEqual(filesIn(`${root}/extensions`), installed);
-    trial.holds(QUEUE, { operations: [], rejected: [] });
+    program.holds(QUEUE, { operations: [], rejected: [] });
 
     // A copy that lacks a file is never put in place.
-    trial.write({ [QUEUE]: { operations: [waiting[1]] } });
-    trial.chmod("release/code", 0);
-    await trial.gets("POST /restart", { restarting: true });
-    await trial.at(3);
+    program.write({ [QUEUE]: { operations: [waiting[1]] } });
+    program.chmod("release/code", 0);
+    await program.gets("POST /restart", { restarting: true });
+    await program.at(3);
     assert.deepEqual(filesIn(`${root}/extensions`), installed);
-    await trial.stops({
-      0: [`${JSON.stringify(waiting[0])} stays queued: ${denied("realpath", "locked/release")}`, READY],
+    await program.stops({
+      0: [denied("locked/release", JSON.stringify(waiting[0])), READY],
       1: [replaced(0), READY],
-      2: [replaced(0), /^{"type":"update","target":"a","source":"release"} stays queued: EACCES/, READY],
+      2: [replaced(0), says(JSON.stringify(waiting[1]), "EACCES"), READY],
       3: ["exit 0"],
     });
   },

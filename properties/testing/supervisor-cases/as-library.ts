@@ -1,9 +1,9 @@
 // A program that uses the supervisor as a library. It never calls `exit`, so whatever is left running keeps it alive.
 import { getEventListeners } from "node:events";
 import { readdirSync } from "node:fs";
-import { runBootstrap } from "../../src/systems/supervisor";
+import { runBootstrap } from "../../../src/systems/supervisor";
 
-const root = process.env.TRIAL_ROOT!;
+const root = process.env.TEST_ROOT!;
 const stopping = new AbortController();
 const { signal } = stopping;
 process.once("SIGTERM", () => stopping.abort());

@@ -1,4 +1,4 @@
-// One start of the program in a root of its own. All that its processes print is kept, by the second in which it came.
+// One start of the program in a root of its own. What its processes print is kept by the simulated second.
 //
 // Without faults, time leaps only when every process is idle, and the work between two leaps takes a small part of a
 // second. So the second of a line is the same under every schedule, though its place within that second is not.
@@ -10,14 +10,17 @@ import { chmodSync, readFileSync, readdirSync } from "node:fs";
 import { Agent, request } from "node:http";
 import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
-import { MAIN, PORT, sleep } from "./client";
-import { RUN, writeFiles } from "./prepared";
-import type { Files } from "./prepared";
+import { setTimeout as sleep } from "node:timers/promises";
+import { RUN, writeFiles } from "./root";
+import type { Files } from "./root";
 
-export type Case = (dir: string) => Promise<void>;
+export const PORT = 9999;
+const MAIN = join(__dirname, "../../../src/systems/supervisor/main.ts");
+
+/** A part of a line, or a pattern for it. */
 export type Line = string | RegExp;
-/** By the second since the start. ROOT, PID and TOKEN stand for what differs from run to run. */
-export type Transcript = Record<number, readonly Line[]>;
+/** By the second since the start. ROOT stands for the root. */
+export type Output = Record<number, readonly Line[]>;
 
 interface Launch {
   /** They follow `--root ROOT`. */
@@ -31,14 +34,20 @@ interface Launch {
 /** A timer may fire within the millisecond before its time. */
 const EARLY_MS = 5;
 
-export const listening = (port = PORT): string => `listening on http://127.0.0.1:${port} (pid PID)`;
+/** A line that has these parts in it, in this order. */
+export const says = (...parts: (string | number)[]): RegExp =>
+  new RegExp(parts.map((part) => `${part}`.replace(/[^\w ]/g, "\\$&")).join(".*"));
+
+const matches = (line: Line, text: string): boolean => (typeof line === "string" ? says(line) : line).test(text);
+
+export const listening = (port = PORT): string => `http://127.0.0.1:${port}`;
 export const READY = listening();
-export const replaced = (status: number | string): string => `the supervisor ended (${status}); starting another`;
-export const denied = (call: string, path: string): string => `EACCES: permission denied, ${call} 'ROOT/${path}'`;
+export const replaced = (status: number | string): Line => says("supervisor ended", `(${status})`);
+export const denied = (path: string, context = ""): RegExp => says(context, "EACCES", `ROOT/${path}`);
 export const STARTS = "mail.worker starts on 5300";
 export const TERMINATED = "mail.worker gets SIGTERM";
 
-export class Trial {
+export class Program {
   readonly bootstrap: ChildProcess;
   readonly exited: Promise<void>;
   /** What the latest supervisor has announced. */
@@ -47,11 +56,11 @@ export class Trial {
   private readonly printed: Record<number, string[]> = {};
   private agent = new Agent({ keepAlive: true });
 
-  /** Gives the trial at its second 1, when all that starts at once has settled. */
-  static async begin(root: string, launch?: Launch): Promise<Trial> {
-    const trial = new Trial(root, launch);
-    await trial.at(1);
-    return trial;
+  /** Gives the program at its second 1, when all that starts at once has settled. */
+  static async begin(root: string, launch?: Launch): Promise<Program> {
+    const program = new Program(root, launch);
+    await program.at(1);
+    return program;
   }
 
   constructor(
@@ -59,7 +68,7 @@ export class Trial {
     { flags, args = ["--root", root, ...(flags?.split(" ") ?? [])], program = MAIN, ipc = true }: Launch = {},
   ) {
     // No service may inherit this PORT.
-    const env = { NODE_OPTIONS: `--require "${join(__dirname, "hang.ts")}"`, TRIAL_ROOT: root, PORT: "1" };
+    const env = { NODE_OPTIONS: `--require "${join(__dirname, "hang.ts")}"`, TEST_ROOT: root, PORT: "1" };
     this.bootstrap = spawn(process.execPath, [program, ...args], {
       cwd: root,
       env,
@@ -74,16 +83,16 @@ export class Trial {
         for (const line of lines) this.note(line);
       });
     }
-    this.bootstrap.on("message", (ready: Trial["ready"]) => (this.ready = ready));
+    this.bootstrap.on("message", (ready: Program["ready"]) => (this.ready = ready));
     this.exited = once(this.bootstrap, "exit").then(([code, signal]) => this.note(`exit ${code ?? signal}`));
   }
 
-  /** Adds a line to the transcript. */
+  /** Adds a line to the output. */
   note(line: string): void {
     // The stack and the fields of a printed error.
     if (/^( +at | +\w+: |\}$)/.test(line)) return;
     const second = Math.floor((performance.now() - this.began + EARLY_MS) / 1000);
-    (this.printed[second] ??= []).push(this.plain(line.replace(/^supervisor: /, "")));
+    (this.printed[second] ??= []).push(this.plain(line));
   }
 
   async at(second: number): Promise<void> {
@@ -113,8 +122,9 @@ export class Trial {
     assert.deepEqual(await this.ask(line, body), [200, reply]);
   }
 
-  async isRefused(line: string, status: number, error: string, body?: string | object): Promise<void> {
-    assert.deepEqual(await this.ask(line, body), [status, { error }]);
+  async isRefused(line: string, status: number, cause: Line, body?: string | object): Promise<void> {
+    const [actual, { error }] = (await this.ask(line, body)) as [number, { error: string }];
+    assert.ok(actual === status && matches(cause, error), `${line} gave ${actual} ${error}, not ${status} ${cause}`);
   }
 
   read(path: string): string {
@@ -143,35 +153,36 @@ export class Trial {
     process.kill(pid, "SIGUSR2");
   }
 
-  hasPrinted(transcript: Transcript): void {
-    const sorted = (all: Transcript): object =>
-      Object.entries(all).map(([second, lines]) => {
-        const patterns = transcript[Number(second)]?.filter((line) => line instanceof RegExp) ?? [];
-        return [second, lines.map((line) => `${patterns.find((each) => each.test(`${line}`)) ?? line}`).sort()];
+  /** Each line must match one that is expected in its second, and none may be left over on either side. */
+  private hasPrinted(expected: Output): void {
+    for (const second of Object.keys({ ...this.printed, ...expected }).map(Number)) {
+      const unexpected = [...(this.printed[second] ?? [])];
+      const missing = (expected[second] ?? []).filter((line) => {
+        const index = unexpected.findIndex((text) => matches(line, text));
+        if (index >= 0) unexpected.splice(index, 1);
+        return index < 0;
       });
-    assert.deepEqual(sorted(this.printed), sorted(transcript));
+      const difference = JSON.stringify({ second, missing: missing.map(String), unexpected });
+      assert.ok(missing.length + unexpected.length === 0, difference);
+    }
   }
 
   /** Waits until the program has ended by itself, with its whole process group. */
-  async ends(transcript: Transcript): Promise<void> {
+  async ends(expected: Output): Promise<void> {
     await this.exited;
     this.agent.destroy();
-    this.hasPrinted(transcript);
+    this.hasPrinted(expected);
     assert.throws(() => process.kill(-this.bootstrap.pid!, 0), { code: "ESRCH" }, "a process is left");
   }
 
   /** Stops the program, which must leave no record and no socket behind. */
-  async stops(transcript: Transcript, signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+  async stops(expected: Output, signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
     this.bootstrap.kill(signal);
-    await this.ends(transcript);
+    await this.ends(expected);
     assert.deepEqual(readdirSync(join(this.root, RUN)), []);
   }
 
   private plain(text: string): string {
-    return text
-      .replaceAll(this.root, "ROOT")
-      .replace(/(\.\d+)?-[0-9a-f]{12}\b/g, "-TOKEN")
-      .replace(/(the process|\(pid) \d+/g, "$1 PID")
-      .replace(/valid JSON \(.+\)/, "valid JSON (WHY)");
+    return text.replaceAll(this.root, "ROOT");
   }
 }

@@ -1,9 +1,9 @@
-// Preloaded into every process of a trial. A hung process still takes connections, but runs no handler.
+// Preloaded into every process of the program. A hung process still takes connections, but runs no handler.
 import { existsSync, readFileSync, unlinkSync } from "node:fs";
 
 /** The file in the root says for how many milliseconds, and counts once. */
 function hangIfTold(file: string): void {
-  const path = `${process.env.TRIAL_ROOT}/${file}`;
+  const path = `${process.env.TEST_ROOT}/${file}`;
   if (!existsSync(path)) return;
   const ms = Number(readFileSync(path, "utf8"));
   unlinkSync(path);

@@ -237,6 +237,7 @@ describe("bad input", () => {
 
   test("the program explains its usage, and an error of the system without a stack", async () => {
     expect((await loop(project(), ["plan", "--help"])).stdout).toMatch(/^Usage: tuning-loop/);
+    expect(await start(project(), ["tune"]).done).toMatchObject({ status: 2, stdout: "" });
     const { status, stderr } = await start(project({ experiments: "a file" }), OFFLINE).done;
     expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(/^tuning-loop: ENOTDIR.*\n$/) });
   });

@@ -1,5 +1,7 @@
-import { fuzz } from "./testing/cli";
+import path from "node:path";
+import { ROOT, fuzz } from "./testing/cli";
 import { testPlantedBugs } from "./testing/planted";
+import { testInSimulator } from "./testing/simulator";
 
 test.each([
   ["models/tuning-loop.model.ts", ["--runs", "20"]],
@@ -8,5 +10,8 @@ test.each([
   const { status, stderr, test: result } = fuzz(spec, flags);
   expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass" } });
 });
+
+describe("record", () =>
+  testInSimulator("tuning-loop-cases.ts", { programs: { git: path.join(ROOT, "models/tuning-loop/git.js") } }));
 
 testPlantedBugs("tuning-loop");

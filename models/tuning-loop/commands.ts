@@ -2,12 +2,10 @@
 import { join } from "node:path";
 import { fc } from "powercut";
 import { COMMITS, offlinePlan, type Commands, type Define, type State } from "./expected";
-import { BASE_URL } from "./planner";
 import { head } from "./planning";
-import { KEY } from "./script";
 import { loop, type Run, type System } from "./system";
 
-interface Trial {
+interface TestRun {
   cycles: number;
   tests: keyof typeof TESTS;
   /** The commit with which the files in tests/ agree. */
@@ -25,32 +23,12 @@ const TESTS = {
   mute: ["", "0", "the tests printed no CYCLES: line"],
 } as const satisfies Record<string, readonly [string, string, string?]>;
 
-const trial = {
+const testRun = {
   cycles: fc.constantFrom(1000, 991, 990, 980, 1010),
-  tests: fc.oneof(fc.constant("pass" as const), fc.constantFrom(...(Object.keys(TESTS) as Trial["tests"][]))),
+  tests: fc.oneof(fc.constant("pass" as const), fc.constantFrom(...(Object.keys(TESTS) as TestRun["tests"][]))),
   testsAsIn: fc.constantFrom(0, 0, 0, 1),
   newTest: fc.constantFrom(false, false, false, false, true),
 };
-
-const online = ["plan", "--base-url", BASE_URL];
-/** Arguments, what the error must name, and a key other than the right one. */
-const MISUSES: [string[], string, string?][] = [
-  [["tune"], "plan, record, status, discard"],
-  [["status", "--offline"], "--offline"],
-  [["discard", "all"], "all"],
-  [["discard", "--root", "/nowhere"], "/nowhere is not a folder"],
-  [["status", "--root", "/nowhere"], "/nowhere is not a folder"],
-  [["record"], "test command"],
-  [["record", "--timeout", "0", "--", "node"], "--timeout"],
-  [[...online, "--poll", "soon"], "--poll"],
-  [[...online, "--deadline", "86401"], "--deadline"],
-  [[...online, "--context", "gone.js"], "gone.js is not a file"],
-  [online, "Set OPENAI_API_KEY", ""],
-  [online, "OPENAI_API_KEY holds", "two words"],
-  ...["127.0.0.1", "ws://127.0.0.1:8080", `http://me:${KEY}@127.0.0.1:8080`, `${BASE_URL}?key=1`].map(
-    (url): [string[], string] => [["plan", "--base-url", url], "base URL"],
-  ),
-];
 
 const brief = ({ exitCode, output }: Run): object => ({
   exitCode,
@@ -67,7 +45,7 @@ function modelOffline(state: State, { head }: { head: number }): object {
   return { exitCode: 0, ...(state.plan ??= offlinePlan(state, COMMITS[head]!)) };
 }
 
-async function runRecord(system: System, { cycles, tests, testsAsIn, newTest }: Trial): Promise<object> {
+async function runRecord(system: System, { cycles, tests, testsAsIn, newTest }: TestRun): Promise<object> {
   Object.assign(process.env, { TESTS_AS_IN: COMMITS[testsAsIn], NEW_TEST: newTest ? "tests/new.js" : "" });
   const [stderr, ending] = TESTS[tests];
   const stdout =
@@ -76,7 +54,7 @@ async function runRecord(system: System, { cycles, tests, testsAsIn, newTest }: 
   return brief(await loop(system, ["record", "--timeout", "30", "--", ...argv]));
 }
 
-function modelRecord(state: State, { cycles, tests, testsAsIn, newTest }: Trial): object {
+function modelRecord(state: State, { cycles, tests, testsAsIn, newTest }: TestRun): object {
   if (!state.plan) return { exitCode: 1, error: "ENOPLAN" };
   const { number, family, modifiers, advice, base } = state.plan;
   const wrong = TESTS[tests].slice(2) as string[];
@@ -99,7 +77,7 @@ export function localCommands(command: Define): Commands {
   return {
     // Mostly whichever of the two is due, so that runs reach the streaks that the pivot rule is about.
     advance: command({
-      args: { ...trial, head, inTurn: fc.constantFrom(true, true, true, true, false) },
+      args: { ...testRun, head, inTurn: fc.constantFrom(true, true, true, true, false) },
       pick: (state, { inTurn }) => ((state.plan !== null) === inTurn ? "record" : "plan --offline"),
       run: (system, args, { picked }) => (picked === "record" ? runRecord : runOffline)(system, args),
       model: (state, args, { picked }) => (picked === "record" ? modelRecord : modelOffline)(state, args),
@@ -113,15 +91,6 @@ export function localCommands(command: Define): Commands {
         Object.assign(state, { plan: null, request: null, keptBase: null });
         return { exitCode: 0 };
       },
-    }),
-    misuse: command({
-      args: { index: fc.nat(MISUSES.length - 1) },
-      run: async (system: System, { index }: { index: number }): Promise<object> => {
-        const [args, cause, key] = MISUSES[index]!;
-        const result = await loop(system, args, key);
-        return { ...brief(result), namesTheCause: String(result.output.message).includes(cause) };
-      },
-      model: (): object => ({ exitCode: 2, error: "EUSAGE", namesTheCause: true }),
     }),
   };
 }

@@ -25,8 +25,7 @@ export interface Attempt {
 
 export interface State {
   plan: Plan | null;
-  /** `blamed`: it has left an artifact. */
-  request: { base: string; job: "THE_JOB" | null; blamed: boolean } | null;
+  request: { base: string; job: "THE_JOB" | null; hasArtifact: boolean } | null;
   attempts: Attempt[];
   /** The base of an invalid attempt, which the next plan keeps. */
   keptBase: string | null;
@@ -38,7 +37,7 @@ export type Commands = ReturnType<ModelSpec<State, System, unknown>["commands"]>
 
 export const COMMITS = ["a".repeat(40), "b".repeat(40)] as const;
 
-export const OFFLINE_ADVICE: Record<Family, string> = {
+const OFFLINE_ADVICE: Record<Family, string> = {
   vectorize: "Handle several walkers in each instruction, with the vector engines.",
   schedule: "Fill the empty slots of bundles with independent work.",
   memory: "Keep values in scratch, and drop loads and stores.",
@@ -82,6 +81,6 @@ export function expectedView(state: State): object {
     attempts,
     artifacts,
     leaks: [],
-    breaches: [],
+    violations: [],
   };
 }

@@ -38,23 +38,23 @@ export function latestJob(notes: readonly Note[]): string | undefined {
   return notes.flatMap((note) => (note.kind === "post" && note.job) || []).at(-1);
 }
 
-/** "A job is posted once", held against the request that the loop has saved. No fault excuses a breach. */
-export function breachesIn(notes: readonly Note[], saved?: { idempotencyKey: string; job: string | null }): string[] {
-  const breaches: string[] = [];
+/** "A job is posted once", held against the request that the loop has saved. No fault excuses a violation. */
+export function violationsIn(notes: readonly Note[], saved?: { idempotencyKey: string; job: string | null }): string[] {
+  const violations: string[] = [];
   let request: { key: string; body: string; polled?: string; over?: boolean } | undefined;
   for (const note of notes) {
     if (note.kind === "post" && note.key !== request?.key) {
-      if (request && !request.over) breaches.push("a new request was posted while another had no final answer");
+      if (request && !request.over) violations.push("a new request was posted while another had no final answer");
       request = { key: note.key, body: note.body };
     }
     if (!request) continue;
-    if (note.kind === "post" && request.polled) breaches.push("a job was posted again after it had been polled");
-    if (note.kind === "post" && note.body !== request.body) breaches.push("one key was posted with two bodies");
-    if (note.kind === "poll" && (request.polled ??= note.job) !== note.job) breaches.push("two jobs were polled");
+    if (note.kind === "post" && request.polled) violations.push("a job was posted again after it had been polled");
+    if (note.kind === "post" && note.body !== request.body) violations.push("one key was posted with two bodies");
+    if (note.kind === "poll" && (request.polled ??= note.job) !== note.job) violations.push("two jobs were polled");
     request.over ||= note.kind === "discard" || note.final;
   }
   if (request?.polled && saved?.idempotencyKey === request.key && saved.job !== request.polled) {
-    breaches.push("a job was polled before its id was saved, so a restart will post it again");
+    violations.push("a job was polled before its id was saved, so a restart will post it again");
   }
-  return breaches;
+  return violations;
 }

@@ -1,6 +1,5 @@
 // The same loop where the engine too resets and delays connections, pauses the process and sets the clock.
 import { defineModel } from "powercut";
-import { anyCases } from "./cases";
 import { localCommands } from "./commands";
 import { expectedView, initial } from "./expected";
 import { loosePlan } from "./planning";
@@ -12,11 +11,7 @@ export default defineModel({
   setup,
   open,
   close: ({ planner }) => planner.close(),
-  commands: (command) => ({
-    plan: loosePlan(command),
-    discard: localCommands(command).discard!,
-    elsewhere: anyCases(command),
-  }),
+  commands: (command) => ({ plan: loosePlan(command), discard: localCommands(command).discard! }),
   observe: { run: view, model: expectedView },
   programs: { git: "./git.js" },
   survives: { kill: "durable", powerLoss: "durable", network: true, clock: true },

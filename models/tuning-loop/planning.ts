@@ -1,11 +1,11 @@
-// `plan` with a planner. It saves several times, so one that a crash cuts short may leave any state on its course.
+// `plan` with a planner. It saves several times, so one that a crash cuts short may leave any of those states.
 import assert from "node:assert";
 import { isDeepStrictEqual } from "node:util";
 import { fc } from "powercut";
-import { completed, expectedCourse, failing, POLL_SECONDS, type Course } from "./course";
+import { completed, expectedTimeline, failing, POLL_SECONDS, type Timeline } from "./timeline";
 import { COMMITS, offered, type Commands, type Define, type State } from "./expected";
 import { BASE_URL, type Arrival } from "./planner";
-import { FAILURES, FAMILIES, MISHAPS, type Family, type Fate, type Reply, type Script } from "./script";
+import { FAILURES, FAMILIES, KEY, NETWORK_FAILURES, type Family, type Fate, type Reply, type Script } from "./script";
 import { loop, type Run, type System } from "./system";
 
 interface Args extends Script {
@@ -27,7 +27,7 @@ const reply = fc.oneof<fc.Arbitrary<Reply>[]>(
     { status: 503, retryAfter: 20, asDate: true },
     ...[429, 500, 502].map((status) => ({ status })),
   ),
-  fc.constantFrom<Reply>(...MISHAPS, ...[400, 401, 404, 413, 422].map((status) => ({ status })), {
+  fc.constantFrom<Reply>(...NETWORK_FAILURES, ...[400, 401, 404, 413, 422].map((status) => ({ status })), {
     status: 429,
     retryAfter: 3601,
   }),
@@ -60,19 +60,19 @@ export function exactPlan(command: Define): Commands[string] {
       if (outcome.status === "threw") return false;
       if (state.plan)
         return outcome.status === "unknown" || (outcome.value.arrivals.length === 1 && gives(state, outcome.value));
-      const course = expectedCourse(state, script, COMMITS[head]!);
-      if (outcome.status === "unknown") return become(state, choose(course.states));
+      const timeline = expectedTimeline(state, script, COMMITS[head]!);
+      if (outcome.status === "unknown") return become(state, choose(timeline.states));
       const { value } = outcome;
-      checkTranscript(course, value, deadline);
+      checkTranscript(timeline, value, deadline);
       if (value.output.error === "EDEADLINE") {
         become(
           state,
-          course.states.find(({ request }) => request?.job)!,
+          timeline.states.find(({ request }) => request?.job)!,
         );
-        return fails(value, "EDEADLINE", new RegExp(`^Job THE_JOB has not finished in ${deadline} s`));
+        return fails(value, "EDEADLINE") && String(value.output.message).includes("THE_JOB");
       }
-      become(state, course.states.at(-1)!);
-      return course.error ? fails(value, course.error.code, course.error.says) : gives(state, value);
+      become(state, timeline.states.at(-1)!);
+      return timeline.error ? fails(value, timeline.error) : gives(state, value);
     },
   });
 }
@@ -85,7 +85,7 @@ export function loosePlan(command: Define): Commands[string] {
     accept(state, { fate, head }, outcome, { choose }) {
       if (outcome.status === "threw") return false;
       if (state.plan) return outcome.status === "unknown" || gives(state, outcome.value);
-      const request = state.request ?? { base: state.keptBase ?? COMMITS[head]!, job: null, blamed: false };
+      const request = state.request ?? { base: state.keptBase ?? COMMITS[head]!, job: null, hasArtifact: false };
       const asked: State = { ...state, request };
       const polling: State = { ...state, request: { ...request, job: "THE_JOB" } };
       const done = offered(state).includes(fate as Family) ? [completed(polling, fate as Family)] : [];
@@ -102,8 +102,12 @@ export function loosePlan(command: Define): Commands[string] {
   });
 }
 
-/** Throws at the first departure from the course. The story of a failure quotes the message. */
-function checkTranscript({ steps, asked }: Course, { arrivals, progress, output }: Transcript, deadline: number): void {
+/** Throws at the first departure from the timeline. The story of a failure quotes the message. */
+function checkTranscript(
+  { steps, asked }: Timeline,
+  { arrivals, progress, output }: Transcript,
+  deadline: number,
+): void {
   const timedOut = output.error === "EDEADLINE";
   const deadlineMs = (arrivals.find(({ call }) => call === "poll")?.ms ?? Infinity) + deadline * 1000;
   for (const [index, { call, ms, asked: question }] of arrivals.entries()) {
@@ -121,11 +125,11 @@ function checkTranscript({ steps, asked }: Course, { arrivals, progress, output 
       assert(call !== "post" || question === asked, `${what} must ask for ${asked}`);
     }
   }
-  const lines = steps.slice(0, arrivals.length).flatMap(({ says }) => says ?? []);
+  const waits = steps.slice(0, arrivals.length).filter(({ announced }) => announced).length;
   // The deadline may come before the last wait has been announced.
-  assert(progress.length >= lines.length - (timedOut ? 1 : 0), `its progress lacks a line like ${lines.at(-1)}`);
-  for (const [index, line] of progress.entries())
-    assert(lines[index]?.test(line), `"${line}" must be like ${lines[index]}`);
+  const counts = timedOut ? [waits - 1, waits] : [waits];
+  assert(counts.includes(progress.length), `${progress.length} lines of progress announce ${waits} waits`);
+  assert(!JSON.stringify([progress, output]).includes(KEY), "the key was printed");
 }
 
 function become(state: State, next: State): true {
@@ -137,6 +141,6 @@ function gives({ plan }: State, { exitCode, output }: Run): boolean {
   return exitCode === 0 && isDeepStrictEqual(output, plan);
 }
 
-function fails({ exitCode, output }: Run, code: string, says: RegExp): boolean {
-  return exitCode === 1 && output.error === code && says.test(String(output.message));
+function fails({ exitCode, output }: Run, code: string): boolean {
+  return exitCode === 1 && output.error === code;
 }

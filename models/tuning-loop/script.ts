@@ -12,9 +12,9 @@ export interface HttpError {
 }
 
 /** A post is accepted before the last four: its job starts, and the loop never hears of it. */
-export const MISHAPS = ["dropped early", "dropped late", "cut off", "not JSON", "silence"] as const;
+export const NETWORK_FAILURES = ["dropped early", "dropped late", "cut off", "not JSON", "silence"] as const;
 
-export type Reply = "queued" | "in_progress" | HttpError | (typeof MISHAPS)[number];
+export type Reply = "queued" | "in_progress" | HttpError | (typeof NETWORK_FAILURES)[number];
 
 export const FAILURES = [
   "failed",

@@ -1,7 +1,7 @@
 // Runs the loop by its command line, next to the planner, and reads back all that it has stored.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { runCommandLine } from "../../src/systems/tuning-loop";
-import { breachesIn, Journal, journalPath, latestJob } from "./journal";
+import { violationsIn, Journal, journalPath, latestJob } from "./journal";
 import { BASE_URL, Planner } from "./planner";
 import { KEY } from "./script";
 
@@ -59,7 +59,7 @@ export async function loop(system: System, [command, ...args]: string[], key = `
     system.planner.restartClock();
     return loop(system, [command!, ...args], key);
   }
-  system.mayFindLock &&= command === "status" || output.error === "EUSAGE";
+  system.mayFindLock &&= command === "status";
   if (NEED_A_FAULT.includes(output.error)) throw new Error(output.message);
   return { exitCode, output, progress: progress.map(named) };
 }
@@ -75,6 +75,6 @@ export async function view(system: System): Promise<object> {
     ...output,
     artifacts: files.filter((path) => /failure-[\w-]+\.json$/.test(path)).length,
     leaks: files.filter((path) => readFileSync(path, "utf8").includes(KEY)),
-    breaches: breachesIn(system.journal.read(), saved),
+    violations: violationsIn(system.journal.read(), saved),
   };
 }

@@ -9,7 +9,7 @@ const WORLDLY = "[Date.now(), Math.random(), process.pid, process.env.LANG, new 
 
 const PASSING = {
   "a.model.mjs": model(
-    `${FAULTS}, ${adding(`run: (file) => fs.appendFileSync(file + ".log", ${WORLDLY}), model: () => {}`)}`,
+    `${FAULTS}, ${adding(`run: (file) => (fs.appendFileSync(file + ".log", ${WORLDLY}), add.run(file))`)}`,
   ),
   "b.scenario.mjs": scenario(FAULTS),
 };

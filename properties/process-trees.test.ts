@@ -41,7 +41,7 @@ close: () => (child.kill(), once(child, "exit"))`);
 
 const failing = (file: string, complaint: string) =>
   spec(
-    `survives: {}, ${adding(`run: (count) => {
+    `survives: {}, mayCrash: ["${file}"], ${adding(`run: (count) => {
   const { status, stderr } = spawnSync("node", ["${file}"], { encoding: "utf8" });
   assert.equal(status, 1);
   assert.match(stderr, ${complaint});

@@ -78,6 +78,13 @@ testVerdicts(
         onExit: (state) => Object.keys(state).forEach((key) => delete state[key])`),
       "pass",
     ],
+    "a lock, which keeps no data": [
+      model(`refusals: ["EEXIST"], observe: undefined, commands: (command) => ({ work: command({
+        run: (_, __, { dir }) => (fs.rmSync(dir + "/lock", { force: true }), fs.writeFileSync(dir + "/lock", "", { flag: "wx" }), true),
+        model: () => true,
+      }) })`),
+      "pass",
+    ],
     "a function in a view": [
       scenario(`${ACKING}, recover: ({ dir }) => ({ ...load(dir + "/db", {}), body: () => text(dir + "/body") })`),
       "inconclusive",

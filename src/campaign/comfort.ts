@@ -56,8 +56,9 @@ export function doubtsAbout(facts: SpecFacts, families: readonly Family[], tally
   const { doubt, doubtful, runs } = tally;
   if (doubt) return [{ ...doubt, problem: `in ${doubtful} of ${runs} runs, ${doubt.problem}` }];
   if (runs === 0) return [{ problem: "no run was made", remedy: "Raise --time." }];
+  const unfired = families.flatMap((family) => neverFired(family, tally));
   const doubts = [
-    ...families.flatMap((family) => neverFired(family, tally)),
+    ...unfired,
     ...facts.commands.flatMap((name) => neverCompleted(name, tally)),
     ...neverAcked(facts, families, tally),
   ];
@@ -81,8 +82,10 @@ export function doubtsAbout(facts: SpecFacts, families: readonly Family[], tally
       remedy: "Add observe, or a command that returns what is stored.",
     });
   }
-  // A spec that compares nothing has been told so, and would only be told again that it notices nothing.
-  for (const { families: concerned, ...doubt } of tally.compared > 0 ? tally.unchecked.values() : []) {
+  // A spec that stores or compares nothing has been told so, and would only be told again that it notices nothing.
+  for (const { families: concerned, ...doubt } of tally.compared > 0 && unfired.length === 0
+    ? tally.unchecked.values()
+    : []) {
     if (!concerned || families.some((family) => concerned.includes(family))) doubts.push(doubt);
   }
   return doubts;

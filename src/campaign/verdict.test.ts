@@ -5,7 +5,7 @@ import { concludeSpec } from "./verdict";
 async function isExhaustive(blocks: [number, number][]) {
   const evidence: any = {
     file: "a.scenario.ts",
-    facts: { name: "a", commands: [] },
+    facts: { name: "a", commands: [], durable: [] },
     families: ["kill"],
     replayed: async () => ({ failures: [], doubts: [], notes: [] }),
     blocks: () =>

@@ -52,7 +52,8 @@ function* modelIsBlind(
       everChanged ||= result.changed;
     }
   }
-  return true;
+  // A model with no state that is about refusals or processes, as that of a lock may be, claims no data.
+  return everChanged || (subject.settings.refusals.length === 0 && !definition.invariant);
 }
 
 export function* checkVacuity(subject: Subject, brief: Brief, args: Arguments): Routine<Doubt | undefined> {

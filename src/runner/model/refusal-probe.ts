@@ -27,7 +27,9 @@ function historyOf(records: readonly StepRecord[], done: ReadonlySet<StepRecord>
   return records.flatMap((record): Step[] => {
     const { faults = [], switches, ...step } = record.step;
     const happened = isDoubtful(record) ? done.has(record) : record.status === "returned" || record.status === "threw";
-    const effects: FaultEffect[] = isFaultStep(step) ? [stepKindOf(step).effect] : faults.map((fault) => kindOf(fault).effect);
+    const effects: FaultEffect[] = isFaultStep(step)
+      ? [stepKindOf(step).effect]
+      : faults.map((fault) => kindOf(fault).effect);
     const everyone = effects.includes("damage") || effects.includes("powerLoss");
     const killed = "process" in step && effects.includes("crash") ? [step.process] : [];
     const closed = everyone ? Array.from({ length: processes }, (_, process) => process) : killed;

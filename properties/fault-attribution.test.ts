@@ -85,8 +85,7 @@ const serving = (handle: string, keys = "") =>
     await once(server.listen(3000), "listening");
     const set = async (key, value) => {
       const request = http.request({ port: 3000, method: "PUT", agent: false });
-      request.write(JSON.stringify([key, value]));
-      setImmediate(() => request.end());
+      request.end(JSON.stringify([key, value]));
       (await once(request.on("error", () => {}), "response"))[0].resume();
     };
     return { ...plain(dir), server, set };
@@ -114,6 +113,21 @@ describe("a fault", () => {
         IO_ERRORS,
       ),
       "fail",
+    ],
+    "or given a code and a prefix": [
+      setting(
+        `try { try { ${SET}; } catch { undo(); } } catch (error) { error.code = "ESAVE"; error.message = "save: " + error.message; throw error; }`,
+        IO_ERRORS,
+      ),
+      "fail",
+    ],
+    "or printed before an exit": [
+      setting(
+        `try { try { ${SET}; } catch { undo(); } } catch (error) { console.error("fatal", error); process.exit(1); }`,
+        IO_ERRORS,
+      ),
+      "fail",
+      /undo is not defined/,
     ],
     "or in a scenario": [
       scenario(`${IO_ERRORS}, workload: ({ dir, ack }) => {
@@ -153,6 +167,13 @@ describe("a fault", () => {
     "excuses its client": [serving(`try { ${HANDLE}; } catch { response.destroy(); }`), "pass"],
     "excuses a timeout after a pause": [racing('new Error("timed out")'), "pass"],
     "in any words": [racing('new Error("no luck")'), "pass"],
+    "or after a look at the clock": [
+      setting(
+        `const began = Date.now(); ${SET}; if (Date.now() - began > 1000) throw new Error("no answer")`,
+        "survives: { clock: true }",
+      ),
+      "pass",
+    ],
     "and in a scenario": [
       scenario(`survives: { clock: true }, workload: async ({ dir, ack }) => {
         for (const key of "ab") await fsp.writeFile(dir + "/x", "", { signal: AbortSignal.timeout(500) }), update(dir, key, 1), ack();

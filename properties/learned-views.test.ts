@@ -55,6 +55,25 @@ describe("an ack before the save", () => {
       }`),
       "fail",
     ],
+    "is not hidden by a save at every third change": [
+      scenario(
+        `workload: ({ dir, ack }) => [..."abc"].forEach((key, at) => (at === 2 && save(dir + "/db", { a: 1, b: 1, c: 1 }), ack()))`,
+      ),
+      "inconclusive",
+      EARLY,
+    ],
+    "nor by defaults that open stores": [
+      lazy('open(dir, (data, flush) => ((data.version = 1), flush())).set("a", 1); ack();'),
+      "inconclusive",
+      EARLY,
+    ],
+    "nor by a timer that never fires": [
+      scenario(
+        'workload: ({ dir, ack }) => { update(dir, "a", 1); ack(); setTimeout(update, 50, dir, "b", 1).unref(); ack(); }',
+      ),
+      "inconclusive",
+      EARLY,
+    ],
     "is right under prefix, where the writes may come one by one": [
       scenario(`survives: { kill: "prefix", powerLoss: "prefix" }, workload: ({ dir, ack }) =>
         ["a", "b", "c"].forEach((key, at) => (setTimeout(update, 10 + at, dir, key, 1), ack()))`),
@@ -120,6 +139,22 @@ describe("changes that overlap", () => {
         await Promise.all([..."abc"].map((name) => fetch("http://localhost:3000/" + name).then(ack)));
         server.close();
       }`),
+      "pass",
+    ],
+    "in child processes": [
+      uploads(
+        3,
+        `await once(spawn("node", ["-e", "fs.writeFileSync(process.argv[1] + '.tmp', 'x'); fs.renameSync(process.argv[1] + '.tmp', process.argv[1])", dir + "/f" + n]), "exit").then(([status]) => assert.equal(status, 0))`,
+        "survives: undefined",
+      ),
+      "pass",
+    ],
+    "if one is retried while the others go on": [
+      uploads(
+        3,
+        'for (await sleep(10 * n); ; await sleep(100)) try { update(dir, "k" + n, 1); break; } catch {}',
+        'survives: { kill: "durable", ioError: "durable" }, recover: ({ dir }) => load(dir + "/db", {})',
+      ),
       "pass",
     ],
     "but each must be whole": [

@@ -97,6 +97,13 @@ testVerdicts(
       "inconclusive",
       /holds an instance of Body/,
     ],
+    "a private field behind a getter": [
+      scenario(
+        `${ACKING}, recover: ({ dir }) => new (class Doc { data = load(dir + "/db", {}); #text = ""; get text() { return this.#text; } })()`,
+      ),
+      "inconclusive",
+      /holds an instance of Doc/,
+    ],
     "a function that the code returns by mistake is its bug": [
       model(
         `commands: (command) => ({ set: command(set), get: command({ run: (store) => store.all().toString, model: () => undefined }) })`,

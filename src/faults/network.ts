@@ -11,16 +11,18 @@ import { withFault } from "../types/plan";
 import type { Aim } from "../types/plan";
 import type { Dice } from "../types/random";
 import type { Guarantee, Settings } from "../types/settings";
+import { dataOf } from "../types/syscall";
 import { drawUpTo, shorter } from "./durations";
 import type { FaultFamily, ModelDraft, PendingCall } from "./family";
-import { atCall, flag, guarantee, ms } from "./fields";
+import { atCall, count, flag, guarantee, ms } from "./fields";
 import { aimAt } from "./points";
 
-/** The connection breaks before the bytes have got through, or after. */
+/** The connection breaks before the bytes have got through, or after; or after only the first `bytes` of them. */
 interface Reset {
   kind: "reset";
   at: Aim;
   delivered: boolean;
+  bytes?: number | undefined;
 }
 
 /** The bytes, and all behind them, are late. */
@@ -47,8 +49,6 @@ declare module "../types/plan" {
 const DEFAULT_DELAY_MS = 30_000;
 
 const sendsIn = (calls: readonly CallRecord[]): CallRecord[] => calls.filter((call) => call.socket);
-const atEachSend = <F extends Reset | Delay>(fault: F, calls: readonly CallRecord[]): F[] =>
-  sendsIn(calls).map((call) => ({ ...fault, at: aimAt(call) }));
 
 function socketOf({ process, call }: PendingCall): Endpoint | undefined {
   const endpoint = call.name === "send" ? process.channels.get(call.channel) : undefined;
@@ -58,10 +58,17 @@ function socketOf({ process, call }: PendingCall): Endpoint | undefined {
 function draw(random: Dice, calls: readonly CallRecord[], settings: Settings): Reset | Delay | undefined {
   const sends = sendsIn(calls);
   if (sends.length === 0) return undefined;
-  const at = aimAt(random.pick(sends));
+  const send = random.pick(sends);
+  const at = aimAt(send);
   const { delayMs = DEFAULT_DELAY_MS } = typeof settings.survives.network === "object" ? settings.survives.network : {};
-  if (delayMs === 0 || random.chance(0.6)) return { kind: "reset", at, delivered: random.chance(0.5) };
-  return { kind: "delay", at, ms: drawUpTo(random, settings, delayMs) };
+  if (delayMs > 0 && !random.chance(0.6)) return { kind: "delay", at, ms: drawUpTo(random, settings, delayMs) };
+  if (send.bytes < 2 || random.chance(0.65)) return { kind: "reset", at, delivered: random.chance(0.5) };
+  return {
+    kind: "reset",
+    at,
+    delivered: true,
+    bytes: random.pick([send.bytes - 1, random.between(1, send.bytes - 1)]),
+  };
 }
 
 /** Often only a few steps send anything, and only on some of their paths. */
@@ -85,11 +92,23 @@ export const network: FaultFamily = {
   kinds: {
     reset: {
       effect: "error",
-      fields: { at: atCall, delivered: flag },
-      vary: atEachSend,
-      alter({ delivered }, pending) {
+      fields: { at: atCall, delivered: flag, bytes: optional(count) },
+      simplify: ({ bytes, ...whole }) => (bytes === undefined ? [] : [whole]),
+      vary: (fault, calls) =>
+        sendsIn(calls).map((call) => ({
+          ...fault,
+          at: aimAt(call),
+          ...(fault.bytes !== undefined && { bytes: call.bytes - 1 }),
+        })),
+      alter({ delivered, bytes = Infinity }, pending) {
         const socket = socketOf(pending);
         if (!socket) return undefined;
+        const data = dataOf(pending.call) as Uint8Array;
+        if (delivered && bytes < data.length) {
+          socket.send(data.subarray(0, bytes));
+          socket.reset();
+          return { result: undefined, label: "RESET", detail: `${bytes} of its ${data.length} B get through first` };
+        }
         const result = delivered ? pending.execute() : undefined;
         socket.reset();
         return { result, label: "RESET", detail: delivered ? "the bytes get through first" : "the bytes are lost" };
@@ -99,7 +118,7 @@ export const network: FaultFamily = {
       effect: "error",
       fields: { at: atCall, ms },
       simplify: (fault, scalesMs) => shorter(fault.ms, scalesMs).map((less) => ({ ...fault, ms: less })),
-      vary: atEachSend,
+      vary: (fault, calls) => sendsIn(calls).map((call) => ({ ...fault, at: aimAt(call) })),
       delayMs: (fault) => fault.ms,
       alter(fault, pending) {
         if (!socketOf(pending)) return undefined;
@@ -113,7 +132,13 @@ export const network: FaultFamily = {
   sweep: {
     site: "socket call",
     sampled: "delays",
-    atCall: (call) =>
-      (call.socket ? [true, false] : []).map((delivered) => ({ kind: "reset", at: aimAt(call), delivered })),
+    atCall(call) {
+      const ways = [
+        { delivered: true },
+        { delivered: false },
+        ...(call.bytes > 1 ? [{ delivered: true, bytes: call.bytes - 1 }] : []),
+      ];
+      return call.socket ? ways.map((way) => ({ kind: "reset", at: aimAt(call), ...way })) : [];
+    },
   },
 };

@@ -122,6 +122,13 @@ export class EventQueue {
     return this.turn.length + this.calls.length + this.immediates.length + this.delayed.length > 0;
   }
 
+  /** How many calls, timers and channels it waits for. */
+  get pending(): number {
+    const calls = this.turn.filter(({ kind }) => kind === "call").length + this.calls.length + this.delayed.length;
+    const channels = this.readers.filter((reader) => reader.referenced && reader.active).length;
+    return calls + channels + this.immediates.length + this.referencedTimers.length;
+  }
+
   /** When the next timer is due, or the next late bytes arrive. */
   get nextDueUs(): number {
     return this.readers.reduce((earliest, reader) => Math.min(earliest, reader.dueUs), this.nextTimerUs);

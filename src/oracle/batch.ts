@@ -125,3 +125,11 @@ export function fitsBatch(view: unknown, { before, after, changes, required, inO
   const skips = inOrder && progress.slice(done).includes("done");
   return progress.length > changes || all.includes("other") || skips ? "unclear" : "fits";
 }
+
+/** For each collection or counter in which two views differ, in how many entries they do. */
+export function entriesChanged(before: unknown, after: unknown, changes: number): number[] {
+  const comparison = new Comparison(changes);
+  const own: Progress = [];
+  comparison.visit(before, after, after, own, 0);
+  return [own, ...comparison.parts].map(({ length }) => length).filter((length) => length > 0);
+}

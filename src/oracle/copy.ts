@@ -28,6 +28,12 @@ function copyView(view: ArrayBufferView): unknown {
 const hidesFields = (value: object): boolean =>
   Symbol.toStringTag in value || (typeof value.constructor === "function" && /\.#/.test(String(value.constructor)));
 
+/** A getter of a class with private fields gives data that the copy of its own fields lacks. */
+const showsPrivateFields = (value: object): boolean =>
+  typeof value.constructor === "function" &&
+  /\.#/.test(String(value.constructor)) &&
+  Object.values(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(value))).some(({ get }) => get);
+
 /** What a result holds that shows nothing of its contents. */
 export type Opaque = "a promise" | "a function" | `an instance of ${string}`;
 
@@ -104,6 +110,8 @@ class Copier {
       if (Symbol.iterator in value) return this.copyItems(value as Iterable<unknown>, depth);
       if (hidesFields(value)) return this.opaque(`an instance of ${value.constructor?.name}`, {});
     }
+    if (this.mode === "result" && !(value instanceof Error) && showsPrivateFields(value))
+      this.onOpaque?.(`an instance of ${value.constructor.name}`);
     return this.copyFields(value, value instanceof Error ? { name: value.name, message: value.message } : {}, depth);
   }
 

@@ -50,6 +50,8 @@ test.each([
   "(0, ''.trim)()",
   "class A { #x; static f(o) { return o.#x; } } A.f({})",
   "class A { #m() {} static f(o) { o.#m(); } } A.f({})",
+  "(function again() { again(); })()",
+  "try { missing; } catch (error) { throw new AggregateError([error]); }",
   "fs.closeSync(undefined)",
   "try { missing; } catch (cause) { throw new Error('could not save', { cause }); }",
 ])("%s is a programming error", (code) => {

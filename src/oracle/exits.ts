@@ -1,7 +1,8 @@
 /** Decides whether the way in which a process ended by itself is a bug. */
 import { constants } from "node:os";
+import type { Events } from "../machine/events";
 import type { Ending, Process } from "../machine/process";
-import { isProgrammingError, isSyntaxOrRangeMistake } from "./error-kinds";
+import { isProgrammingError, isSyntaxOrRangeMistake, languageErrorIn } from "./error-kinds";
 import { unhandled } from "./failures";
 import { describeThrown } from "./show";
 import type { Settings } from "../types/settings";
@@ -41,10 +42,15 @@ const diedOf = (thrown: unknown, headline: string, ...notes: string[]): Failure 
 });
 
 export class Exits {
+  private readonly lastPrinted = new WeakMap<Process, string | Uint8Array>();
+
   constructor(
+    events: Events,
     private readonly attribution: FaultAttribution,
     private readonly settings: Settings,
-  ) {}
+  ) {
+    events.listen({ printed: (process, text) => this.lastPrinted.set(process, text) });
+  }
 
   /** For one of the spec's own processes. `during`: an error was injected into a call that it had under way. */
   judge(process: Process, ending: Ending, during = false): Failure | undefined {
@@ -52,15 +58,17 @@ export class Exits {
     const ofReset = this.deathByReset(process, ending);
     if (ofReset) return ofReset;
     if (ending.cause === "crash")
-      return attribution.explain(ending.error, process, during) ? undefined : unhandled(describeThrown(ending.error));
+      return attribution.explain(ending.error, process, { struck: during })
+        ? undefined
+        : unhandled(describeThrown(ending.error));
     const status = failingStatus(process, ending);
     if (status === undefined) return undefined;
-    const { uncaught } = process;
+    const uncaught = this.errorBehindExit(process);
     const explained = uncaught
       ? !isProgrammingError(uncaught.error) && this.faultReached(process)
       : this.faultReached(process);
     if (explained) return undefined;
-    if (uncaught) return diedOf(uncaught.error, `an uncaught error made the process exit with status ${status}`);
+    if (uncaught) return diedOf(uncaught.error, `an error made the process exit with status ${status}`);
     const note = "No fault had reached it. A process that stops on purpose exits with status 0.";
     return exited(`the process exited with status ${status}`, status, ending, note);
   }
@@ -70,7 +78,7 @@ export class Exits {
     if (this.mayCrash(child)) return undefined;
     const ofReset = this.deathByReset(child, ending);
     const failed = failingStatus(child, ending) !== undefined;
-    const fatal = ending.cause === "crash" ? ending : failed ? child.uncaught : undefined;
+    const fatal = ending.cause === "crash" ? ending : failed ? this.errorBehindExit(child) : undefined;
     if (ofReset || !fatal) return ofReset;
     const mistaken =
       isProgrammingError(fatal.error) ||
@@ -85,6 +93,12 @@ export class Exits {
   stoppedOnError(process: Process, ending: Ending): boolean {
     const failed = ending.cause === "crash" || failingStatus(process, ending) !== undefined;
     return failed && this.attribution.isFaulted(process);
+  }
+
+  /** The usual handler at the top of a program prints the error and exits. */
+  private errorBehindExit(process: Process): { error: unknown } | undefined {
+    const error = languageErrorIn(Buffer.from(this.lastPrinted.get(process) ?? "").toString());
+    return process.uncaught ?? (error && { error });
   }
 
   private mayCrash({ argv: [, file = "node"] }: Process): boolean {

@@ -9,7 +9,7 @@ import type { Endpoint } from "../machine/channels/endpoint";
 import { toMicroseconds } from "../machine/clock";
 import type { Ending, Process } from "../machine/process";
 import type { Simulation } from "../machine/simulation";
-import { isBadDataError, isProgrammingError, isTimeout } from "./error-kinds";
+import { isBadDataError, isFileError, isProgrammingError, isTimeout } from "./error-kinds";
 import { describeThrown } from "./show";
 import { Errno } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
@@ -71,17 +71,23 @@ export class FaultAttribution {
   }
 
   /**
-   * An error injected `during` the call explains any throw, and so does a peer's trouble, which can arrive in any form. An
-   * earlier error explains a store that refuses to go on, but not one that cannot read its own data. A pause explains a timeout.
+   * An error that has `struck` the call explains any throw, and so does a peer's trouble, which can arrive in any form. An
+   * earlier error explains a store that refuses to go on, but not one that cannot read its own data. A pause explains a
+   * timeout: any error that the code raises itself in a call that overlapped the pause, or a later one that looks like one.
    */
-  explain(thrown: unknown, process: Process | undefined, during: boolean): Explanation {
+  explain(
+    thrown: unknown,
+    process: Process | undefined,
+    { struck: during = false, beganUs = Infinity } = {},
+  ): Explanation {
     if (!process || isProgrammingError(thrown)) return undefined;
     if (during || this.hasFaultedPeer(process)) return "during";
     const error = describeThrown(thrown);
     if (isBadDataError(error)) return undefined;
     if (this.isFaulted(process)) return "earlier";
     if (!this.isDelayed(process) || error.name === "AssertionError") return undefined;
-    if (!isTimeout(thrown) && process.task !== "timer") return undefined;
+    const waitedOnPause = beganUs < this.pausedUntilUs && !isFileError(error);
+    if (!waitedOnPause && !isTimeout(thrown) && process.task !== "timer") return undefined;
     this.timedOut.add(process);
     return "earlier";
   }

@@ -46,6 +46,13 @@ test("random text keeps its size, and is not zeros", () => {
   expect([C + A + B, C + A, C + A + "\0".repeat(12)].map(pattern)).toEqual(["fits", "differs", "differs"]);
 });
 
+test("a time that has lost its last digits is none", () => {
+  expect([1_767_603_699_000, 1_767_603].map(patternOf([1_767_603_600_000, 1_767_603_601_013]))).toEqual([
+    "fits",
+    "differs",
+  ]);
+});
+
 test("random bytes that agree in one place by chance bind only their length", () => {
   expect([Buffer.of(3, 4), Buffer.of(3)].map(patternOf([Buffer.of(1, 7), Buffer.of(2, 7)]))).toEqual([
     "fits",

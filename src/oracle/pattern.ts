@@ -19,6 +19,10 @@ const MAX_DEPTH_LEVELS = 100;
 /** A varying word that is this long is an id, and no part of a date. */
 const MIN_ID_CHARACTERS = 10;
 
+/** Numbers that are all this large, and close together, are times. One that has lost digits is not. */
+const MIN_TIMESTAMP = 1e9;
+
+const sizeOf = (value: unknown): number => (typeof value === "number" || value instanceof Date ? Number(value) : NaN);
 const when = (holds: boolean): Fit => (holds ? "fits" : "differs");
 const worst = (fits: readonly Fit[]): Fit =>
   fits.includes("differs") ? "differs" : fits.includes("unclear") ? "unclear" : "fits";
@@ -147,6 +151,9 @@ function patternOfType(samples: readonly unknown[], depth: number): Pattern {
   }
   if (isRecord(first)) return recordPattern(samples as object[], depth);
   if (ArrayBuffer.isView(first) || types.isArrayBuffer(first)) return bytesPattern(samples);
+  const [least, most] = [Math.min(...samples.map(sizeOf)), Math.max(...samples.map(sizeOf))];
+  if (least >= MIN_TIMESTAMP && most < 2 * least)
+    return (value) => when(sizeOf(value) > least / 2 && sizeOf(value) < 2 * most);
   return (value) => when(isValid(value) || !samples.every(isValid));
 }
 

@@ -33,7 +33,7 @@ export class Verdict {
     later: (handle: () => void) => void,
   ) {
     this.attribution = new FaultAttribution(sim);
-    this.exits = new Exits(this.attribution, settings);
+    this.exits = new Exits(sim.events, this.attribution, settings);
     sim.events.listen({
       fault: ({ family, effect }) => {
         this.families.add(family);

@@ -31,6 +31,7 @@ export class Activity implements ActivityInfo {
   readonly number: number | undefined;
   readonly record: StepRecord | undefined;
   readonly advancesBefore: number;
+  readonly beganUs: number;
   /** The latest call of each name. There are few names, so a list beats a table. */
   private readonly latest: Aim[] = [];
 
@@ -45,6 +46,7 @@ export class Activity implements ActivityInfo {
       record: this.record,
       advancesBefore: this.advancesBefore,
     } = options);
+    this.beganUs = process?.sim.clock.nowUs ?? 0;
     this.armed = options.planned?.faults ?? NONE;
     this.switches = options.planned?.switches ?? NONE;
   }

@@ -10,31 +10,43 @@ import type { Process } from "../machine/process";
 /** The timers that a process gets at least, in a run and in each repeat of it. */
 export const DRAIN_LEVELS_TIMERS = [0, 2000, 30_000, 400_000] as const;
 
-/** Tasks and system calls, beyond two for each timer. */
-const MAX_EFFORT = 100_000;
+/** Beyond two for each timer. */
+const MAX_TASKS = 100_000;
+const MAX_CALLS = 100_000;
+/** A process that has used up its timers, and has been draining for longer than this, is taken to have a heartbeat. */
+const MAX_PLAUSIBLE_US = 2 * 60 * 60 * 1e6;
 /** A fast poll may fire this often more while the process waits for another timer, such as that of a delayed save. */
 const MAX_EXTRA_TIMERS = 2000;
 
 export class DrainDeadline {
-  private readonly lastEffort: number;
+  private readonly lastTask: number;
+  private readonly lastCall: number;
+  private readonly beganUs: number;
   private readonly lastTimer: number;
   private readonly lastReferencedTimer: number;
   private readonly setBefore: ReadonlySet<Alarm>;
 
-  /** It may fire this many more `timers`. `effort` counts the machine's tasks and system calls. */
+  /** It may fire this many more `timers`. `calls` counts the run's system calls. */
   constructor(
     private readonly process: Process,
     timers: number,
-    private readonly effort: () => number,
+    private readonly calls: () => number,
   ) {
-    this.lastEffort = effort() + MAX_EFFORT + 2 * timers;
+    this.lastTask = process.sim.scheduler.tasksRun + MAX_TASKS + 2 * timers;
+    this.lastCall = calls() + MAX_CALLS;
+    this.beganUs = process.sim.clock.nowUs;
     this.lastTimer = process.timersFired + timers;
     this.lastReferencedTimer = process.referencedTimersFired + timers;
     this.setBefore = new Set(process.events.referencedTimers);
   }
 
   get outOfTasks(): boolean {
-    return this.effort() > this.lastEffort;
+    return this.process.sim.scheduler.tasksRun > this.lastTask || this.calls() > this.lastCall;
+  }
+
+  /** More timers would be of no use to it. */
+  get endless(): boolean {
+    return this.calls() > this.lastCall || this.process.sim.clock.nowUs - this.beganUs > MAX_PLAUSIBLE_US;
   }
 
   get outOfTimers(): boolean {

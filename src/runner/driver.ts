@@ -161,6 +161,7 @@ export class Driver {
     return {
       ...{ failure, doubt, unchecked, fired, faultSites, recoveriesUs, tasks, timers, compared },
       cutShort: this.cutShort,
+      neverDrains: this.loop.neverDrains,
       steps: this.records,
       hash: trace.hash,
       situations: this.situations?.occurred,

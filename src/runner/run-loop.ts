@@ -35,6 +35,8 @@ export class RunLoop {
   advances = 0;
   /** A process was ended while it still had timers to fire. */
   cutShort = false;
+  /** That process had had so long that it would never have ended. */
+  neverDrains = false;
   private readonly inbox: (() => void)[] = [];
   private readonly draining = new Map<Process, DrainDeadline>();
   /** A hang is counted from here: the latest step, or the end of the latest wait. */
@@ -69,8 +71,10 @@ export class RunLoop {
   /** The process ends when its event loop drains, or else once this many more timers have fired. */
   drain(process: Process, timers: number): void {
     process.endWhenDrained();
-    const effort = (): number => this.sim.scheduler.tasksRun + this.injector.calls;
-    this.draining.set(process, new DrainDeadline(process, Math.max(timers, this.options.drainTimers), effort));
+    this.draining.set(
+      process,
+      new DrainDeadline(process, Math.max(timers, this.options.drainTimers), () => this.injector.calls),
+    );
   }
 
   /** Runs until `ready` holds and, unless `eager`, nothing else is left to do at this moment. */
@@ -132,6 +136,7 @@ export class RunLoop {
       if (!process.alive) continue;
       any = true;
       this.cutShort ||= process.runnable || process.wakesAtUs < Infinity;
+      this.neverDrains ||= deadline.endless;
       this.sim.events.emit("remark", process, "it does not end by itself, and is ended");
       process.finish();
     }

@@ -80,11 +80,13 @@ export class Subject {
     for (const drainTimers of DRAIN_LEVELS_TIMERS.slice(1)) {
       const { failure, cutShort } = outcome;
       if (!failure || failure.signature === ENDLESS_WORK || !cutShort || drainTimers > maxDrainTimers) break;
-      const patient = yield* this.runOnce(plan, options, drainTimers);
+      const patient = yield* this.runOnce(plan, { ...options, narrate: false }, drainTimers);
       // A heartbeat that runs into a limit has shown that it never ends.
       if (patient.doubt || patient.failure?.signature === ENDLESS_WORK) break;
+      if (patient.failure && patient.neverDrains) break;
       // One that has still not ended, in a run that still fails, would only make the story longer.
-      if (!patient.failure || !patient.cutShort) outcome = patient;
+      if (patient.failure && patient.cutShort) continue;
+      return options.narrate ? yield* this.runOnce(plan, options, drainTimers) : patient;
     }
     return outcome;
   }

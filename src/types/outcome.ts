@@ -52,6 +52,8 @@ export interface RunOutcome {
   unchecked: readonly Doubt[];
   /** A process was ended while it still had timers to fire. */
   cutShort: boolean;
+  /** It had had so long that it would never have ended. */
+  neverDrains: boolean;
   steps: StepRecord[];
   hash: TraceHash;
   fired: Partial<Record<Family, number>>;

@@ -212,7 +212,7 @@ export class Member {
     }
     const error = driver.screen(settled.thrown);
     const refused = isListed(error, settings.refusals);
-    const fault = driver.verdict.attribution.explain(settled.thrown, this.process, activity.struck);
+    const fault = driver.verdict.attribution.explain(settled.thrown, this.process, activity);
     driver.end(activity, refused ? "refused" : fault ? "failed" : isLanguageError(error) ? "slipped" : "threw", () =>
       refused ? `refused: ${error.code ?? error.name}` : `threw ${showError(error)}`,
     );

@@ -19,6 +19,7 @@ import { Controls } from "./controls";
 import type { Variance } from "./controls";
 import { findEarlyAck } from "./early-acks";
 import type { EarlyAck } from "./early-acks";
+import { fitsIndependentChanges } from "./independent-changes";
 import { ReferenceRun, withoutFaults } from "./reference-run";
 import type { ScenarioRun } from "./run";
 import { SerialSearch } from "./serial-search";
@@ -39,9 +40,12 @@ const UNCLEAR: Doubt = {
 const MAY_BE_RIGHT =
   "If a fault may rightly change this part of the view, as it does a count of attempts, leave it out of the view or add a check.";
 
+const ONE_CHANGE =
+  "All work before one ack() is one change. If calls that overlap are separate changes, acknowledge each.";
+
 const earlyAckDoubt = ({ ack }: EarlyAck): Doubt => ({
-  problem: `ack ${ack} changed nothing that recover sees, and a change reached the disk only later, so the code may acknowledge before it saves`,
-  remedy: 'Make it wait for the save, or promise "prefix". If that ack is for no change, remove it or add a check.',
+  problem: `a change reached the disk only after ack ${ack}, and no later ack accounts for it, so the code may acknowledge before it saves`,
+  remedy: 'Make it wait for the save, or promise "prefix". If that ack is not for this change, add a check.',
 });
 
 function raceDoubt(one: unknown, other: unknown): Doubt {
@@ -136,9 +140,12 @@ export class LearnedViews {
         driver.verdict.unchecked.push(BLURRED);
       return undefined;
     }
+    const { reference } = controls;
+    const independent = fitsIndependentChanges(view, reference, views, aftermath);
+    if (independent === "fits") return undefined;
     if (this.overlapping) fit = best([fit, yield* this.search.find(view, aftermath, inWorkload)]);
     else {
-      const { reference } = controls;
+      fit = best([fit, independent]);
       const joined = (position: number): boolean => reference.overlaps || !reference.wroteBefore(position);
       fit = best([
         fit,
@@ -162,6 +169,7 @@ export class LearnedViews {
     if (lost && this.early?.certain)
       failure.notes.push("The change reaches the disk only after ack() has been called.");
     if (!lost && livedOn && allowed.some((at) => differsInOneValue(views[at], view))) failure.notes.push(MAY_BE_RIGHT);
+    if (!lost && reference.overlaps && !this.overlapping) failure.notes.push(ONE_CHANGE);
     return failure;
   }
 

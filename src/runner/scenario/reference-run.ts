@@ -11,6 +11,7 @@ import { ScenarioRun } from "./run";
 export interface Variation {
   serial?: SerialPlan | undefined;
   stopAtAck?: number | undefined;
+  keepAliveMs?: number | undefined;
 }
 
 /** `drewRandomness` says whether another seed could have given another view. */
@@ -39,6 +40,8 @@ export class ReferenceRun {
   readonly snapshots: Snapshot[];
   /** At each snapshot, how many calls on the thread pool were waiting their turn in a serial order. */
   readonly waiting: number[] = [0];
+  /** At each snapshot, how much was under way: child processes, calls, timers and connections. */
+  readonly pending: number[] = [0];
   choices: readonly ChoicePoint[] = [];
   drewRandomness = false;
   outcome!: RunOutcome;
@@ -112,17 +115,20 @@ export class ReferenceRun {
   }
 
   private *play(): Routine {
-    const { serial, stopAtAck } = this.variation;
+    const { serial, ...rest } = this.variation;
     const order = serial && new SerialOrder(serial);
     const callsMade = (): number => run.driver.records[0]?.calls.length ?? 0;
     const mark = (): void => {
       this.snapshots.push(run.driver.snapshot());
       this.callCounts.push(callsMade());
       this.waiting.push(order?.waiting ?? 0);
+      this.pending.push(
+        run.driver.sim.processes.reduce((sum, { parent, events }) => sum + events.pending + (parent ? 1 : 0), 0),
+      );
       order?.boundary();
     };
     const returned = (): void => void (this.callsAtReturn = callsMade());
-    const run: ScenarioRun = new ScenarioRun(this.plan, this.options, { acked: mark, returned, stopAtAck });
+    const run: ScenarioRun = new ScenarioRun(this.plan, this.options, { acked: mark, returned, ...rest });
     run.driver.sim.scheduler.serial = order;
     yield* run.driver.run(run.work());
     mark();

@@ -16,30 +16,36 @@ import { ScenarioRun } from "./run";
 const PID_SHIFT = 500;
 /** Attempts after the time for recovery has passed. One that fails may clear the way for the next. */
 const LATE_ATTEMPTS = 2;
+const SAVING_CALLS = ["write", "ftruncate", "fsync", "fdatasync", "rename"];
 const NOTE =
   "It does run again on the disk that an undisturbed run leaves. Clear or reuse what an interrupted run left behind.";
 
-/** `acks` is undefined if the workload failed. */
+/** `acks` is undefined if the workload failed. One that never acknowledges has one if it has changed the view. */
 interface Attempt {
   acks: number | undefined;
   after: Snapshot;
 }
 
-function* again(run: ScenarioRun, seed: string): Routine<number> {
+function* again(run: ScenarioRun, seed: string, before: unknown): Routine<number> {
   const acks = yield* run.workAgain(seed);
   yield* run.recover("recover");
-  return acks;
+  return run.takesAck ? acks : Number(!same(before, run.recovered?.view));
 }
 
-/** On a copy of the disk. Nothing, if the engine cannot tell how it goes. */
-function* attempt(plan: Plan, options: RunConfig, number: number, recoverFirst = false): Routine<Attempt | undefined> {
+/** On a copy of the disk, after a `recover` unless its view is `known`. Nothing, if the engine cannot tell how it goes. */
+function* attempt(
+  plan: Plan,
+  options: RunConfig,
+  number: number,
+  known?: { view: unknown },
+): Routine<Attempt | undefined> {
   const firstPid = options.firstPid + PID_SHIFT * (number + 1);
   const run = new ScenarioRun({ ...plan, steps: [] }, { ...options, firstPid, narrate: false });
   let acks: number | undefined;
   function* play(): Routine {
-    if (recoverFirst) yield* run.recover("recover");
+    if (!known) yield* run.recover("recover");
     yield* run.endRecovery();
-    acks = yield* again(run, `${plan.seed}/again/${number}`);
+    acks = yield* again(run, `${plan.seed}/again/${number}`, (known ?? run.recovered)?.view);
   }
   try {
     yield* run.driver.run(play());
@@ -52,10 +58,11 @@ function* attempt(plan: Plan, options: RunConfig, number: number, recoverFirst =
     : { acks: run.driver.verdict.failure ? undefined : acks, after: run.driver.snapshot() };
 }
 
-/** A failed write leaves what a crash would. A failed clean-up is left out, since no code can do anything about it. */
+/** A failed save leaves what a crash would. A failed clean-up is left out, since no code can do anything about it. */
 function wasInterrupted({ driver: { recorder, verdict }, completed }: ScenarioRun): boolean {
   const { effects } = verdict;
-  const failedWrite = !completed && effects.has("error") && recorder.sites.every(({ call }) => call === "write");
+  const failedWrite =
+    !completed && effects.has("error") && recorder.sites.every(({ call }) => SAVING_CALLS.includes(call));
   return !effects.has("damage") && (effects.has("crash") || effects.has("powerLoss") || failedWrite);
 }
 
@@ -76,7 +83,7 @@ export class Reruns {
     const waitMs = driver.loop.recoveryLimitMs + Math.max(0, driver.host.wallMs - driver.sim.clock.trueMs);
     let from = driver.snapshot();
     for (let number = 0; number <= LATE_ATTEMPTS; number++) {
-      const result = yield* attempt(plan, { ...options, from }, number);
+      const result = yield* attempt(plan, { ...options, from }, number, { view });
       if (!result || (result.acks ?? -1) >= due) return;
       from = { ...result.after, nowUs: result.after.nowUs + waitMs * 1000 };
     }
@@ -86,7 +93,7 @@ export class Reruns {
     driver.remark(undefined, `${showDuration(waitMs)} pass`);
     yield* driver.loop.pass(waitMs, true);
     try {
-      if ((yield* again(run, `${plan.seed}/again/0`)) < due) driver.verdict.stop(gaveUp());
+      if ((yield* again(run, `${plan.seed}/again/0`, view)) < due) driver.verdict.stop(gaveUp());
     } finally {
       driver.verdict.failure &&= blocked(driver.verdict.failure);
     }
@@ -112,13 +119,13 @@ export class Reruns {
     const last = Math.min(run.acked + 1, reference.end);
     const around = Array.from({ length: rolledBack ? last + 1 : 2 }, (_, back) => last - back);
     const due = yield* this.fewestAcks(reference, around);
-    if (due === 1) return due;
+    if (due === 1 && reference.end > 1) return due;
     for (const position of [0, reference.end]) {
       const look = yield* reference.look(position);
       if ("view" in look && same(look.view, view))
         return (yield* this.fewestAcks(reference, [0, reference.end])) ?? due;
     }
-    return due;
+    return due && Number(reference.end > 1);
   }
 
   private *fewestAcks(reference: ReferenceRun, positions: readonly number[]): Routine<number | undefined> {
@@ -126,7 +133,7 @@ export class Reruns {
     for (const position of positions) {
       if (!this.undisturbed.has(position)) {
         const options = { ...reference.options, from: reference.snapshots[position] as Snapshot };
-        this.undisturbed.set(position, (yield* attempt(reference.plan, options, 0, true))?.acks);
+        this.undisturbed.set(position, (yield* attempt(reference.plan, options, 0))?.acks);
       }
       const acks = this.undisturbed.get(position);
       if (acks === undefined) return undefined;
@@ -141,7 +148,7 @@ const gaveUp = (): Failure => ({
   signature: "",
   headline: "",
   allowed: [],
-  actual: "it returns without an ack",
+  actual: "it returns without an ack or a change",
   notes: [],
 });
 

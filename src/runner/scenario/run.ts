@@ -28,6 +28,8 @@ export interface Observer {
   returned?(): void;
   /** The workload gets no further than this ack, though what it has started goes on. */
   stopAtAck?: number | undefined;
+  /** Its process is kept alive for this long, so that timers which would not keep it alive fire too. */
+  keepAliveMs?: number | undefined;
 }
 
 export class ScenarioRun implements Client {
@@ -124,7 +126,7 @@ export class ScenarioRun implements Client {
       (settled) => {
         this.conclude(activity, settled);
         if ("value" in settled) returned = { view: settled.value };
-        else if (driver.verdict.attribution.explain(settled.thrown, process, false)) process.end({ cause: "kill" });
+        else if (driver.verdict.attribution.explain(settled.thrown, process)) process.end({ cause: "kill" });
         else driver.verdict.stop(threw("recover", describeThrown(settled.thrown)));
         driver.injector.returned(activity);
       },
@@ -174,6 +176,7 @@ export class ScenarioRun implements Client {
     driver.call(
       activity,
       (guest, report) => {
+        if (observer.keepAliveMs) guest.kernel.setTimer(observer.keepAliveMs, () => undefined);
         let acks = 0;
         const ack = (): void => {
           report(acknowledge);
@@ -194,7 +197,7 @@ export class ScenarioRun implements Client {
         settled = true;
         if ("thrown" in result && result.thrown === STOPPED) result = { value: undefined };
         const error = this.conclude(activity, result);
-        if (error && "thrown" in result && !driver.verdict.attribution.explain(result.thrown, process, activity.struck))
+        if (error && "thrown" in result && !driver.verdict.attribution.explain(result.thrown, process, activity))
           driver.verdict.stop(threw("the workload", error));
         observer.returned?.();
         driver.injector.returned(activity);

@@ -85,6 +85,29 @@ describe("a TypeScript store under a spec that injects only kills", () => {
     expect(report.score_with_equivalent).toBeCloseTo((100 * killed) / report.mutants.length, 1);
   });
 
+  test("message text is scored apart from behaviour, and the two add up to the whole", () => {
+    const { one, report } = first();
+    expect(one('negative" ->').category).toBe("message_text");
+    expect(report.mutants.filter(({ category }: any) => category !== "behaviour")).toHaveLength(1);
+    expect(report.message_text).toMatchObject({ score: 0, counts: { killed: 0, uncovered: 1 } });
+    expect(report.behaviour.counts).toEqual({ ...report.counts, uncovered: report.counts.uncovered - 1 });
+    expect(report.behaviour.score).toBeGreaterThan(report.score);
+    expect(report.files[0]).toMatchObject({ behaviour: report.behaviour, message_text: report.message_text });
+  });
+
+  test("the terminal lists message text last, and gives both scores", () => {
+    const flags = ["--mutate", "the store/store.ts:6", "--reports", project()];
+    const { stdout } = cli(["mutate", ".", "--seed", "1", "--runs", "5", "--workers", "1", ...flags], {
+      cwd: folder(),
+    });
+    const [behaviour, messageText] = stdout.split("These change only the text of a message:");
+    expect(behaviour).toMatch(/SURVIVED .* ConditionalExpression/);
+    expect(behaviour).not.toContain("StringLiteral");
+    expect(messageText).toMatch(/UNCOVERED .* StringLiteral/);
+    expect(messageText).toMatch(/score +behaviour +message text +killed/);
+    expect(messageText).toMatch(/\n {2}behaviour [\d.]+%: .*\n {2}message text 0.0%: 0 of 1 mutant killed/);
+  });
+
   test("a survivor's diff is a patch, and a stronger spec finds its bug", () => {
     const stronger = COUNTER["counter.model.ts"].replace("observe:", 'survives: { powerLoss: "opens" }, observe:');
     const checked = stronger
@@ -219,6 +242,16 @@ describe("the mutants of a file", () => {
     expect(mutants.length).toBeGreaterThan(100);
     expect(mutants.filter((mutant: any) => mutant.switched !== mutant.edited)).toEqual([]);
     expect(mutants.filter((mutant: any) => mutant.edited.includes("SyntaxError"))).toEqual([]);
+  });
+
+  test("a string is message text where the file's comments say, and nowhere else", () => {
+    const source = fs.readFileSync(path.join(ROOT, "properties/fixtures/mutate/messages.js"), "utf8");
+    const expected = source
+      .split("\n")
+      .flatMap((text, index) => Array(Number(/\/\/ text: (\d)/.exec(text)?.[1] ?? 0)).fill(index + 1));
+    const found = listed()["messages.js"].mutants.filter(({ category }: any) => category === "message_text");
+    expect(found.map(({ line }: any) => line)).toEqual(expected);
+    expect(new Set(found.map(({ mutator }: any) => mutator))).toEqual(new Set(["StringLiteral"]));
   });
 
   test("the durability mutants are where the file's comments say, and nowhere else", () => {

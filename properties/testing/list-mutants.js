@@ -8,6 +8,8 @@ const { Stryker } = require("../../dist/mutation/mutants/stryker");
 const { IS_ON, SAME, withSwitches } = require("../../dist/mutation/mutants/switchboard");
 const { edited } = require("../../dist/mutation/result");
 
+const read = (file) => fs.readFileSync(file, "utf8");
+
 function outcomeOf(code, active) {
   try {
     const run = vm.compileFunction(code, [IS_ON, SAME]);
@@ -25,8 +27,8 @@ async function main(folder) {
   const stryker = await Stryker.find()();
   const files = {};
   for (const name of fs.readdirSync(folder)) {
-    const source = fs.readFileSync(path.join(folder, name), "utf8");
-    const { mutants } = await mutantsOf(path.join(folder, name), source, stryker);
+    const source = read(path.join(folder, name));
+    const { mutants } = await mutantsOf(path.join(folder, name), read, stryker);
     const wirings = mutants.map((mutant, number) => ({ ...mutant, number }));
     const switched = withSwitches(source, wirings);
     const both = (edits, number) => ({
@@ -35,8 +37,9 @@ async function main(folder) {
     });
     files[name] = {
       plain: both([], -1),
-      mutants: wirings.map(({ mutator, location, edits, number }) => ({
+      mutants: wirings.map(({ mutator, category, location, edits, number }) => ({
         mutator,
+        category,
         line: location.start.line,
         edits,
         ...both(edits, number),

@@ -37,13 +37,14 @@ type Findings = Pick<MutationResult, "sources" | "mutants" | "notes">;
 const UNTRIED: Verdict = { status: "untried", reachedBy: 0, runs: 0 };
 
 async function listMutants(
-  sources: ReadonlyMap<string, string>,
+  files: Iterable<string>,
+  read: (file: string) => string,
   stryker: Stryker,
   { patterns, shard }: MutateOptions,
 ): Promise<{ mutants: Placed[]; notes: string[] }> {
   const [all, notes]: [Placed[], string[]] = [[], []];
-  for (const [file, source] of sources) {
-    const found = await mutantsOf(file, source, stryker).catch((error: Error) => {
+  for (const file of files) {
+    const found = await mutantsOf(file, read, stryker).catch((error: Error) => {
       throw new UsageError(
         `it cannot be mutated: ${error.message.split("\n")[0]}`,
         "Leave it out, with --mutate '!FILE'.",
@@ -100,7 +101,12 @@ async function findings(
   const read = (file: string): string =>
     withoutBom(patch?.files[file] ?? fs.readFileSync(file, "utf8")).replace(/\r+\n/g, "\n");
   const sources = chooseFiles(plans.files, plans.specs, options.patterns, read);
-  const { mutants, notes } = await listMutants(sources, stryker, options);
+  const { mutants, notes } = await listMutants(
+    sources.keys(),
+    (file) => sources.get(file) ?? read(file),
+    stryker,
+    options,
+  );
   const due = mutants.filter(({ id }) => !earlierKills.has(id));
   options.onMutants?.(due.length, new Set(due.map(({ file }) => file)).size);
   const crew = new Crew(options.workers, { patch: compileIn(due, sources, patch), mutants: due.length }, signal);

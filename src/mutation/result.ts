@@ -11,12 +11,16 @@ export interface Edit extends Span {
   text: string;
 }
 
+/** Whether a mutant changes only the wording of a message, or anything else. */
+export type Category = "behaviour" | "message_text";
+
 /** One small change to one file. */
 export interface Mutant {
   /** Stays the same while other lines of the file are edited. */
   id: string;
   file: string;
   mutator: string;
+  category: Category;
   /** In order, and apart from each other. */
   edits: readonly Edit[];
   /** Lines and columns count from 1. */
@@ -76,6 +80,9 @@ export function scoreOf(mutants: readonly Verdict[]): Score {
   const share = (whole: number): number => (whole === 0 ? 0 : Math.floor((10_000 * counts.killed) / whole) / 100);
   return { counts, score: share(mutants.length - counts.equivalent), scoreOfAll: share(mutants.length) };
 }
+
+export const inCategory = (mutants: readonly Judged[], category: Category): Judged[] =>
+  mutants.filter((mutant) => mutant.category === category);
 
 /** The text of `span`, with those of `edits` that lie inside it. */
 export function edited(source: string, edits: readonly Edit[], span: Span = { start: 0, end: source.length }): string {

@@ -1,5 +1,5 @@
 /** The JSON report of `mutate`: that of the unmutated campaign, with the mutants. No field is ever renamed or removed. */
-import { scoreOf } from "../mutation/result";
+import { inCategory, scoreOf } from "../mutation/result";
 import type { Judged, Kill, MutationResult } from "../mutation/result";
 import { formatJson } from "./json";
 import { changeOf, patchOf } from "./mutation-diff";
@@ -13,12 +13,13 @@ const killToJson = ({ spec, by, kind, message }: Kill): object => ({
 });
 
 function mutantToJson(mutant: Judged, source: string): object {
-  const { id, file, location, mutator, status, kill, reason, reachedBy, runs, carriedOver } = mutant;
+  const { id, file, location, mutator, category, status, kill, reason, reachedBy, runs, carriedOver } = mutant;
   return {
     id,
     file: shortPath(file),
     ...location.start,
     mutator,
+    category,
     change: changeOf(mutant, source),
     status,
     reason,
@@ -33,6 +34,14 @@ function scoreToJson(mutants: readonly Judged[]): object {
   return { score, score_with_equivalent: scoreOfAll, counts };
 }
 
+function scoresToJson(mutants: readonly Judged[]): object {
+  return {
+    ...scoreToJson(mutants),
+    behaviour: scoreToJson(inCategory(mutants, "behaviour")),
+    message_text: scoreToJson(inCategory(mutants, "message_text")),
+  };
+}
+
 export function byFile({ sources, mutants }: MutationResult): [string, Judged[]][] {
   const groups = new Map([...sources.keys()].map((file): [string, Judged[]] => [file, []]));
   for (const mutant of mutants) groups.get(mutant.file)?.push(mutant);
@@ -44,9 +53,9 @@ export function formatMutationJson(result: MutationResult, minScore: number): st
   const report = {
     ...(JSON.parse(formatJson({ ...baseline, completedAt, interrupted })) as object),
     suite: "mutate",
-    ...scoreToJson(mutants),
+    ...scoresToJson(mutants),
     min_score: minScore,
-    files: byFile(result).map(([file, group]) => ({ file: shortPath(file), ...scoreToJson(group) })),
+    files: byFile(result).map(([file, group]) => ({ file: shortPath(file), ...scoresToJson(group) })),
     mutants: mutants.map((mutant) => mutantToJson(mutant, sources.get(mutant.file)!)),
     notes,
   };

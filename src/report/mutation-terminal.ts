@@ -1,6 +1,6 @@
 /** The result of `mutate`, for people: what was not killed, as diffs, and then the scores. */
 import type { Chalk } from "chalk";
-import { STATUSES, scoreOf } from "../mutation/result";
+import { STATUSES, inCategory, scoreOf } from "../mutation/result";
 import type { Judged, MutationResult } from "../mutation/result";
 import type { Progress } from "../mutation/trials";
 import { changedLines } from "./mutation-diff";
@@ -10,8 +10,24 @@ import { counted, fit, printable, shortPath, showNumber } from "./text";
 const MAX_DIFF_LINES = 12;
 const MAX_LINE_CHARACTERS = 200;
 const SHOWN = ["survived", "inconclusive", "uncovered"];
+const CATEGORIES = [
+  ["behaviour", "behaviour"],
+  ["message_text", "message text"],
+] as const;
 
 const percent = (score: number): string => `${(Math.floor(score * 10 + 1e-9) / 10).toFixed(1)}%`;
+
+function percentKilled(mutants: readonly Judged[]): string {
+  const { score, counts } = scoreOf(mutants);
+  return counts.equivalent === mutants.length ? "-" : percent(score);
+}
+
+function killedOf(mutants: readonly Judged[]): string {
+  const { killed, equivalent } = scoreOf(mutants).counts;
+  return `${showNumber(killed)} of ${counted(mutants.length - equivalent, "mutant")} killed`;
+}
+
+const hasMessageText = (mutants: readonly Judged[]): boolean => inCategory(mutants, "message_text").length > 0;
 
 export const tellStart = (mutants: number, files: number): string =>
   `\nTrying ${counted(mutants, "mutant")} of ${counted(files, "file")}`;
@@ -39,12 +55,17 @@ function table(result: MutationResult): string {
   const statuses = STATUSES.filter(
     (status) => counts[status] > 0 || ["killed", "survived", "uncovered"].includes(status),
   );
+  const categories = hasMessageText(result.mutants) ? CATEGORIES : [];
   const rows = byFile(result).map(([file, mutants]) => {
-    const own = scoreOf(mutants);
-    const score = own.counts.equivalent === mutants.length ? "-" : percent(own.score);
-    return [printable(shortPath(file)), score, ...statuses.map((status) => String(own.counts[status]))];
+    const own = scoreOf(mutants).counts;
+    return [
+      printable(shortPath(file)),
+      percentKilled(mutants),
+      ...categories.map(([category]) => percentKilled(inCategory(mutants, category))),
+      ...statuses.map((status) => String(own[status])),
+    ];
   });
-  const all = [["", "score", ...statuses], ...rows];
+  const all = [["", "score", ...categories.map(([, label]) => label), ...statuses], ...rows];
   const widths = all[0]!.map((_, column) => Math.max(...all.map((row) => row[column]!.length)));
   const aligned = (cell: string, column: number): string =>
     column === 0 ? cell.padEnd(widths[0]!) : cell.padStart(widths[column]!);
@@ -54,9 +75,13 @@ function table(result: MutationResult): string {
 function tellScore({ mutants, baseline }: MutationResult, minScore: number, paint: Chalk): string {
   const { score, scoreOfAll, counts } = scoreOf(mutants);
   const carriedOver = mutants.filter((mutant) => mutant.carriedOver).length;
-  const killed = `${showNumber(counts.killed)} of ${counted(mutants.length - counts.equivalent, "mutant")} killed`;
+  const categories = (hasMessageText(mutants) ? CATEGORIES : []).map(([category, label]) => {
+    const own = inCategory(mutants, category);
+    return `  ${label} ${percentKilled(own)}: ${killedOf(own)}`;
+  });
   return [
-    `${paint.bold(`Score ${percent(score)}`)}: ${killed} (seed ${baseline.seed})`,
+    `${paint.bold(`Score ${percent(score)}`)}: ${killedOf(mutants)} (seed ${baseline.seed})`,
+    ...categories,
     counts.equivalent > 0 && `With the ${counts.equivalent} set aside as equivalent, it is ${percent(scoreOfAll)}.`,
     carriedOver > 0 &&
       `${showNumber(carriedOver)} of the kills come from the earlier report, and were not checked again.`,
@@ -72,9 +97,14 @@ export function tellMutation(result: MutationResult, minScore: number, paint: Ch
   if (mutants.length === 0)
     return `\nNo mutant was tried: ${interrupted ? "interrupted" : "the unmutated code must pass first"} (seed ${baseline.seed}).`;
   const alive = SHOWN.flatMap((status) => mutants.filter((mutant) => mutant.status === status));
+  const tell = (mutant: Judged): string => `${tellMutant(mutant, sources.get(mutant.file)!, paint)}\n`;
+  const wording = inCategory(alive, "message_text");
   return [
     "",
-    ...alive.map((mutant) => `${tellMutant(mutant, sources.get(mutant.file)!, paint)}\n`),
+    ...inCategory(alive, "behaviour").map(tell),
+    ...(wording.length > 0
+      ? [`${paint.bold("These change only the text of a message:")}\n`, ...wording.map(tell)]
+      : []),
     `${table(result)}\n`,
     ...notes.map((note) => `note: ${printable(note)}`),
     tellScore(result, minScore, paint),

@@ -7,6 +7,9 @@ import type { Edit, Mutant } from "../result";
 import { spanOf } from "./change";
 import type { Change } from "./change";
 import { directiveFor, directivesIn } from "./excuses";
+import { importsOf } from "./imports";
+import type { Imports } from "./imports";
+import { categoryOf } from "./message-text";
 import { bodyOfCase, siteOf } from "./sites";
 import type { Site } from "./sites";
 import type { Stryker } from "./stryker";
@@ -18,15 +21,18 @@ export interface Placed extends Mutant {
   sites: readonly Site[];
 }
 
-type Draft = Pick<Placed, "mutator" | "edits" | "sites">;
+type Draft = Pick<Placed, "mutator" | "category" | "edits" | "sites">;
 
-function draftOf({ mutator, parts }: Change, source: string): Draft[] {
+function draftOf(change: Change, source: string, imports: Imports): Draft[] {
+  const { mutator, parts } = change;
   const sites = parts.flatMap((part) => siteOf(part.path, source) ?? []);
   const edits = parts.map(({ path: { node }, text }): Edit =>
     node.type === "SwitchCase" ? { ...bodyOfCase(node.consequent), text: "" } : { ...spanOf(node), text },
   );
   const changes = edits.some(({ start, end, text }) => source.slice(start, end) !== text);
-  return changes && sites.length === parts.length ? [{ mutator, edits, sites }] : [];
+  return changes && sites.length === parts.length
+    ? [{ mutator, category: categoryOf(change, imports), edits, sites }]
+    : [];
 }
 
 /** Of two that make the same text, the first. */
@@ -61,11 +67,13 @@ function locator(source: string): (offset: number) => { line: number; column: nu
 
 export async function mutantsOf(
   file: string,
-  source: string,
+  read: (file: string) => string,
   stryker: Stryker,
 ): Promise<{ mutants: Placed[]; notes: string[] }> {
+  const source = read(file);
   const { tree, program, changes } = await stryker.list(file, source);
-  const all = [...durabilityChanges(program, source), ...changes].flatMap((change) => draftOf(change, source));
+  const imports = await importsOf(file, tree.program, async (other) => stryker.programOf(other, read(other)));
+  const all = [...durabilityChanges(program, source), ...changes].flatMap((change) => draftOf(change, source, imports));
   const drafts = wellFormed(distinct(all), file, source, stryker).sort((a, b) => a.edits[0]!.start - b.edits[0]!.start);
   const name = path.relative(process.cwd(), file);
   const lines = source.split("\n");

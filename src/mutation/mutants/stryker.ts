@@ -58,6 +58,8 @@ const keyOf = ({ start, end }: Range | SourceLocation, firstLine: number): strin
   `${start.line - firstLine}:${start.column}-${end.line - firstLine}:${end.column}`;
 
 export class Stryker {
+  private readonly programs = new Map<string, NodePath>();
+
   private constructor(
     private readonly Instrumenter: Instrumenter,
     private readonly parser: Parser,
@@ -79,6 +81,13 @@ export class Stryker {
     } catch {
       return Infinity;
     }
+  }
+
+  /** Each file is parsed for this once, however many others import it. */
+  async programOf(file: string, source: string): Promise<NodePath> {
+    const program = this.programs.get(file) ?? (await this.list(file, source)).program;
+    this.programs.set(file, program);
+    return program;
   }
 
   async list(file: string, source: string): Promise<Listing> {

@@ -77,25 +77,12 @@ export interface Request<Name extends JobName = JobName> {
   generation: number;
 }
 
-/** `patchedFiles` are those of the patch that the spec has loaded so far. */
-export type Reply =
-  | { value: unknown; patchedFiles: string[] }
-  | { usage: { problem: string; remedy: string; place: string | undefined } }
-  | { doubt: Doubt }
-  | { crash: string };
-
-/** A failure is sent as soon as it is seen, since the worker may not live to the end of its block. */
-export type WorkerMessage = Reply | { sighted: Sighting };
+export interface JobResult<Name extends JobName> {
+  value: Jobs[Name][1];
+  /** The files of the patch that the spec has loaded so far. */
+  patchedFiles: string[];
+}
 
 export interface WorkerSetup {
   patch: Patch | undefined;
-  /** Shared memory, indexed by the constants below. */
-  signals: Int32Array;
 }
-
-/** Set once the user has pressed Ctrl-C. */
-export const INTERRUPTED = 0;
-/** Set while the worker's block is no longer needed. */
-export const CANCELLED = 1;
-/** Rises with every run. */
-export const HEARTBEAT = 2;

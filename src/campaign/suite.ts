@@ -38,8 +38,7 @@ export async function runSuite(
 ): Promise<SuiteResult> {
   const startedAt = new Date();
   const pool = new Pool(options.workers, await patchIn(options.patch));
-  if (options.signal?.aborted) pool.interrupt();
-  options.signal?.addEventListener("abort", () => pool.interrupt());
+  pool.interruptOn(options.signal);
   const tests: TestResult[] = [];
   try {
     const { seed, planned } = await work(pool, (test) => {

@@ -7,7 +7,7 @@ import { BLOCK_RUNS } from "../campaign/schedule";
 import { FAMILIES, familiesOf, keepFamilies } from "../types/plan";
 import type { Plan } from "../types/plan";
 import type { TestResult } from "../types/result";
-import type { Crew } from "./crew";
+import type { MutantPool } from "./pool";
 import type { Campaign, Test } from "./queue";
 
 type Drawn = Omit<Test, "mutants" | "share">;
@@ -35,7 +35,7 @@ const isWanted = (plan: Plan, { fs, families }: Pick<FuzzOptions, "fs" | "famili
   (plan.fs === fs || !familiesOf(plan).includes("powerLoss"));
 
 /** Draws again the plans of the campaigns that have passed. That also shows every file that any process loads. */
-export async function drawPlans(crew: Crew, passed: readonly TestResult[], options: FuzzOptions): Promise<Plans> {
+export async function drawPlans(pool: MutantPool, passed: readonly TestResult[], options: FuzzOptions): Promise<Plans> {
   const { seed, fs } = options;
   const campaigns = passed.map(({ name, file, runs, fired }): Campaign => {
     const brief = { seed, fs, families: FAMILIES.filter((family) => family in fired) };
@@ -48,9 +48,9 @@ export async function drawPlans(crew: Crew, passed: readonly TestResult[], optio
       from: block * BLOCK_RUNS,
     })),
   );
-  const drawn = await crew.map(blocks, async ({ campaign, from }) => {
+  const drawn = await pool.map(blocks, async ({ campaign, from }) => {
     const { file, brief, runs } = campaign;
-    const survey = await crew.run("survey", file, { brief, from, to: Math.min(from + BLOCK_RUNS, runs) });
+    const survey = await pool.run("survey", file, { brief, from, to: Math.min(from + BLOCK_RUNS, runs) });
     for (const loaded of survey.files) files.add(loaded);
     for (const standIn of survey.standIns) specs.add(standIn);
     return survey.plans.map((plan, index): Drawn => ({ campaign, by: from + index + 1, plan }));
@@ -60,10 +60,10 @@ export async function drawPlans(crew: Crew, passed: readonly TestResult[], optio
 }
 
 /** Saved counterexamples first, and then the specs' runs in turns. A plan that does not pass is no test. */
-export async function measureReach(crew: Crew, batches: readonly Drawn[][]): Promise<Test[]> {
-  const tests = await crew.map(batches, async (batch) => {
+export async function measureReach(pool: MutantPool, batches: readonly Drawn[][]): Promise<Test[]> {
+  const tests = await pool.map(batches, async (batch) => {
     const { campaign } = batch[0]!;
-    const { reaches, aims } = await crew.run("reach", campaign.file, { plans: batch.map(({ plan }) => plan) });
+    const { reaches, aims } = await pool.run("reach", campaign.file, { plans: batch.map(({ plan }) => plan) });
     for (const aim of aims) campaign.aims.add(aim);
     campaign.share = Math.max(campaign.share, ...reaches.map((reach) => reach?.share ?? 0));
     return batch.flatMap((drawn, index) => (reaches[index] ? [{ ...drawn, ...reaches[index] }] : []));

@@ -65,10 +65,3 @@ export interface MutationRequest {
   spec: string;
   input: unknown;
 }
-
-/** A worker also says "running" now and then, so that one that is stuck can be told from one that is slow. */
-export type MutationReply =
-  | "running"
-  | { value: unknown }
-  | { usage: [problem: string, remedy: string, place: string | undefined] }
-  | { crash: string };

@@ -8,11 +8,12 @@ import { withoutBom } from "../loader/text";
 import { EngineBug, UsageError } from "../types/errors";
 import { drawPlans, measureReach } from "./baseline";
 import type { Plans } from "./baseline";
-import { Crew, withCrew } from "./crew";
 import { mutantsOf } from "./mutants";
 import type { Placed } from "./mutants";
 import { Stryker } from "./mutants/stryker";
 import { withSwitches } from "./mutants/switchboard";
+import { withMutantPool } from "./pool";
+import type { MutantPool } from "./pool";
 import type { Kill, MutationResult, Verdict } from "./result";
 import { chooseFiles, isChosen } from "./selection";
 import type { Pattern } from "./selection";
@@ -75,20 +76,20 @@ function compileIn(mutants: readonly Placed[], sources: ReadonlyMap<string, stri
 }
 
 async function judge(
-  crew: Crew,
+  pool: MutantPool,
   mutants: readonly Placed[],
   { batches }: Plans,
   notes: string[],
   options: MutateOptions & { deadline: number },
 ): Promise<Verdict[]> {
-  const tests = await measureReach(crew, batches);
+  const tests = await measureReach(pool, batches);
   const lost = batches.flat().length - tests.length;
   if (tests.length === 0) throw new EngineBug("no run passes once the mutants are compiled in, though none is on");
   if (lost > 0)
     notes.push(
       `${lost} runs were left out: they do not pass once the mutants are compiled in. Does the code read its own text?`,
     );
-  return tryMutants(mutants, { ...options, crew, tests });
+  return tryMutants(mutants, { ...options, pool, tests });
 }
 
 async function findings(
@@ -97,7 +98,7 @@ async function findings(
   stryker: Stryker,
   options: MutateOptions & { deadline: number },
 ): Promise<Findings> {
-  const { earlierKills, signal } = options;
+  const { earlierKills } = options;
   const read = (file: string): string =>
     withoutBom(patch?.files[file] ?? fs.readFileSync(file, "utf8")).replace(/\r+\n/g, "\n");
   const sources = chooseFiles(plans.files, plans.specs, options.patterns, read);
@@ -109,14 +110,9 @@ async function findings(
   );
   const due = mutants.filter(({ id }) => !earlierKills.has(id));
   options.onMutants?.(due.length, new Set(due.map(({ file }) => file)).size);
-  const crew = new Crew(options.workers, { patch: compileIn(due, sources, patch), mutants: due.length }, signal);
+  const setup = { patch: compileIn(due, sources, patch), mutants: due.length };
   const verdicts =
-    due.length === 0
-      ? []
-      : await orNothing(
-          withCrew(crew, () => judge(crew, due, plans, notes, options)),
-          signal,
-        );
+    due.length === 0 ? [] : await withMutantPool(setup, options, (pool) => judge(pool, due, plans, notes, options));
   const verdictOf = new Map(due.map(({ id }, number) => [id, verdicts?.[number] ?? UNTRIED]));
   const carriedOver = (id: string): Verdict => ({
     ...UNTRIED,
@@ -134,10 +130,6 @@ async function findings(
   };
 }
 
-/** Nothing, if the work was interrupted. */
-const orNothing = <Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result | undefined> =>
-  work.catch((error: unknown) => (signal?.aborted ? undefined : Promise.reject(error)));
-
 export async function mutate(options: MutateOptions): Promise<MutationResult> {
   const { timeMs, signal } = options;
   const loadStryker = Stryker.find();
@@ -147,12 +139,8 @@ export async function mutate(options: MutateOptions): Promise<MutationResult> {
   let found: Findings = { sources: new Map(), mutants: [], notes: [] };
   if (baseline.tests.every(({ status }) => status === "pass")) {
     const patch = await patchIn(options.patch);
-    const crew = new Crew(options.workers, { patch, mutants: 0 }, signal);
     const [plans, stryker] = await Promise.all([
-      orNothing(
-        withCrew(crew, () => drawPlans(crew, baseline.tests, options)),
-        signal,
-      ),
+      withMutantPool({ patch, mutants: 0 }, options, (pool) => drawPlans(pool, baseline.tests, options)),
       loadStryker(),
     ]);
     if (plans && !signal?.aborted) found = await findings(plans, patch, stryker, { ...options, deadline });

@@ -3,7 +3,7 @@
  * next round on, so the order in which workers finish changes nothing.
  */
 import { BeyondLimits, EngineBug } from "../types/errors";
-import type { Crew } from "./crew";
+import type { MutantPool } from "./pool";
 import { MAX_DOUBTFUL_RUNS } from "./jobs";
 import type { TrialResult } from "./jobs";
 import { Queue } from "./queue";
@@ -21,10 +21,9 @@ export interface Progress {
 
 export interface TrialOptions {
   tests: readonly Test[];
-  crew: Crew;
+  pool: MutantPool;
   /** A real time, as from `Date.now()`. */
   deadline: number;
-  signal?: AbortSignal | undefined;
   onRound?: ((progress: Progress) => void) | undefined;
 }
 
@@ -56,7 +55,7 @@ class Trial {
   }
 
   async play(count: number, killers: readonly Killer[]): Promise<void> {
-    const { tests, signal } = this.options;
+    const { tests, pool } = this.options;
     try {
       if (this.runs >= this.dueRuns) return await this.faceOwnPlans();
       const taken = this.queue.take(Math.min(count, this.dueRuns - this.runs), killers);
@@ -65,7 +64,7 @@ class Trial {
         if (!this.decided) await this.face(campaign, own);
       }
     } catch (error) {
-      if (signal?.aborted) return;
+      if (pool.interrupted) return;
       // One mutant that takes its worker down must not cost the verdicts on all the others.
       if (!(error instanceof BeyondLimits || error instanceof EngineBug)) throw error;
       this.doubts.push(error instanceof EngineBug ? `a bug in powercut: ${error.message}` : error.problem);
@@ -83,10 +82,10 @@ class Trial {
   }
 
   private async face(campaign: Campaign, numbers: readonly number[]): Promise<void> {
-    const { crew, deadline } = this.options;
+    const { pool, deadline } = this.options;
     const tests = numbers.map((test) => this.options.tests[test]!);
     const plans = tests.map(({ plan, share }) => ({ plan, share }));
-    const result = await crew.run("trial", campaign.file, {
+    const result = await pool.run("trial", campaign.file, {
       mutant: this.number,
       deadline,
       plans,
@@ -99,10 +98,10 @@ class Trial {
 
   /** Faults are aimed at calls that have been seen, so a mutant that makes new ones needs plans of its own. */
   private async faceOwnPlans(): Promise<void> {
-    const { crew, deadline } = this.options;
+    const { pool, deadline } = this.options;
     for (const campaign of this.strayedIn) {
       const { file, brief, runs, share } = campaign;
-      const result = await crew.run("campaign", file, { mutant: this.number, deadline, brief, runs, share });
+      const result = await pool.run("campaign", file, { mutant: this.number, deadline, brief, runs, share });
       this.record(campaign, result, result.runs);
       if (this.decided || result.runs < runs) return;
       this.strayedIn.delete(campaign);
@@ -121,10 +120,10 @@ class Trial {
 export async function tryMutants(mutants: readonly Mutant[], options: TrialOptions): Promise<Verdict[]> {
   const trials = mutants.map((mutant, number) => new Trial(number, mutant, options));
   let living = trials.filter(({ over }) => !over);
-  const stopped = (): boolean => options.signal?.aborted === true || Date.now() >= options.deadline;
+  const stopped = (): boolean => options.pool.interrupted || Date.now() >= options.deadline;
   let killers: Killer[] = [];
   for (let count = FIRST_ROUND_RUNS; living.length > 0 && !stopped(); count *= 2) {
-    await options.crew.map(living, async (trial) => stopped() || trial.play(count, killers));
+    await options.pool.map(living, async (trial) => stopped() || trial.play(count, killers));
     living = living.filter(({ over }) => !over);
     killers = trials.flatMap(({ number, killer }) => (killer === undefined ? [] : [{ mutant: number, test: killer }]));
     options.onRound?.({ killed: trials.filter(({ kill }) => kill).length, left: living.length });

@@ -14,6 +14,7 @@ import type { Pool } from "../pool";
 import { unpack } from "../portable";
 import { blocksOf } from "../schedule";
 import type { Assignment, BlockOutcome, Unfinished } from "../schedule";
+import { toError } from "../workers/protocol";
 import { safeMessage } from "./address";
 import type { Address } from "./address";
 import { connect } from "./connection";
@@ -167,7 +168,7 @@ export class QueueDispatcher {
     const answer = unpack(packed) as Answer;
     if ("returned" in answer) return undefined;
     if ("refused" in answer) return this.noteRefusal(answer.worker, answer.refused);
-    if ("usage" in answer) throw new UsageError(answer.usage.problem, answer.usage.remedy, answer.usage.place);
+    if ("usage" in answer) throw toError(answer);
     if ("crash" in answer) throw new EngineBug(`on worker ${answer.worker}: ${answer.crash}`);
     if ("explored" in answer) {
       const { digest, late } = answer.explored.sources;

@@ -5,6 +5,7 @@ import { FAMILIES } from "../../types/plan";
 import type { Block, Explored } from "../jobs";
 import { BLOCK_RUNS } from "../schedule";
 import type { Unfinished } from "../schedule";
+import type { ErrorReply } from "../workers/protocol";
 
 export const QUEUE_NAME = "powercut";
 
@@ -29,8 +30,7 @@ export type Answer = { worker: string } & (
   | { refused: string }
   /** The worker is stopping. */
   | { returned: true }
-  | { usage: { problem: string; remedy: string; place: string | undefined } }
-  | { crash: string }
+  | Exclude<ErrorReply, Unfinished>
 );
 
 export const portableName = (file: string): string => path.relative(process.cwd(), file).split(path.sep).join("/");

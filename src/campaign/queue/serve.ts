@@ -12,6 +12,7 @@ import { pack } from "../portable";
 import { exploreBlock } from "../schedule";
 import { patchIn } from "../suite";
 import type { SuiteOptions } from "../suite";
+import { toReply } from "../workers/protocol";
 import { safeMessage } from "./address";
 import type { Address } from "./address";
 import { connect } from "./connection";
@@ -103,8 +104,7 @@ class Server {
       return "doubt" in outcome ? { worker, ...outcome } : { worker, explored: outcome };
     } catch (error) {
       if (this.pool.interrupted) return { worker, returned: true };
-      if (!(error instanceof UsageError)) return { worker, crash: String((error as Error).stack) };
-      return { worker, usage: { problem: error.problem, remedy: error.remedy, place: error.place } };
+      return { worker, ...toReply(error) };
     } finally {
       clearInterval(pulsing);
     }
@@ -140,7 +140,7 @@ class Server {
 export async function serve(options: ServeOptions): Promise<void> {
   const { address, workers, signal } = options;
   const pool = new Pool(workers, await patchIn(options.patch));
-  signal.addEventListener("abort", () => pool.interrupt());
+  pool.interruptOn(signal);
   try {
     const server = new Server(pool, options);
     const specs = await server.findSpecs();

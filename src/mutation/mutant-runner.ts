@@ -36,7 +36,7 @@ const aimsOf = ({ steps }: RunOutcome): string[] =>
     calls.map(({ syscall, nth }) => `${step.op === "command" ? step.name : step.op} ${syscall} ${nth}`),
   );
 
-export class Laboratory {
+export class MutantRunner {
   private active = NONE;
   private readonly hits: Uint32Array;
   private readonly compiled = new Map<string, Subject>();

@@ -5,8 +5,8 @@ const { inspect } = require("node:util");
 const vm = require("node:vm");
 const { mutantsOf } = require("../../dist/mutation/mutants");
 const { Stryker } = require("../../dist/mutation/mutants/stryker");
-const { IS_ON, SAME, withSwitches } = require("../../dist/mutation/mutants/switchboard");
-const { edited } = require("../../dist/mutation/result");
+const { IS_ON, SAME, withSwitches } = require("../../dist/mutation/mutants/switching");
+const { edited } = require("../../dist/mutation/edits");
 
 const read = (file) => fs.readFileSync(file, "utf8");
 
@@ -29,15 +29,15 @@ async function main(folder) {
   for (const name of fs.readdirSync(folder)) {
     const source = read(path.join(folder, name));
     const { mutants } = await mutantsOf(path.join(folder, name), read, stryker);
-    const wirings = mutants.map((mutant, number) => ({ ...mutant, number }));
-    const switched = withSwitches(source, wirings);
+    const numbered = mutants.map((mutant, number) => ({ ...mutant, number }));
+    const switched = withSwitches(source, numbered);
     const both = (edits, number) => ({
       edited: outcomeOf(edited(source, edits)),
       switched: outcomeOf(switched, number),
     });
     files[name] = {
       plain: both([], -1),
-      mutants: wirings.map(({ mutator, category, location, edits, number }) => ({
+      mutants: numbered.map(({ mutator, category, location, edits, number }) => ({
         mutator,
         category,
         line: location.start.line,

@@ -8,7 +8,7 @@ import { FAMILIES, familiesOf, keepFamilies } from "../types/plan";
 import type { Plan } from "../types/plan";
 import type { TestResult } from "../types/result";
 import type { MutantPool } from "./pool";
-import type { Campaign, Test } from "./queue";
+import type { Campaign, Test } from "./test-queue";
 
 type Drawn = Omit<Test, "mutants" | "share">;
 
@@ -39,7 +39,7 @@ export async function drawPlans(pool: MutantPool, passed: readonly TestResult[],
   const { seed, fs } = options;
   const campaigns = passed.map(({ name, file, runs, fired }): Campaign => {
     const brief = { seed, fs, families: FAMILIES.filter((family) => family in fired) };
-    return { name, file, runs, brief, aims: new Set(), share: 0 };
+    return { name, file, runs, brief, knownCalls: new Set(), share: 0 };
   });
   const [files, specs] = [new Set<string>(), new Set(passed.map(({ file }) => file))];
   const blocks = campaigns.flatMap((campaign) =>
@@ -50,10 +50,10 @@ export async function drawPlans(pool: MutantPool, passed: readonly TestResult[],
   );
   const drawn = await pool.map(blocks, async ({ campaign, from }) => {
     const { file, brief, runs } = campaign;
-    const survey = await pool.run("survey", file, { brief, from, to: Math.min(from + BLOCK_RUNS, runs) });
-    for (const loaded of survey.files) files.add(loaded);
-    for (const standIn of survey.standIns) specs.add(standIn);
-    return survey.plans.map((plan, index): Drawn => ({ campaign, by: from + index + 1, plan }));
+    const block = await pool.run("draw", file, { brief, from, to: Math.min(from + BLOCK_RUNS, runs) });
+    for (const loaded of block.files) files.add(loaded);
+    for (const standIn of block.standIns) specs.add(standIn);
+    return block.plans.map((plan, index): Drawn => ({ campaign, by: from + index + 1, plan }));
   });
   const saved = campaigns.map((campaign) => savedPlans(campaign, options)).filter((batch) => batch.length > 0);
   return { batches: [...saved, ...drawn], files, specs };
@@ -63,8 +63,8 @@ export async function drawPlans(pool: MutantPool, passed: readonly TestResult[],
 export async function measureReach(pool: MutantPool, batches: readonly Drawn[][]): Promise<Test[]> {
   const tests = await pool.map(batches, async (batch) => {
     const { campaign } = batch[0]!;
-    const { reaches, aims } = await pool.run("reach", campaign.file, { plans: batch.map(({ plan }) => plan) });
-    for (const aim of aims) campaign.aims.add(aim);
+    const { reaches, knownCalls } = await pool.run("reach", campaign.file, { plans: batch.map(({ plan }) => plan) });
+    for (const call of knownCalls) campaign.knownCalls.add(call);
     campaign.share = Math.max(campaign.share, ...reaches.map((reach) => reach?.share ?? 0));
     return batch.flatMap((drawn, index) => (reaches[index] ? [{ ...drawn, ...reaches[index] }] : []));
   });

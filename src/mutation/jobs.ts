@@ -6,7 +6,7 @@ import type { Kill } from "./result";
 /** A plan, from `v8.serialize`: thousands are kept, and a `Buffer` among their arguments must stay one. */
 export type PackedPlan = Uint8Array;
 
-export interface Survey {
+export interface DrawnBlock {
   plans: PackedPlan[];
   /** All that has been loaded, by any process. */
   files: string[];
@@ -25,16 +25,16 @@ export interface Reach {
 export const hasBit = (bits: Uint8Array, index: number): boolean => ((bits[index >> 3]! >> (index & 7)) & 1) === 1;
 
 /** A mutant is given up on after this many runs that could not be judged: each has used up a limit. */
-export const MAX_DOUBTFUL_RUNS = 3;
+export const MAX_INCONCLUSIVE_RUNS = 3;
 
 export interface TrialResult {
   runs: number;
   /** The last run was the killer. */
   kill?: Pick<Kill, "kind" | "message">;
   /** Why each of the runs that could not be judged could not. */
-  doubts: string[];
-  /** The mutant made a call that the unmutated code never makes, and so one that none of its plans aims at. */
-  strays: boolean;
+  inconclusive: string[];
+  /** The mutant made a call that the unmutated code never makes, and so one that none of its plans injects a fault at. */
+  madeNewCall: boolean;
 }
 
 interface Attempt {
@@ -45,10 +45,10 @@ interface Attempt {
 
 export interface MutationJobs {
   /** Draws a block's plans, on the code as it is. */
-  survey: [Block, Survey];
-  /** No reach for a plan that does not pass. `aims` names each call that a step has made. */
-  reach: [{ plans: PackedPlan[] }, { reaches: (Reach | undefined)[]; aims: Set<string> }];
-  trial: [Attempt & { plans: { plan: PackedPlan; share: number }[]; aims: ReadonlySet<string> }, TrialResult];
+  draw: [Block, DrawnBlock];
+  /** No reach for a plan that does not pass. `knownCalls` names each call that a step has made. */
+  reach: [{ plans: PackedPlan[] }, { reaches: (Reach | undefined)[]; knownCalls: Set<string> }];
+  trial: [Attempt & { plans: { plan: PackedPlan; share: number }[]; knownCalls: ReadonlySet<string> }, TrialResult];
   /** A campaign on the mutant itself, from its first run. */
   campaign: [Attempt & { brief: Block["brief"]; runs: number; share: number }, TrialResult];
 }

@@ -1,4 +1,12 @@
-/** The jobs of a mutation worker. All mutants are compiled in once; a trial turns one of them on. */
+/**
+ * The jobs of a worker of `mutate`.
+ *
+ * A spec is compiled once, with all mutants in it. To try one, the runner turns its switch on and instantiates the spec
+ * again. Each switch counts how often it is asked, which is how the runner knows what a plan reaches.
+ *
+ * Many mutants loop for ever, so a plan runs under a small share of the spec's limits: the least that is enough for the
+ * unmutated code, times a margin.
+ */
 import { deserialize, serialize } from "node:v8";
 import type { Block } from "../campaign/jobs";
 import { BLOCK_RUNS } from "../campaign/schedule";
@@ -11,9 +19,9 @@ import { UsageError } from "../types/errors";
 import type { Limits } from "../types/limits";
 import type { RunOutcome } from "../types/outcome";
 import type { Plan } from "../types/plan";
-import { MAX_DOUBTFUL_RUNS } from "./jobs";
-import type { MutationJobs, MutationSetup, PackedPlan, Reach, Survey, TrialResult } from "./jobs";
-import { IS_ON, SAME } from "./mutants/switchboard";
+import { MAX_INCONCLUSIVE_RUNS } from "./jobs";
+import type { MutationJobs, MutationSetup, PackedPlan, Reach, DrawnBlock, TrialResult } from "./jobs";
+import { IS_ON, SAME } from "./mutants/switching";
 
 const NONE = -1;
 /** The shares of a spec's limits under which a plan is tried, until one is enough for the unmutated code. */
@@ -31,7 +39,7 @@ const runOn = (subject: Subject, plan: Plan, share: number): Promise<RunOutcome>
 
 const unpack = (plan: PackedPlan): Plan => deserialize(plan) as Plan;
 
-const aimsOf = ({ steps }: RunOutcome): string[] =>
+const callsOf = ({ steps }: RunOutcome): string[] =>
   steps.flatMap(({ step, calls }) =>
     calls.map(({ syscall, nth }) => `${step.op === "command" ? step.name : step.op} ${syscall} ${nth}`),
   );
@@ -48,7 +56,7 @@ export class MutantRunner {
     this.hits = new Uint32Array(setup.mutants);
   }
 
-  async survey(spec: string, { brief, from, to }: Block): Promise<Survey> {
+  async draw(spec: string, { brief, from, to }: Block): Promise<DrawnBlock> {
     const subject = await this.load(spec, NONE);
     const planner = await pump(new Explorer(subject, brief).planner(from));
     const plans: PackedPlan[] = [];
@@ -68,30 +76,30 @@ export class MutantRunner {
   async reach(spec: string, { plans }: MutationJobs["reach"][0]): Promise<MutationJobs["reach"][1]> {
     const subject = await this.load(spec, NONE);
     const reaches: (Reach | undefined)[] = [];
-    const aims = new Set<string>();
+    const knownCalls = new Set<string>();
     let prepared: boolean[] | undefined;
     for (const plan of plans.map(unpack)) {
       if (!prepared) {
-        // Loading, `setup` and a scenario's lesson happen before the first run alone, and bear on all the others.
+        // Loading, `setup` and a scenario's reference runs happen before the first run alone, and bear on all the others.
         await runOn(subject, plan, 1);
         const first = this.hits.slice();
-        await this.measure(subject, plan, aims);
+        await this.measure(subject, plan, knownCalls);
         prepared = Array.from(first, (count, mutant) => count > this.hits[mutant]!);
       }
-      const share = await this.measure(subject, plan, aims);
+      const share = await this.measure(subject, plan, knownCalls);
       const mutants = new Uint8Array(Math.ceil(this.hits.length / 8));
       for (const [mutant, count] of this.hits.entries())
         if (count > 0 || prepared[mutant]) mutants[mutant >> 3]! |= 1 << (mutant & 7);
       reaches.push(share === undefined ? undefined : { mutants, share });
     }
-    return { reaches, aims };
+    return { reaches, knownCalls };
   }
 
-  trial(spec: string, { mutant, deadline, plans, aims }: MutationJobs["trial"][0]): Promise<TrialResult> {
+  trial(spec: string, { mutant, deadline, plans, knownCalls }: MutationJobs["trial"][0]): Promise<TrialResult> {
     return this.attempt(spec, mutant, deadline, plans.length, async (subject, run, result) => {
       const { plan, share } = plans[run]!;
       const outcome = await runOn(subject, unpack(plan), share * ENDLESS_FACTOR);
-      result.strays ||= aimsOf(outcome).some((aim) => !aims.has(aim));
+      result.madeNewCall ||= callsOf(outcome).some((call) => !knownCalls.has(call));
       return outcome;
     });
   }
@@ -116,16 +124,16 @@ export class MutantRunner {
     runs: number,
     make: (subject: Subject, run: number, result: TrialResult) => Promise<RunOutcome>,
   ): Promise<TrialResult> {
-    const result: TrialResult = { runs: 0, doubts: [], strays: false };
+    const result: TrialResult = { runs: 0, inconclusive: [], madeNewCall: false };
     // Compiled with no mutant on, or one that stops the spec from loading would have it compiled again.
     if (!this.compiled.has(spec)) await this.load(spec, NONE);
     let subject: Subject | undefined;
-    while (result.runs < runs && Date.now() < deadline && result.doubts.length < MAX_DOUBTFUL_RUNS) {
+    while (result.runs < runs && Date.now() < deadline && result.inconclusive.length < MAX_INCONCLUSIVE_RUNS) {
       const run = result.runs++;
       try {
         subject ??= await this.load(spec, mutant);
         const { failure, doubt } = await make(subject, run, result);
-        if (doubt) result.doubts.push(doubt.problem);
+        if (doubt) result.inconclusive.push(doubt.problem);
         if (!failure) continue;
         const kind = failure.signature === ENDLESS_WORK ? "endless" : failure.kind;
         return { ...result, kill: { kind, message: failure.headline } };
@@ -137,19 +145,19 @@ export class MutantRunner {
     return result;
   }
 
-  /** Counts the plan's hits, and adds its calls to `aims`. Gives the share of the limits that it needs, or nothing if it does not pass. */
-  private async measure(subject: Subject, plan: Plan, aims: Set<string>): Promise<number | undefined> {
+  /** Counts the plan's hits, and adds its calls to `knownCalls`. Gives the share of the limits that it needs, or nothing if it does not pass. */
+  private async measure(subject: Subject, plan: Plan, knownCalls: Set<string>): Promise<number | undefined> {
     for (const share of SHARES) {
       this.hits.fill(0);
       const outcome = await runOn(subject, plan, share);
       if (outcome.failure?.signature === ENDLESS_WORK) continue;
-      for (const aim of aimsOf(outcome)) aims.add(aim);
+      for (const call of callsOf(outcome)) knownCalls.add(call);
       return outcome.failure || outcome.doubt ? undefined : share;
     }
     return undefined;
   }
 
-  /** As a fresh `powercut fuzz` would see the mutant: in the judging half, in `setup` and in a scenario's lessons too. */
+  /** As a fresh `powercut fuzz` would see the mutant: in the judging half, in `setup` and in a scenario's reference runs too. */
   private async load(spec: string, mutant: number): Promise<Subject> {
     this.active = mutant;
     this.hits.fill(0);

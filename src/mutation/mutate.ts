@@ -1,4 +1,13 @@
-/** `powercut mutate`: the unmutated code must pass; then each mutant faces the runs that reach it, until one fails. */
+/**
+ * `powercut mutate`, from start to end.
+ *
+ * 1. A campaign on the unmutated code must pass. Its plans are drawn again, and become the tests (baseline.ts).
+ * 2. The mutants of each loaded file are listed, and compiled in all at once, each behind a switch (mutants/).
+ * 3. Every test runs with no mutant on, which shows the mutants that it reaches (baseline.ts).
+ * 4. Each mutant gets the tests that reach it, until one fails (trials.ts).
+ *
+ * The main thread only decides what to run. All runs are made by the workers' mutant runners (mutant-runner.ts).
+ */
 import fs from "node:fs";
 import { fuzz } from "../campaign/fuzz";
 import type { FuzzOptions } from "../campaign/fuzz";
@@ -9,9 +18,9 @@ import { EngineBug, UsageError } from "../types/errors";
 import { drawPlans, measureReach } from "./baseline";
 import type { Plans } from "./baseline";
 import { mutantsOf } from "./mutants";
-import type { Placed } from "./mutants";
+import type { PlacedMutant } from "./mutants";
 import { Stryker } from "./mutants/stryker";
-import { withSwitches } from "./mutants/switchboard";
+import { withSwitches } from "./mutants/switching";
 import { withMutantPool } from "./pool";
 import type { MutantPool } from "./pool";
 import type { Kill, MutationResult, Verdict } from "./result";
@@ -42,8 +51,8 @@ async function listMutants(
   read: (file: string) => string,
   stryker: Stryker,
   { patterns, shard }: MutateOptions,
-): Promise<{ mutants: Placed[]; notes: string[] }> {
-  const [all, notes]: [Placed[], string[]] = [[], []];
+): Promise<{ mutants: PlacedMutant[]; notes: string[] }> {
+  const [all, notes]: [PlacedMutant[], string[]] = [[], []];
   for (const file of files) {
     const found = await mutantsOf(file, read, stryker).catch((error: Error) => {
       throw new UsageError(
@@ -63,13 +72,17 @@ async function listMutants(
   );
 }
 
-function compileIn(mutants: readonly Placed[], sources: ReadonlyMap<string, string>, patch: Patch | undefined): Patch {
-  const wirings = mutants.map((mutant, number) => ({ ...mutant, number }));
+function compileIn(
+  mutants: readonly PlacedMutant[],
+  sources: ReadonlyMap<string, string>,
+  patch: Patch | undefined,
+): Patch {
+  const numbered = mutants.map((mutant, number) => ({ ...mutant, number }));
   const files = [...sources].map(([file, source]) => [
     file,
     withSwitches(
       source,
-      wirings.filter((each) => each.file === file),
+      numbered.filter((each) => each.file === file),
     ),
   ]);
   return { ...patch, files: { ...patch?.files, ...(Object.fromEntries(files) as Patch["files"]) } };
@@ -77,7 +90,7 @@ function compileIn(mutants: readonly Placed[], sources: ReadonlyMap<string, stri
 
 async function judge(
   pool: MutantPool,
-  mutants: readonly Placed[],
+  mutants: readonly PlacedMutant[],
   { batches }: Plans,
   notes: string[],
   options: MutateOptions & { deadline: number },

@@ -1,15 +1,6 @@
 /** What mutation testing found. */
 import type { SuiteResult } from "../types/result";
-
-/** Offsets in a file's text. */
-export interface Span {
-  start: number;
-  end: number;
-}
-
-export interface Edit extends Span {
-  text: string;
-}
+import type { Edit } from "./edits";
 
 /** Whether a mutant changes only the wording of a message, or anything else. */
 export type Category = "behaviour" | "message_text";
@@ -26,7 +17,7 @@ export interface Mutant {
   /** Lines and columns count from 1. */
   location: Record<"start" | "end", { line: number; column: number }>;
   /** Why a comment in the source says that no spec can kill it. */
-  excuse: string | undefined;
+  equivalentBecause: string | undefined;
 }
 
 export const STATUSES = ["killed", "survived", "uncovered", "inconclusive", "untried", "equivalent"] as const;
@@ -83,16 +74,3 @@ export function scoreOf(mutants: readonly Verdict[]): Score {
 
 export const inCategory = (mutants: readonly Judged[], category: Category): Judged[] =>
   mutants.filter((mutant) => mutant.category === category);
-
-/** The text of `span`, with those of `edits` that lie inside it. */
-export function edited(source: string, edits: readonly Edit[], span: Span = { start: 0, end: source.length }): string {
-  let [text, from] = ["", span.start];
-  for (const edit of edits) {
-    if (edit.start < span.start || edit.end > span.end) continue;
-    text += source.slice(from, edit.start) + edit.text;
-    from = edit.end;
-  }
-  return text + source.slice(from, span.end);
-}
-
-export const extentOf = (edits: readonly Edit[]): Span => ({ start: edits[0]!.start, end: edits.at(-1)!.end });

@@ -43,7 +43,7 @@ export function parsePatterns(list: string): Pattern[] {
 
 const slashed = (file: string): string => file.split(path.sep).join("/");
 
-/** The last pattern that speaks of the line decides. Without a `line`: whether any line of the file may be chosen. */
+/** The last pattern that matches the line decides. Without a `line`: whether any line of the file may be chosen. */
 export function isChosen(patterns: readonly Pattern[], file: string, line?: number): boolean {
   const last = patterns.findLast(({ files, excludes, firstLine, lastLine }) => {
     const inRange = line === undefined ? !excludes || lastLine === Infinity : line >= firstLine && line <= lastLine;

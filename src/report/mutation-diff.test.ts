@@ -1,6 +1,6 @@
 import { applyPatch } from "diff";
 import fc from "fast-check";
-import { edited } from "../mutation/result";
+import { edited } from "../mutation/edits";
 import { patchOf } from "./mutation-diff";
 
 const text = fc.string({ unit: fc.constantFrom("a", "b", "\n"), maxLength: 40, size: "max" });

@@ -1,7 +1,7 @@
 /** A mutant as a change to its file. */
 import { structuredPatch } from "diff";
 import type { StructuredPatchHunk } from "diff";
-import { edited, extentOf } from "../mutation/result";
+import { edited, extentOf } from "../mutation/edits";
 import type { Mutant } from "../mutation/result";
 import { fit, shortPath } from "./text";
 

@@ -1,8 +1,5 @@
-import fs from "node:fs";
 import path from "node:path";
 import chalk from "chalk";
-import { reasonOf, writeWhole } from "../../campaign/files";
-import { INSTALL_PEERS, VIEWER, findPeer } from "../../mutation/peers";
 import { scoreOf } from "../../mutation/result";
 import type { MutationResult } from "../../mutation/result";
 import { PLAIN } from "../../report/story";
@@ -12,36 +9,15 @@ import { UsageError } from "../../types/errors";
 import { EXIT, defineCommand, list, text, toggle } from "../command";
 import { CAMPAIGN_FLAGS, campaignOptions } from "../flags";
 import { FLEET_FLAGS, applyMode, shardOf } from "../fleet-flags";
+import { MUTATE_REPORT, writeMutationFiles } from "../mutation-files";
 import { interruption } from "../signals";
 
-const REPORT = "mutate.json";
 const DEFAULT_RUNS = "1000";
 
 function percentage(value: string): number {
   const number = /^\d+(\.\d+)?%?$/.test(value) ? parseFloat(value) : NaN;
   if (number <= 100) return number;
   throw new UsageError(`--min-score is "${value}"`, "Give a percentage from 0 to 100.");
-}
-
-/** Gives the path of the page, if one was written. */
-async function writeReports(result: MutationResult, json: string, folder: string): Promise<string | undefined> {
-  const { toPage, toSchema } = await import("../../report/mutation-schema.js");
-  const viewer = findPeer(`${VIEWER}/mutation-test-elements.js`);
-  const [schema, page] = [toSchema(result), path.join(folder, "mutation.html")];
-  try {
-    writeWhole(path.join(folder, REPORT), json);
-    writeWhole(path.join(folder, "mutation.json"), `${JSON.stringify(schema)}\n`);
-    if (viewer) return (writeWhole(page, toPage(schema, fs.readFileSync(viewer, "utf8"))), page);
-    fs.rmSync(page, { force: true });
-    console.error(`powercut: the HTML report needs ${VIEWER}. Run: ${INSTALL_PEERS}`);
-  } catch (error) {
-    console.error(
-      printable(
-        `powercut: no report could be written to ${folder} (${reasonOf(error)}). Name another folder with --reports.`,
-      ),
-    );
-  }
-  return undefined;
 }
 
 function exitCodeOf({ mutants, interrupted, baseline }: MutationResult, minScore: number): number {
@@ -88,7 +64,7 @@ export const command = defineCommand({
       ...campaignOptions(targets, { runs: DEFAULT_RUNS, ...flags }),
       shard: shardOf(flags),
       patterns: flags.mutate === undefined ? [] : parsePatterns(flags.mutate),
-      earlierKills: flags.survivors ? readKills(path.resolve(reports, REPORT)) : new Map(),
+      earlierKills: flags.survivors ? readKills(path.resolve(reports, MUTATE_REPORT)) : new Map(),
       signal: interruption(),
       onTest: (test) => say(tellTest(test, "fuzz", { paint, patch })),
       onMutants: (mutants, files) => say(terminal.tellStart(mutants, files)),
@@ -97,7 +73,7 @@ export const command = defineCommand({
     const report = formatMutationJson(result, minScore);
     process.stdout.write(json ? report : `${terminal.tellMutation(result, minScore, paint)}\n`);
     // A report without mutants would only cost --survivors what it knows.
-    const page = result.mutants.length > 0 && (await writeReports(result, report, reports));
+    const page = result.mutants.length > 0 && (await writeMutationFiles(result, report, reports));
     if (page) say(`Report: ${printable(shortPath(path.resolve(page)))}`);
     return exitCodeOf(result, minScore);
   },

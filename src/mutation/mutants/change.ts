@@ -1,6 +1,6 @@
 import type { NodePath } from "@babel/traverse";
 import type { Node } from "@babel/types";
-import type { Span } from "../result";
+import type { Span } from "../edits";
 
 /** A mutant as a mutator makes it: new text for a node of the syntax tree, or for two. */
 export interface Change {

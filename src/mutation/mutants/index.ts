@@ -2,26 +2,27 @@
 import { createHash } from "node:crypto";
 import path from "node:path";
 import { durabilityChanges } from "../durability";
-import { edited, extentOf } from "../result";
-import type { Edit, Mutant } from "../result";
+import { edited, extentOf } from "../edits";
+import type { Edit } from "../edits";
+import type { Mutant } from "../result";
 import { spanOf } from "./change";
 import type { Change } from "./change";
-import { directiveFor, directivesIn } from "./excuses";
+import { directiveFor, directivesIn } from "./disable-comments";
 import { importsOf } from "./imports";
 import type { Imports } from "./imports";
 import { categoryOf } from "./message-text";
 import { bodyOfCase, siteOf } from "./sites";
-import type { Site } from "./sites";
+import type { SwitchSite } from "./sites";
 import type { Stryker } from "./stryker";
-import { withSwitches } from "./switchboard";
+import { withSwitches } from "./switching";
 
 const ID_CHARACTERS = 10;
 
-export interface Placed extends Mutant {
-  sites: readonly Site[];
+export interface PlacedMutant extends Mutant {
+  sites: readonly SwitchSite[];
 }
 
-type Draft = Pick<Placed, "mutator" | "category" | "edits" | "sites">;
+type Draft = Pick<PlacedMutant, "mutator" | "category" | "edits" | "sites">;
 
 function draftOf(change: Change, source: string, imports: Imports): Draft[] {
   const { mutator, parts } = change;
@@ -45,8 +46,8 @@ function distinct(drafts: readonly Draft[]): Draft[] {
 function wellFormed(drafts: Draft[], file: string, source: string, stryker: Stryker): Draft[] {
   const errors = stryker.countSyntaxErrors(file, source);
   const parses = (some: Draft[]): boolean => {
-    const wirings = some.map((draft, number) => ({ ...draft, number }));
-    return stryker.countSyntaxErrors(file, withSwitches(source, wirings)) <= errors;
+    const numbered = some.map((draft, number) => ({ ...draft, number }));
+    return stryker.countSyntaxErrors(file, withSwitches(source, numbered)) <= errors;
   };
   return parses(drafts) ? drafts : drafts.filter((draft) => parses([draft]));
 }
@@ -69,7 +70,7 @@ export async function mutantsOf(
   file: string,
   read: (file: string) => string,
   stryker: Stryker,
-): Promise<{ mutants: Placed[]; notes: string[] }> {
+): Promise<{ mutants: PlacedMutant[]; notes: string[] }> {
   const source = read(file);
   const { tree, program, changes } = await stryker.list(file, source);
   const imports = await importsOf(file, tree.program, async (other) => stryker.programOf(other, read(other)));
@@ -78,11 +79,11 @@ export async function mutantsOf(
   const name = path.relative(process.cwd(), file);
   const lines = source.split("\n");
   const directives = directivesIn(source, tree.comments ?? []);
-  const idle = new Set(directives.filter(({ disables }) => disables));
+  const unused = new Set(directives.filter(({ disables }) => disables));
   const occurrences = new Map<string, number>();
   const placeOf = locator(source);
 
-  const mutants = drafts.map((draft): Placed => {
+  const mutants = drafts.map((draft): PlacedMutant => {
     const { mutator, edits } = draft;
     const extent = extentOf(edits);
     const location = { start: placeOf(extent.start), end: placeOf(extent.end) };
@@ -93,10 +94,10 @@ export async function mutantsOf(
     occurrences.set(identity, occurrence + 1);
     const id = createHash("sha256").update(`${identity}${occurrence}`).digest("hex").slice(0, ID_CHARACTERS);
     const directive = directiveFor(directives, mutator, line);
-    if (directive?.reason) idle.delete(directive);
-    return { ...draft, id, file, location, excuse: (directive?.disables && directive.reason) || undefined };
+    if (directive?.reason) unused.delete(directive);
+    return { ...draft, id, file, location, equivalentBecause: (directive?.disables && directive.reason) || undefined };
   });
-  const notes = [...idle].map(
+  const notes = [...unused].map(
     ({ line, reason }) =>
       `${name}:${line}: this comment sets nothing aside. ` +
       (reason ? "No mutant of that name starts where it applies." : 'End it with ": " and the reason.'),

@@ -1,11 +1,11 @@
 /** Where a switch between a mutant and the original can stand, without changing what the original means. */
 import type { NodePath } from "@babel/traverse";
 import type { Node } from "@babel/types";
-import type { Span } from "../result";
+import type { Span } from "../edits";
 import { spanOf } from "./change";
 
 /** `before` goes ahead of the switch of a statement. For an expression, it and `after` go round each branch. */
-export interface Site extends Span {
+export interface SwitchSite extends Span {
   kind: "statement" | "expression";
   before: string;
   after: string;
@@ -33,7 +33,7 @@ function inferredName({ node, parent }: NodePath): string | undefined {
   return named?.type === "Identifier" ? named.name : named?.type === "StringLiteral" ? named.value : undefined;
 }
 
-function expressionSite(path: NodePath): Site {
+function expressionSite(path: NodePath): SwitchSite {
   const span = spanOf(path.node);
   const name = inferredName(path);
   const key = `[${JSON.stringify(name)}]`;
@@ -41,7 +41,7 @@ function expressionSite(path: NodePath): Site {
   return { ...span, kind: "expression", before, after };
 }
 
-function statementSite(path: NodePath, source: string): Site | undefined {
+function statementSite(path: NodePath, source: string): SwitchSite | undefined {
   const { node, parentPath } = path;
   if (parentPath?.isLabeledStatement()) return statementSite(parentPath, source);
   if (path.isDeclaration()) return undefined;
@@ -51,7 +51,7 @@ function statementSite(path: NodePath, source: string): Site | undefined {
 }
 
 /** Nothing for what never runs, such as a type. */
-export function siteOf(changed: NodePath, source: string): Site | undefined {
+export function siteOf(changed: NodePath, source: string): SwitchSite | undefined {
   if (changed.findParent((ancestor) => ancestor.isTSType())) return undefined;
   if (changed.isSwitchCase())
     return { ...bodyOfCase(changed.node.consequent), kind: "statement", before: "", after: "" };

@@ -1,6 +1,6 @@
 /**
  * The ordinary mutants, from Stryker's instrumenter. It only lists them: they are compiled in together with the
- * durability mutants, by `switchboard.ts`.
+ * durability mutants, by `switching.ts`.
  */
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";

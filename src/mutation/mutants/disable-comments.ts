@@ -39,7 +39,7 @@ export function directivesIn(source: string, comments: readonly Comment[]): Dire
   });
 }
 
-/** The last word on a mutant that starts in `line`. */
+/** The last directive that applies to a mutant that starts in `line`. */
 export const directiveFor = (directives: readonly Directive[], mutator: string, line: number): Directive | undefined =>
   directives.findLast(
     ({ mutators, firstLine, lastLine }) =>

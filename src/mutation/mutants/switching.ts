@@ -1,42 +1,42 @@
 /** One text that holds all the mutants of a file, so that it is compiled once. A global function says which is on. */
-import { edited } from "../result";
-import type { Edit } from "../result";
-import type { Site } from "./sites";
+import { edited } from "../edits";
+import type { Edit } from "../edits";
+import type { SwitchSite } from "./sites";
 
 /** Takes a mutant's number. Each call also shows that the mutant was reached. */
 export const IS_ON = "__powercutMutantIsOn";
 /** Gives its argument back. A bare parenthesis could continue the line above, in code without semicolons. */
 export const SAME = "__powercutSame";
 
-export interface Wiring {
+export interface NumberedMutant {
   number: number;
   edits: readonly Edit[];
-  sites: readonly Site[];
+  sites: readonly SwitchSite[];
 }
 
-interface Junction {
-  site: Site;
-  mutants: Wiring[];
+interface SwitchPoint {
+  site: SwitchSite;
+  mutants: NumberedMutant[];
 }
 
-function junctionsOf(mutants: readonly Wiring[]): Junction[] {
-  const junctions = new Map<string, Junction>();
+function switchPointsOf(mutants: readonly NumberedMutant[]): SwitchPoint[] {
+  const points = new Map<string, SwitchPoint>();
   for (const mutant of mutants) {
     for (const site of mutant.sites) {
       const key = `${site.kind} ${site.start} ${site.end}`;
-      const junction = junctions.get(key) ?? { site, mutants: [] };
-      junctions.set(key, junction);
-      junction.mutants.push(mutant);
+      const point = points.get(key) ?? { site, mutants: [] };
+      points.set(key, point);
+      point.mutants.push(mutant);
     }
   }
-  const depth = ({ kind }: Site): number => (kind === "statement" ? 0 : 1);
-  return [...junctions.values()].sort(
+  const depth = ({ kind }: SwitchSite): number => (kind === "statement" ? 0 : 1);
+  return [...points.values()].sort(
     ({ site: a }, { site: b }) => a.start - b.start || b.end - a.end || depth(a) - depth(b),
   );
 }
 
 /** The text to put before the original, and after it. */
-function switchAt({ site, mutants }: Junction, source: string): [string, string] {
+function switchAt({ site, mutants }: SwitchPoint, source: string): [string, string] {
   const branches = (branch: (test: string, code: string) => string): string =>
     mutants.map(({ number, edits }) => branch(`${IS_ON}(${number})`, edited(source, edits, site))).join("");
   return site.kind === "statement"
@@ -47,7 +47,7 @@ function switchAt({ site, mutants }: Junction, source: string): [string, string]
       ];
 }
 
-export function withSwitches(source: string, mutants: readonly Wiring[]): string {
+export function withSwitches(source: string, mutants: readonly NumberedMutant[]): string {
   const open: { end: number; text: string }[] = [];
   let [text, from] = ["", 0];
   const copyUpTo = (offset: number): void => {
@@ -62,11 +62,11 @@ export function withSwitches(source: string, mutants: readonly Wiring[]): string
     }
     copyUpTo(offset);
   };
-  for (const junction of junctionsOf(mutants)) {
-    const [before, after] = switchAt(junction, source);
-    closeUpTo(junction.site.start);
+  for (const point of switchPointsOf(mutants)) {
+    const [before, after] = switchAt(point, source);
+    closeUpTo(point.site.start);
     text += before;
-    open.push({ end: junction.site.end, text: after });
+    open.push({ end: point.site.end, text: after });
   }
   closeUpTo(source.length);
   return text;

@@ -1,4 +1,4 @@
-/** The plans that each mutant still has to face, the likeliest killers first. */
+/** The plans that each mutant still has to be run with, the likeliest killers first. */
 import type { Brief } from "../search/planner";
 import { hasBit } from "./jobs";
 import type { PackedPlan, Reach } from "./jobs";
@@ -11,7 +11,7 @@ export interface Campaign {
   brief: Brief;
   runs: number;
   /** The calls that its steps make, and the share of its limits that is enough for any of its plans. */
-  aims: Set<string>;
+  knownCalls: Set<string>;
   share: number;
 }
 
@@ -28,7 +28,7 @@ export interface Killer {
 }
 
 /** Saved counterexamples, then the tests that killed its neighbours, then the rest in order. None comes twice. */
-export class Queue {
+export class TestQueue {
   readonly length: number;
   /** Every test before this one has been given out. */
   private cursor = 0;

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { Queue } from "./queue";
+import { TestQueue } from "./test-queue";
 
 const testsOf = (reaches: boolean[], saved: number): any[] =>
   reaches.map((reached, index) => ({
@@ -8,7 +8,7 @@ const testsOf = (reaches: boolean[], saved: number): any[] =>
   }));
 
 test("saved counterexamples come first, then the killers of the nearest mutants, then the rest in order", () => {
-  const queue = new Queue(5, testsOf([true, true, true, false, true, true, true], 1));
+  const queue = new TestQueue(5, testsOf([true, true, true, false, true, true, true], 1));
   const killers = [
     { mutant: 0, test: 4 },
     { mutant: 4, test: 3 },
@@ -22,7 +22,7 @@ test("whatever the killers, every test that reaches the mutant comes once, and n
   const reaches = fc.array(fc.boolean(), { minLength: 12, maxLength: 12 });
   fc.assert(
     fc.property(reaches, fc.nat(3), fc.array(fc.tuple(fc.nat(4), killers)), (reached, saved, rounds) => {
-      const queue = new Queue(5, testsOf(reached, saved));
+      const queue = new TestQueue(5, testsOf(reached, saved));
       const taken = [...rounds.flatMap(([count, known]) => queue.take(count, known)), ...queue.take(12, [])];
       expect(taken.sort((a, b) => a - b)).toEqual(reached.flatMap((yes, index) => (yes ? [index] : [])));
       expect(queue.length).toBe(taken.length);

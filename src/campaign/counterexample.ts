@@ -1,4 +1,5 @@
 /** The saved form of a failing plan. docs/counterexamples.md describes it; every version must stay readable. */
+import { PROFILE_NAMES } from "../machine/disk/profiles";
 import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from "../spec/rules";
 import type { Rule } from "../spec/rules";
 import { UsageError } from "../types/errors";
@@ -92,7 +93,7 @@ const wholeFile = shape(
     name: text,
     found: optional(must((value) => typeof value === "string", "a string")),
     seed: count,
-    fs: oneOf(["posix", "ext4"]),
+    fs: oneOf(PROFILE_NAMES),
     steps: (value, path) => {
       must((list) => Array.isArray(list) && list.length <= MAX_STEPS, `an array of at most ${MAX_STEPS} steps`)(
         value,

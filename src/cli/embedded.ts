@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { printable } from "../report/text";
 import { suggest } from "../spec/suggest";
 import type { Family } from "../types/plan";
-import type { FsProfile } from "../types/world";
+import type { ProfileName } from "../machine/disk/profiles";
 
 const BIN = path.join(__dirname, "../../bin/powercut.js");
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;
@@ -34,7 +34,7 @@ export interface CheckOptions extends ReplayOptions {
   /** Keeps only these families of `survives` (default: all). */
   faults?: readonly Family[] | undefined;
   /** What a power loss may do (default: "posix"). */
-  fs?: FsProfile | undefined;
+  fs?: ProfileName | undefined;
   /** Where counterexamples are saved and found (default: `corpus`). */
   corpus?: string | URL | undefined;
   /** Goes on after a failure, and reports each different one. */

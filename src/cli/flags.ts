@@ -4,10 +4,11 @@ import { availableParallelism } from "node:os";
 import path from "node:path";
 import type { FuzzOptions } from "../campaign/fuzz";
 import type { SuiteOptions } from "../campaign/suite";
+import { DEFAULT_PROFILE } from "../machine/disk/profiles";
 import { FAMILIES } from "../types/plan";
 import { list, text, toggle } from "./command";
 import type { Values } from "./command";
-import { duration, families, profile, wholeNumber } from "./values";
+import { PROFILE_CHOICES, duration, families, profile, wholeNumber } from "./values";
 
 const DEFAULT_RUNS = 1000;
 const MAX_WORKERS = 256;
@@ -25,7 +26,7 @@ export const CAMPAIGN_FLAGS = {
   seed: text("The same seed gives the same report [default: a fresh one]"),
   time: text("Stop after this long in all, such as 90s"),
   faults: list("Narrow survives to these families, such as kill,powerLoss, or to none"),
-  fs: text("What a power loss may do: posix or ext4 [default: posix]"),
+  fs: text(`What a power loss may do: ${PROFILE_CHOICES} [default: ${DEFAULT_PROFILE}]`),
   corpus: text("Where counterexamples are saved [default: corpus]"),
   reports: text("Where reports are written [default: reports]"),
   "keep-going": toggle("Go on after a failure, and report each different one"),
@@ -52,7 +53,7 @@ export function campaignOptions(targets: string[], flags: Values<typeof CAMPAIGN
     seed: flags.seed === undefined ? randomInt(RANDOM_SEEDS) : wholeNumber("seed", flags.seed, -most, most),
     families: flags.faults === undefined ? FAMILIES : families(flags.faults),
     familiesNamed: flags.faults !== undefined,
-    fs: profile(flags.fs ?? "posix"),
+    fs: profile(flags.fs ?? DEFAULT_PROFILE),
     keepGoing: flags["keep-going"] === true,
   };
 }

@@ -1,4 +1,5 @@
 /** The values of flags, from text. Each error names the flag and shows a right value. */
+import { PROFILE_NAMES } from "../machine/disk/profiles";
 import { suggest } from "../spec/suggest";
 import { UsageError } from "../types/errors";
 import { FAMILIES } from "../types/plan";
@@ -31,7 +32,9 @@ export function families(text: string): Family[] {
   });
 }
 
+export const PROFILE_CHOICES = `${PROFILE_NAMES.slice(0, -1).join(", ")} or ${PROFILE_NAMES.at(-1)}`;
+
 export function profile(text: string): FsProfile {
-  if (text === "posix" || text === "ext4") return text;
-  throw new UsageError(`--fs is "${text}"`, "Use posix or ext4.");
+  if (PROFILE_NAMES.some((name) => name === text)) return text;
+  throw new UsageError(`--fs is "${text}"`, `Use ${PROFILE_CHOICES}.`);
 }

@@ -1,6 +1,6 @@
 /** A loaded spec, ready to run plans: plain data in, plain data out. */
 import type { Patch } from "../loader";
-import { Disk } from "../machine/disk";
+import { DEFAULT_PROFILE, Disk, profileNamed } from "../machine/disk";
 import { pump } from "../machine/pump";
 import type { Routine } from "../machine/pump";
 import { ENDLESS_WORK } from "../oracle/failures";
@@ -64,13 +64,13 @@ export class Subject {
     { patch, onRun }: { patch?: Patch | undefined; onRun?: () => void } = {},
   ): Promise<Subject> {
     const source = new Source(file, patch);
-    return new Subject(source, await pump(loadJudge(source, blank(source, "posix"))), onRun);
+    return new Subject(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), onRun);
   }
 
   /** The spec loaded anew from the same compiled code: its judge, `setup` and lessons are made again. */
   async reload(): Promise<Subject> {
     const { source, onRun } = this;
-    return new Subject(source, await pump(loadJudge(source, blank(source, "posix"))), onRun);
+    return new Subject(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), onRun);
   }
 
   /** A routine, so that a caller can pump many runs at once. */
@@ -178,6 +178,6 @@ export class Subject {
 }
 
 const blank = (source: Source, profile: FsProfile): Snapshot => ({
-  disk: new Disk({ profile, host: source.host, now: () => EPOCH_MS }),
+  disk: new Disk({ profile: profileNamed(profile), host: source.host, now: () => EPOCH_MS }),
   nowUs: 0,
 });

@@ -19,7 +19,8 @@ export const EPOCH_MS = Date.UTC(2026, 0, 5, 9, 0, 0);
 export const SECTOR_BYTES = 512;
 export const PAGE_BYTES = 4096;
 
-export type FsProfile = "posix" | "ext4";
+/** The name of a file-system profile. The disk has the list of them. */
+export type FsProfile = string;
 
 /** Picks a whole number from 0 to `count - 1`. */
 export type Choose = (count: number) => number;

@@ -1,5 +1,6 @@
 /** What travels through the queue: numbers, names and digests one way, counts the other. Never code. */
 import path from "node:path";
+import { PROFILE_NAMES } from "../../machine/disk/profiles";
 import { isRecord, listOf, must, oneOf, shape, whole } from "../../spec/rules";
 import { FAMILIES } from "../../types/plan";
 import type { Block, Explored } from "../jobs";
@@ -37,7 +38,7 @@ export const portableName = (file: string): string => path.relative(process.cwd(
 
 const text = must((value) => typeof value === "string", "a string");
 const number = whole(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-const brief = shape({ seed: number, fs: oneOf(["posix", "ext4"]), families: listOf(oneOf(FAMILIES), "[]") });
+const brief = shape({ seed: number, fs: oneOf(PROFILE_NAMES), families: listOf(oneOf(FAMILIES), "[]") });
 const order = shape(
   {
     campaign: text,

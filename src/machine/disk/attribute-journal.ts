@@ -1,12 +1,13 @@
 /**
  * The changes of mode, owner and times that are not yet certain to be on the disk.
  *
- * An fsync of a file or folder persists its own. ext4 logs them in order with each other and with directory operations,
- * so there a change is durable once a later one is. What a file was created with is never lost.
+ * An fsync of a file or folder persists its own. With `attributesInOrder`, a change is also durable once a later one is,
+ * or a later directory operation. What a file was created with is never lost.
  */
-import type { Choose, FsProfile } from "../../types/world";
+import type { Choose } from "../../types/world";
 import { below } from "./choices";
 import type { Inode } from "./inode";
+import type { CrashRules } from "./profiles";
 
 type Attributes = Pick<Inode, "mode" | "owner" | "atimeMs" | "mtimeMs">;
 
@@ -41,10 +42,10 @@ function undo({ inode, before, after }: AttributeChange): void {
 }
 
 export class AttributeJournal {
-  /** Oldest first, in lists that each reach the disk in order: one for each inode, or on ext4 one for all. */
+  /** Oldest first, in lists that each reach the disk in order: one for each inode, or one for all. */
   private readonly lists = new Map<Inode | undefined, AttributeChange[]>();
 
-  constructor(private readonly profile: FsProfile) {}
+  constructor(private readonly rules: CrashRules) {}
 
   record(inode: Inode, before: Attributes, sequence: number): void {
     const after = attributesOf(inode);
@@ -58,13 +59,13 @@ export class AttributeJournal {
   sync(inode: Inode): void {
     const changes = this.lists.get(this.keyOf(inode));
     if (!changes) return;
-    const coversAll = this.profile === "ext4" && inode.isDirectory();
+    const coversAll = this.rules.attributesInOrder && inode.isDirectory();
     changes.splice(0, changes.findLastIndex((change) => coversAll || change.inode === inode) + 1);
   }
 
   /**
    * Atomic writers create a file with a mode, undo the umask with a chmod, and rename it. Linux file systems log the
-   * inode with its rename, so that chmod is taken as part of the creation. On ext4 the order of the log sees to it.
+   * inode with its rename, so that chmod is taken as part of the creation. With `attributesInOrder` that follows anyway.
    */
   renamed(inode: Inode): void {
     const changes = this.lists.get(inode);
@@ -77,7 +78,7 @@ export class AttributeJournal {
   crash(committedSequence: number, choose: Choose): void {
     for (const changes of this.lists.values()) {
       const doubtful = changes.filter(
-        ({ inode, sequence }) => inode.links > 0 && (this.profile === "posix" || sequence >= committedSequence),
+        ({ inode, sequence }) => inode.links > 0 && (!this.rules.attributesInOrder || sequence >= committedSequence),
       );
       const lost = below(choose, doubtful.length + 1);
       for (const change of doubtful.reverse().slice(0, lost)) undo(change);
@@ -85,6 +86,6 @@ export class AttributeJournal {
   }
 
   private keyOf(inode: Inode): Inode | undefined {
-    return this.profile === "ext4" ? undefined : inode;
+    return this.rules.attributesInOrder ? undefined : inode;
   }
 }

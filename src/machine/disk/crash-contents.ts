@@ -5,13 +5,14 @@
  * sector, in any order and whatever became of the length. Data that an fsync failed on may be missing under both, and
  * so may pages of the appends (crash-pages.ts). A write through `O_DSYNC` is there, with the length that it needs.
  */
-import { type Choose, type CrashChoices, type FsProfile, SECTOR_BYTES } from "../../types/world";
+import { type Choose, type CrashChoices, SECTOR_BYTES } from "../../types/world";
 import { below, modeOf, oneOf, partOf } from "./choices";
 import { Contents } from "./contents";
 import { losePages } from "./crash-pages";
 import type { DataChange, DataJournal } from "./data-journal";
 import { redo, sizeAfter, type Step, undo } from "./data-steps";
 import { pageOf, pagesFor } from "./holes";
+import type { CrashRules } from "./profiles";
 
 /** The changes of length before step `index` survive, and `bytes` of that step. With `zeros`, the size runs ahead. */
 interface Cut {
@@ -27,7 +28,7 @@ interface Piece {
   readonly data: Uint8Array;
 }
 
-export function crashContents(file: Contents, journal: DataJournal, profile: FsProfile, choices: CrashChoices): void {
+export function crashContents(file: Contents, journal: DataJournal, rules: CrashRules, choices: CrashChoices): void {
   const choose = choices.image;
   const { durableMark } = journal;
   // In the mildest image, a durable write took all the earlier ones along.
@@ -38,13 +39,13 @@ export function crashContents(file: Contents, journal: DataJournal, profile: FsP
   const unsynced = undo(image, changes.slice(settled));
   if (firstFailure >= 0) loseFailedWrites(image, changes.slice(firstFailure, settled), choose);
 
-  const cut = chooseCut(unsynced, profile, choose);
+  const cut = chooseCut(unsynced, rules, choose);
   const survivors = unsynced.slice(0, cut.index);
   const torn = unsynced[cut.index];
   if (torn && cut.bytes > 0) survivors.push({ ...torn, data: torn.data.subarray(0, cut.bytes) });
   for (const step of survivors) if (step.kind !== "overwrite") redo(image, step);
-  overwrite(image, unsynced, survivors, profile, choose);
-  losePages(image, unsynced, survivors, profile, choices.details);
+  overwrite(image, unsynced, survivors, rules, choose);
+  losePages(image, unsynced, survivors, rules, choices.details);
   if (cut.zeros) image.resize(sizeBeforeNextShrink(unsynced, cut.index));
   file.adopt(image.share(), image.holes);
 }
@@ -107,7 +108,7 @@ function earliestCut(steps: readonly Step[]): number {
   return 0;
 }
 
-function chooseCut(steps: readonly Step[], profile: FsProfile, choose: Choose): Cut {
+function chooseCut(steps: readonly Step[], rules: CrashRules, choose: Choose): Cut {
   const lengthAt = (index: number): number => steps[index]!.data.length;
   const earliest = earliestCut(steps);
   const newestFirst = [...steps.keys()].filter((at) => at >= earliest && steps[at]!.kind !== "overwrite").reverse();
@@ -117,7 +118,7 @@ function chooseCut(steps: readonly Step[], profile: FsProfile, choose: Choose): 
     whole: true,
     betweenCalls: newestFirst.length > 1,
     torn: tearable.length > 0,
-    zeros: appends.length > 0 && profile === "posix",
+    zeros: appends.length > 0 && !rules.dataBeforeSize,
     none: newestFirst.length > 0,
   });
   switch (mode) {
@@ -185,7 +186,7 @@ function overwrite(
   image: Contents,
   steps: readonly Step[],
   survivors: readonly Step[],
-  profile: FsProfile,
+  rules: CrashRules,
   choose: Choose,
 ): void {
   const sectors = overwritesBySector(steps, survivors.length, image.getSize());
@@ -195,8 +196,7 @@ function overwrite(
   for (const [index, step] of survivors.entries()) {
     if (step.kind === "append" && !step.durable) appendedAt.set(sectorOf(step.offset), index);
   }
-  // POSIX promises only the bytes of a durable write. Linux writes out their pages.
-  const syncedAt = profile === "ext4" ? durablePages(steps) : undefined;
+  const syncedAt = rules.syncWriteKeepsPages ? durablePages(steps) : undefined;
   const certain: Piece[] = [];
   const doubtful: Piece[][] = [];
   for (const [sector, versions] of sectors) {

@@ -10,16 +10,16 @@ const MAX_TOSSED_OPERATIONS = 6;
 
 export function crashNames(volume: Volume, { image: choose, details }: CrashChoices): void {
   const { journal } = volume;
-  if (journal.profile === "posix") commitDepartures(journal);
+  if (!journal.rules.namesInOrder) commitDepartures(journal);
   if (journal.likelySynced.size > 0 && below(details, 2) === 0) {
     for (const operation of journal.likelySynced) journal.commit(operation);
   }
   if (journal.pending.size === 0) return;
   const operations = [...journal.pending];
-  if (journal.profile === "ext4") {
+  if (journal.rules.namesInOrder) {
     journal.commit(operations[operations.length - 1 - below(choose, operations.length + 1)]);
   } else {
-    for (const operation of choosePosixSurvivors(volume, operations, choose)) journal.commit(operation);
+    for (const operation of chooseSubset(volume, operations, choose)) journal.commit(operation);
   }
   volume.revert([...journal.folders.values()].flatMap(({ slots }) => [...slots.values()]));
 }
@@ -29,7 +29,7 @@ function commitDepartures(journal: NameJournal): void {
   for (const rename of journal.likelySynced) if (rename.effects.at(-1)?.after?.links === 0) journal.commit(rename);
 }
 
-function choosePosixSurvivors(volume: Volume, operations: Operation[], choose: Choose): Iterable<Operation> {
+function chooseSubset(volume: Volume, operations: Operation[], choose: Choose): Iterable<Operation> {
   const count = operations.length;
   const isMany = count > MAX_TOSSED_OPERATIONS;
   switch (modeOf(choose, { all: isMany, allButOne: isMany, subset: true, prefix: isMany, none: isMany })) {

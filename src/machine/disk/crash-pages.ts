@@ -1,14 +1,15 @@
 /**
  * Decides which pages of a file's unsynced appends are missing after a power loss, although its size covers them.
  *
- * On `posix` pages are written back in any order, so a later one can be there while an earlier one reads as zeros. ext4
- * writes them before the size, unless a write through `O_DSYNC` has taken the size past them.
+ * Pages are written back in any order, so a later one can be there while an earlier one reads as zeros. With
+ * `dataBeforeSize` that happens only where a write through `O_DSYNC` has taken the size past them.
  */
-import { type Choose, type FsProfile, PAGE_BYTES } from "../../types/world";
+import { type Choose, PAGE_BYTES } from "../../types/world";
 import { below, modeOf, oneOf } from "./choices";
 import type { Contents } from "./contents";
 import type { Step } from "./data-steps";
 import { pageOf, pagesFor } from "./holes";
+import type { CrashRules } from "./profiles";
 
 /** With more than this, an answer for each page would be too many to shrink. */
 const MAX_TOSSED_PAGES = 256;
@@ -23,12 +24,12 @@ export function losePages(
   image: Contents,
   steps: readonly Step[],
   survivors: readonly Step[],
-  profile: FsProfile,
+  rules: CrashRules,
   choose: Choose,
 ): void {
   const durableEnd = steps.reduce((end, step) => (step.durable ? Math.max(end, rangeOf(step).end) : end), 0);
-  if (profile === "ext4" && durableEnd === 0) return;
-  const pages = byPage(unsyncedAppends(steps, survivors, profile), profile === "ext4" ? durableEnd : Infinity);
+  if (rules.dataBeforeSize && durableEnd === 0) return;
+  const pages = byPage(unsyncedAppends(steps, survivors, rules), rules.dataBeforeSize ? durableEnd : Infinity);
   // Zeros at the end of a single page are among the images that a cut gives.
   if (pages.length < (durableEnd > 0 ? 1 : 2)) return;
   for (const { start, end } of chooseLost(pages, choose)) image.erase(start, end);
@@ -37,14 +38,14 @@ export function losePages(
 const rangeOf = ({ offset, data }: Step): Range => ({ start: offset, end: offset + data.length });
 
 /** The bytes of the image that an append put there and that nothing has made durable, in the order of the file. */
-function unsyncedAppends(steps: readonly Step[], survivors: readonly Step[], profile: FsProfile): Range[] {
+function unsyncedAppends(steps: readonly Step[], survivors: readonly Step[], rules: CrashRules): Range[] {
   let ranges: Range[] = [];
   for (const [index, step] of steps.entries()) {
     const survivor = survivors[index];
     if (step.durable) {
       const { start, end } = rangeOf(step);
       const pages = { start: pageOf(start) * PAGE_BYTES, end: pagesFor(end) * PAGE_BYTES };
-      ranges = without(ranges, profile === "ext4" ? pages : { start, end });
+      ranges = without(ranges, rules.syncWriteKeepsPages ? pages : { start, end });
     } else if (survivor?.kind === "append") ranges.push(rangeOf(survivor));
     else if (survivor?.kind === "resize") ranges = without(ranges, { start: survivor.offset, end: Infinity });
   }

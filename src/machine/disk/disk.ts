@@ -7,7 +7,7 @@
 import { ensure } from "../../types/errors";
 import type { StoredEntry } from "../../types/story";
 import { Errno } from "../../types/syscall";
-import { type Choose, type CrashChoices, type DamageKind, type FsProfile, USER } from "../../types/world";
+import { type Choose, type CrashChoices, type DamageKind, USER } from "../../types/world";
 import { crashContents } from "./crash-contents";
 import { crashNames } from "./crash-names";
 import { damageBytes } from "./damage";
@@ -17,10 +17,11 @@ import type { Entry, Inode } from "./inode";
 import { ROOT, type User } from "./linux";
 import { namesIn } from "./path-names";
 import { PathWalker } from "./path-walker";
+import type { Profile } from "./profiles";
 import { Volume } from "./volume";
 
 export interface DiskOptions {
-  profile: FsProfile;
+  profile: Profile;
   host?: HostFiles;
   /** The wall clock, in milliseconds since the Unix epoch. */
   now: () => number;
@@ -94,7 +95,7 @@ export class Disk {
     this.volume.attributes.crash(this.volume.journal.committedSequence, choices.details);
     this.volume.resetJournals();
     for (const { node } of this.volume.entries("touched")) {
-      if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile, choices);
+      if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile.crash, choices);
       node.journal = undefined;
     }
   }

@@ -4,6 +4,7 @@ import { Errno, type FileSyscall } from "../../types/syscall";
 import { DATA_DIR } from "../../types/world";
 import { Disk } from ".";
 import { O_CREAT, O_RDWR } from "./linux";
+import { posix } from "./profiles/posix";
 
 const now = () => 1000;
 const path = fc.array(fc.constantFrom("a", "b", "c"), { minLength: 1, maxLength: 2 }).map((names) => names.join("/"));
@@ -45,7 +46,7 @@ function picture(disk: Disk) {
 
 test("a fork behaves as a clone does, counts its links rightly, and leaves its original alone", () => {
   const property = fc.property(actions, actions, (before, after) => {
-    const prepared = new Disk({ profile: "posix", now });
+    const prepared = new Disk({ profile: posix, now });
     play(prepared, before);
     const snapshot = prepared.clone(now);
     const original = picture(snapshot);

@@ -1,3 +1,4 @@
 export { Disk } from "./disk";
 export { FileTable } from "./file-table";
 export { HostFiles } from "./host-files";
+export { DEFAULT_PROFILE, profileNamed } from "./profiles";

@@ -5,8 +5,8 @@
  * newest committed operation put there. So operations can be committed in any order, each is atomic, and a rename or
  * link names the inode that it named when it ran, whatever became of the operations before it.
  */
-import type { FsProfile } from "../../types/world";
 import type { Inode } from "./inode";
+import type { CrashRules } from "./profiles";
 
 export interface NameChange {
   readonly folder: Inode;
@@ -31,13 +31,18 @@ export interface Operation {
   readonly effects: { readonly slot: Slot; readonly after: Inode | undefined }[];
   /** Earlier operations that reach the disk no later than this one. */
   needs: Operation[];
-  /** ext4 writes a file's data out before a rename by which it replaces another. */
+  /** With `dataBeforeReplace`, the data that reaches the disk no later than this rename. */
   flush: { readonly file: Inode; readonly mark: number } | undefined;
 }
 
 interface Doubts {
   readonly slots: Map<string, Slot>;
   readonly operations: Set<Operation>;
+}
+
+function flushFor(changes: readonly NameChange[]): Operation["flush"] {
+  const file = changes.findLast(({ before, after }) => before && after?.journal)?.after;
+  return file?.journal && { file, mark: file.journal.mark };
 }
 
 export class NameJournal {
@@ -51,26 +56,28 @@ export class NameJournal {
   committedSequence = 0;
   private newest: Operation | undefined;
   private newestFolderMove: Operation | undefined;
-  /** On ext4, the newest pending operation that gave each inode a name. */
+  /** With `fileSyncKeepsName`, the newest pending operation that gave each inode a name. */
   private readonly namings = new Map<Inode, Operation>();
-  /** On ext4, the pending operation that created each inode. */
+  /** With `fileSyncKeepsName`, the pending operation that created each inode. */
   private readonly creations = new Map<Inode, Operation>();
 
-  constructor(readonly profile: FsProfile) {}
+  constructor(readonly rules: CrashRules) {}
 
   /** A rename is two changes, its source first. */
   record(changes: readonly NameChange[]): Operation {
     const operation: Operation = { sequence: ++this.sequence, effects: [], needs: [], flush: undefined };
     for (const change of changes) operation.effects.push({ slot: this.slotFor(change), after: change.after });
-    if (this.profile === "ext4") this.orderAsExt4(operation, changes);
-    else this.keepTreeSound(operation, changes);
+    if (!this.rules.namesInOrder) this.keepTreeSound(operation, changes);
+    else if (this.newest) operation.needs.push(this.newest);
+    if (this.rules.fileSyncKeepsName) this.noteNames(operation, changes);
+    if (this.rules.dataBeforeReplace) operation.flush = flushFor(changes);
     for (const { slot } of operation.effects) this.folders.get(slot.folder)?.operations.add(operation);
     this.pending.add(operation);
     return (this.newest = operation);
   }
 
   syncFolder(folder: Inode): void {
-    if (this.profile === "ext4") return this.commit(this.newest);
+    if (this.rules.namesInOrder) return this.commit(this.newest);
     for (const operation of this.folders.get(folder)?.operations ?? []) {
       // A rename is atomic, so one that leaves the folder waits as a whole for an fsync of its destination.
       if (operation.effects.at(-1)?.slot.folder === folder) this.commit(operation);
@@ -126,14 +133,10 @@ export class NameJournal {
     return slot;
   }
 
-  private orderAsExt4(operation: Operation, changes: readonly NameChange[]): void {
-    if (this.newest) operation.needs.push(this.newest);
+  private noteNames(operation: Operation, changes: readonly NameChange[]): void {
     const created = changes.length === 1 ? changes[0]?.after : undefined;
     if (created?.links === 1) this.creations.set(created, operation);
-    for (const { before, after } of changes) {
-      if (after) this.namings.set(after, operation);
-      if (before && after?.journal) operation.flush = { file: after, mark: after.journal.mark };
-    }
+    for (const { after } of changes) if (after) this.namings.set(after, operation);
   }
 
   /** No subset may give a folder two names, put it inside itself, or drop it while it still has entries. */

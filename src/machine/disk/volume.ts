@@ -1,10 +1,11 @@
 /** The tree of names as programs see it, over the real files that show through. It checks no permission. */
-import { DATA_DIR, EPOCH_MS, type FsProfile, HOME_DIR, TEMP_DIR, USER } from "../../types/world";
+import { DATA_DIR, EPOCH_MS, HOME_DIR, TEMP_DIR, USER } from "../../types/world";
 import { AttributeJournal, attributesOf } from "./attribute-journal";
 import { type HostFiles, joinPath } from "./host-files";
 import { Entry, Inode } from "./inode";
 import { ROOT, S_IFCHR, S_IFDIR, type User } from "./linux";
 import { type NameChange, NameJournal, type Operation, type Slot } from "./name-journal";
+import type { Profile } from "./profiles";
 import type { Watches } from "./watches";
 
 const DAY_MS = 86_400_000;
@@ -46,14 +47,14 @@ export class Volume {
    * changes again, so each of its files is copied only when it is first looked up.
    */
   constructor(
-    readonly profile: FsProfile,
+    readonly profile: Profile,
     readonly host: HostFiles | undefined,
     readonly now: () => number,
     original?: Volume,
     frozen = false,
   ) {
-    this.journal = new NameJournal(profile);
-    this.attributes = new AttributeJournal(profile);
+    this.journal = new NameJournal(profile.crash);
+    this.attributes = new AttributeJournal(profile.crash);
     this.root = original?.root.copy() ?? new Inode(ROOT_INO, S_IFDIR | 0o755, ROOT, "frame", INSTALLED_MS);
     this.nextIno = original?.nextIno ?? ROOT_INO + 1;
     this.nextHostIno = original?.nextHostIno ?? FIRST_HOST_INO;
@@ -190,8 +191,8 @@ export class Volume {
 
   /** Takes all names and attributes, as they are now, to be on the disk. */
   resetJournals(): void {
-    this.journal = new NameJournal(this.profile);
-    this.attributes = new AttributeJournal(this.profile);
+    this.journal = new NameJournal(this.profile.crash);
+    this.attributes = new AttributeJournal(this.profile.crash);
   }
 
   /** Whether there is no room for a new inode or entry, which then counts as a shortage. */

@@ -1,7 +1,7 @@
 /** A disk with one process on it, and a way to see every image that a power loss can leave. */
 import { Errno, type FileStatus, type FileSyscall } from "../../../types/syscall";
 import { type Choose, DATA_DIR, type FsProfile } from "../../../types/world";
-import { Disk, type FileTable, type HostFiles } from "..";
+import { DEFAULT_PROFILE, Disk, profileNamed, type FileTable, type HostFiles } from "..";
 import { O_APPEND, O_CREAT, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } from "../linux";
 
 const MAX_IMAGES = 50_000;
@@ -11,9 +11,9 @@ export class Rig {
   readonly disk: Disk;
   readonly table: FileTable;
 
-  constructor(from: FsProfile | Disk = "posix", host?: HostFiles) {
+  constructor(from: FsProfile | Disk = DEFAULT_PROFILE, host?: HostFiles) {
     const now = () => this.time;
-    this.disk = from instanceof Disk ? from.clone(now) : new Disk({ profile: from, host, now });
+    this.disk = from instanceof Disk ? from.clone(now) : new Disk({ profile: profileNamed(from), host, now });
     this.table = this.disk.openTable(DATA_DIR);
   }
 

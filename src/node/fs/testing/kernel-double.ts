@@ -1,5 +1,5 @@
 /** The least kernel that `createFs` needs: one file table, a log of calls, and a hook that fails or kills. */
-import { Disk } from "../../../machine/disk";
+import { DEFAULT_PROFILE, Disk, profileNamed } from "../../../machine/disk";
 import { DEAD, type Kernel, type Timer } from "../../../machine/kernel";
 import type { FileSyscall, SyscallResult } from "../../../types/syscall";
 import { createFs } from "..";
@@ -8,7 +8,7 @@ export type NodeFs = typeof import("node:fs");
 export const NOW_MS = 1_800_000_000_000;
 
 export class KernelDouble {
-  readonly disk = new Disk({ profile: "posix", now: () => NOW_MS });
+  readonly disk = new Disk({ profile: profileNamed(DEFAULT_PROFILE), now: () => NOW_MS });
   readonly calls: FileSyscall[] = [];
   readonly results: SyscallResult[] = [];
   readonly printed: [number, string][] = [];

@@ -1,7 +1,13 @@
+/**
+ * The bytes of a file, and its holes.
+ *
+ * Copies of a disk, crash images and real files all hand buffers around without copying them. A buffer that has been handed
+ * out or taken in is marked as shared, and is copied before its first change.
+ */
 import { BeyondLimits } from "../../types/errors";
 import { PAGE_BYTES } from "../../types/world";
 import { Holes, pageOf, pagesFor } from "./holes";
-import { MemfsNode } from "./memfs";
+import { MemfsFile } from "./memfs";
 
 /** From the pool, which is several times faster than an array buffer for each read. Processes replace the property. */
 const { allocUnsafe } = Buffer;
@@ -17,8 +23,7 @@ export function checkFileSize(size: number, path: string): void {
   );
 }
 
-/** The bytes of a file: memfs's growing buffer, which may be shared with other files until it is changed. */
-export class Contents extends MemfsNode {
+export class Contents extends MemfsFile {
   /** Undefined for a file that has never had one. */
   holes: Holes | undefined;
   private shared = false;
@@ -28,13 +33,10 @@ export class Contents extends MemfsNode {
     this.adopt(bytes, holes);
   }
 
-  /** The disk keeps its own times, from the simulated clock. */
-  override touch(): void {}
-
   /** Holds `bytes` and a copy of `holes` from now on, and changes neither original. */
   adopt(bytes: Buffer, holes?: Holes): void {
     this.holes = holes && new Holes(holes);
-    this["_setBuf"](bytes);
+    this.holdBytes(bytes);
     this.shared = bytes.length > 0;
   }
 
@@ -42,7 +44,7 @@ export class Contents extends MemfsNode {
   share(): Buffer {
     if (this.getSize() === 0) return NO_BYTES;
     this.shared = true;
-    return this.buf.subarray(0, this.getSize());
+    return this.viewBytes(0, this.getSize());
   }
 
   /** A copy of a range, cut off at the end of the file. */
@@ -50,7 +52,7 @@ export class Contents extends MemfsNode {
     const stop = Math.min(end, this.getSize());
     if (start >= stop) return NO_BYTES;
     const copy = allocUnsafe(stop - start);
-    copy.set(this.buf.subarray(start, stop));
+    copy.set(this.viewBytes(start, stop));
     return copy;
   }
 
@@ -60,7 +62,7 @@ export class Contents extends MemfsNode {
     this.addHoles(pagesFor(this.getSize()), pageOf(offset));
     this.holes?.remove(pageOf(offset), pagesFor(offset + data.length));
     const source = Buffer.isBuffer(data) ? data : Buffer.from(data.buffer, data.byteOffset, data.length);
-    this.write(source, 0, data.length, offset);
+    this.writeBytes(source, offset);
   }
 
   resize(size: number): void {
@@ -68,13 +70,13 @@ export class Contents extends MemfsNode {
     this.addHoles(pagesFor(this.getSize()), pagesFor(size));
     this.holes?.remove(pagesFor(size), pagesFor(this.getSize()));
     this.unshare(size);
-    this.truncate(size);
+    this.setSize(size);
   }
 
   /** Zeroes a range inside the file, as if it had never been written. */
   erase(start: number, end: number): void {
     this.unshare(this.getSize());
-    this.buf.fill(0, start, end);
+    this.viewBytes(start, end).fill(0);
     this.addHoles(pagesFor(start), end === this.getSize() ? pagesFor(end) : pageOf(end));
   }
 
@@ -103,6 +105,6 @@ export class Contents extends MemfsNode {
   private unshare(bytesToKeep: number): void {
     if (!this.shared) return;
     this.shared = false;
-    if (bytesToKeep > 0) this.setBuffer(this.buf.subarray(0, Math.min(bytesToKeep, this.getSize())));
+    if (bytesToKeep > 0) this.holdCopyOf(this.viewBytes(0, Math.min(bytesToKeep, this.getSize())));
   }
 }

@@ -1,7 +1,11 @@
+/**
+ * Inodes, and the entries that name them.
+ *
+ * A file has one entry for each of its hard links. A folder has exactly one, which moves with it and holds its children.
+ */
 import { Contents } from "./contents";
 import { DataJournal } from "./data-journal";
 import { S_ISGID, S_ISUID, S_IXGRP, type User, X_OK } from "./linux";
-import { MemfsLink } from "./memfs";
 
 /**
  * - `host`: a real file or folder that shows through, and that no program has changed.
@@ -11,23 +15,21 @@ import { MemfsLink } from "./memfs";
 export type Origin = "host" | "frame" | "stored";
 
 /** A name in the tree. In `children`, a name with no entry has been removed, and hides any real file of that name. */
-export class Entry extends MemfsLink {
-  declare node: Inode;
-  declare parent: Entry | undefined;
-  declare children: Map<string, Entry | undefined>;
+export class Entry {
+  parent: Entry | undefined;
+  name = "";
+  /** Only a folder's entry has them. */
+  readonly children!: Map<string, Entry | undefined>;
+  /** How many of `children` have an entry. */
+  length = 0;
   /** Names removed since `children` was last swept. */
   removals = 0;
 
-  constructor(node: Inode) {
-    super();
-    this.node = node;
-    this.parent = undefined;
-    this.name = "";
-    this.length = 0;
+  constructor(readonly node: Inode) {
     if (node.isDirectory()) this.children = new Map();
   }
 
-  override getPath(): string {
+  getPath(): string {
     let path = "";
     for (let { name, parent } = this as Entry; parent; { name, parent } = parent) path = `/${name}${path}`;
     return path || "/";

@@ -21,11 +21,12 @@ import { mutantsOf } from "./mutants";
 import type { PlacedMutant } from "./mutants";
 import { Stryker } from "./mutants/stryker";
 import { withSwitches } from "./mutants/switching";
+import { isChosen } from "./patterns";
+import type { Pattern } from "./patterns";
 import { withMutantPool } from "./pool";
 import type { MutantPool } from "./pool";
 import type { Kill, MutationResult, Verdict } from "./result";
-import { chooseFiles, isChosen } from "./selection";
-import type { Pattern } from "./selection";
+import { chooseFiles } from "./selection";
 import { tryMutants } from "./trials";
 import type { Progress } from "./trials";
 

@@ -1,22 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { chooseFiles, isChosen, parsePatterns } from "./selection";
-
-test.each([
-  ["src", "src/a/b.ts", 1, true],
-  ["src", "src-old/b.ts", 1, false],
-  ["x/*.ts", "x/a/b.ts", 1, false],
-  ["x/**/*.{js,ts}", "x/b.ts", 1, true],
-  ["x/a+(1).ts", "x/a+(1).ts", 1, true],
-  ["!x/log.ts", "x/kv.ts", 1, true],
-  ["x, !x/log.ts", "x/log.ts", 1, false],
-  ["x/kv.ts:10-20", "x/kv.ts", 20, true],
-  ["x/kv.ts:10-20", "x/kv.ts", 21, false],
-  ["!x/kv.ts:10", "x/kv.ts", 11, true],
-])("--mutate %s chooses %s:%d: %s", (list, file, line, chosen) => {
-  expect(isChosen(parsePatterns(list), path.resolve(file), line)).toBe(chosen);
-});
+import { chooseFiles } from "./selection";
 
 test("specs, their parts, stand-ins and packages are left alone; code beside a spec is not", () => {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "powercut-test-"));

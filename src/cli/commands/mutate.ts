@@ -51,7 +51,7 @@ export const command = defineCommand({
     const { json, patch, reports = "reports" } = flags;
     const [{ mutate }, { parsePatterns }, { readKills }, { formatMutationJson }, terminal] = await Promise.all([
       import("../../mutation/mutate.js"),
-      import("../../mutation/selection.js"),
+      import("../../mutation/patterns.js"),
       import("../../mutation/earlier.js"),
       import("../../report/mutation-json.js"),
       import("../../report/mutation-terminal.js"),

@@ -14,6 +14,7 @@ import { damageBytes } from "./damage";
 import { FileTable } from "./file-table";
 import type { HostFiles } from "./host-files";
 import type { Entry, Inode } from "./inode";
+import { ensureLinkCounts } from "./invariants";
 import { ROOT, type User } from "./linux";
 import { namesIn } from "./path-names";
 import { PathWalker } from "./path-walker";
@@ -94,7 +95,9 @@ export class Disk {
     crashNames(this.volume, choices);
     this.volume.attributes.crash(this.volume.journal.committedSequence, choices.details);
     this.volume.resetJournals();
-    for (const { node } of this.volume.entries("touched")) {
+    const entries = this.volume.entries("touched");
+    ensureLinkCounts(entries);
+    for (const { node } of entries) {
       if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile.crash, choices);
       node.journal = undefined;
     }

@@ -1,4 +1,5 @@
 /** The tree of names as programs see it, over the real files that show through. It checks no permission. */
+import { ensure } from "../../types/errors";
 import { DATA_DIR, EPOCH_MS, HOME_DIR, TEMP_DIR, USER } from "../../types/world";
 import { AttributeJournal, attributesOf } from "./attribute-journal";
 import { type HostFiles, joinPath } from "./host-files";
@@ -205,12 +206,16 @@ export class Volume {
   /** The entries of the tree, parents first, in an order that depends on the names alone. */
   entries(which: "all" | "touched" = "all"): Entry[] {
     const found = [this.root.entry];
-    for (const { node, children } of found) {
+    for (const parent of found) {
+      const { node, children } = parent;
       if (!node.isDirectory()) continue;
       if (which === "all") this.fill(node);
       for (const name of [...children.keys()].sort()) {
         const child = children.get(name);
-        if (child) found.push(child);
+        if (!child) continue;
+        // A cycle would give some folder a second parent, so this also bounds the loop.
+        ensure(child.parent === parent && child.name === name, "a folder has one parent and one name");
+        found.push(child);
       }
     }
     return found.slice(1);
@@ -218,17 +223,17 @@ export class Volume {
 
   /** Sets names back to what is durable. */
   revert(slots: readonly Slot[]): void {
-    let movesFolders = false;
+    let needsRecount = false;
     for (const { folder, name, durable } of slots) {
       const visible = this.held(folder, name);
       if (visible === durable) continue;
       this.place(folder, name, durable);
       if (visible) countLink(folder, visible, -1);
       if (durable) countLink(folder, durable, 1);
-      movesFolders ||= visible?.isDirectory() === true || durable?.isDirectory() === true;
+      // A folder takes the links of all that is in it along, and a name in a folder that stays removed is no link.
+      needsRecount ||= visible?.isDirectory() === true || durable?.isDirectory() === true || folder.links === 0;
     }
-    // A folder takes the links of all that is in it along.
-    if (movesFolders) this.recountLinks();
+    if (needsRecount) this.recountLinks();
   }
 
   private recountLinks(): void {

@@ -57,7 +57,7 @@ test("the page needs nothing else, and lists failures first", async () => {
   expect(await page.title()).toBe("1 passed, 3 failed, 1 inconclusive · powercut fuzz");
   expect(await page.locator("h2 .verdict").allTextContents()).toEqual(["fail", "fail", "fail", "inconclusive", "pass"]);
   await page.getByRole("link", { name: "vague" }).click();
-  expect(await page.locator(":target .doubt").innerText()).toMatch(/nothing was ever compared[^]*Add observe/);
+  expect(await page.locator(":target .reason").innerText()).toMatch(/nothing was ever compared[^]*Add observe/);
 });
 
 test("a call opens to its own source, as the patch left it", async () => {

@@ -12,7 +12,7 @@ const inOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 export function marksOf({ source }: Subject, tally: Tally): Map<string, FileMarks> {
   const struck = new Set([...tally.faultSites.values()].map(({ place }) => place?.file));
   return new Map(
-    source.loader.census.entries().map(([unit, ran]) => {
+    source.loader.coverage.entries().map(([unit, ran]) => {
       const tested = unit.path.includes("/node_modules/") ? struck.has(unit.path) : !source.isSpecPart(unit);
       return [unit.path, { ran, layout: tested ? unit.layout : undefined }];
     }),

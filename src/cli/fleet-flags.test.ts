@@ -13,7 +13,7 @@ test.each<[string, object]>([
   ["--quick --runs 500 --shard 2/5", { seed: 1, runs: 500, shard: { index: 2, count: 5 } }],
   ["--nightly", { mode: "nightly", runs: Infinity, timeMs: 1_800_000 }],
   ["--nightly --time 2h --seed 18234567890", { timeMs: 7_200_000, seed: 18_234_567_890 }],
-  ["--queue redis://cache --wait 5s", { queue: { patienceMs: 5000 } }],
+  ["--queue redis://cache --wait 5s", { queue: { waitMs: 5000 } }],
 ])("%s", (line, options) => {
   expect(optionsOf(line)).toMatchObject(options);
 });

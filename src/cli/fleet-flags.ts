@@ -44,7 +44,7 @@ export function shardOf({ shard, seed }: Flags): Shard | undefined {
 }
 
 export function queueOf({ queue, wait }: Flags): Omit<QueueOptions, "onNotice"> | undefined {
-  if (queue !== undefined) return { address: parseAddress(queue), patienceMs: duration("wait", wait ?? DEFAULT_WAIT) };
+  if (queue !== undefined) return { address: parseAddress(queue), waitMs: duration("wait", wait ?? DEFAULT_WAIT) };
   if (wait !== undefined)
     throw new UsageError("--wait has no meaning without --queue", "To limit a campaign, use --time.");
   return undefined;

@@ -54,9 +54,8 @@ export function parse(args: readonly string[], commands: readonly Command[]): In
     );
   }
   const known = Object.keys(command.flags).map((flag) => `--${flag}`);
-  const stranger = Object.keys(flags).find((flag) => !Object.hasOwn(command.flags, flag));
-  if (stranger !== undefined)
-    throw new UsageError(`${name} has no flag --${stranger}`, suggest(`--${stranger}`, known));
+  const unknown = Object.keys(flags).find((flag) => !Object.hasOwn(command.flags, flag));
+  if (unknown !== undefined) throw new UsageError(`${name} has no flag --${unknown}`, suggest(`--${unknown}`, known));
   for (const [flag, { type, again }] of Object.entries(command.flags)) {
     const values: unknown[] = [flags[flag]].flat();
     if (type === "string" && (values.includes("") || values.includes(false)))

@@ -1,6 +1,6 @@
 /** All that the processes of one worker share: what each specifier resolves to, and each file's compiled code. */
 import { dirname } from "node:path";
-import { Census } from "./census";
+import { CoverageMap } from "./coverage-map";
 import { TextCache } from "./compile/text-cache";
 import { Tsconfigs } from "./compile/tsconfig";
 import { isTranspiled, Unit } from "./compile/unit";
@@ -24,7 +24,7 @@ type Resolutions = Map<string, Map<string, Resolution | LoadFailure>>;
 
 export class Catalog {
   readonly files: RealFiles;
-  readonly census = new Census();
+  readonly coverage = new CoverageMap();
   readonly loadedFiles = new Set<string>();
   private readonly tsconfigs: Tsconfigs;
   private readonly units = new Map<string, Unit | LoadFailure>();

@@ -3,7 +3,7 @@ import type { Gauge } from "../machine/kernel";
 /** One simulated process, as the loader sees it. */
 export interface ModuleHost {
   gauge: Gauge;
-  /** Whether the blocks that it runs go into the census. */
+  /** Whether the blocks that it runs go into the coverage map. */
   counted?: boolean;
   /** Its `globalThis`. Every free identifier of loaded code is a property of this. */
   global: object;

@@ -1,5 +1,5 @@
 import { Catalog } from "./catalog";
-import type { Census } from "./census";
+import type { CoverageMap } from "./coverage-map";
 import type { ModuleHost, ModuleSystem, Patch } from "./contract";
 import { framesOf, type Frame } from "./frames";
 import { ProcessModules } from "./runtime/process-modules";
@@ -36,8 +36,8 @@ export class Loader {
     return undefined;
   }
 
-  get census(): Census {
-    return this.catalog.census;
+  get coverage(): CoverageMap {
+    return this.catalog.coverage;
   }
 
   get loadedFiles(): ReadonlySet<string> {

@@ -4,7 +4,7 @@
  */
 import { AsyncLocalStorage as HostStorage, AsyncResource, createHook, type HookCallbacks } from "node:async_hooks";
 import type { Kernel } from "../machine/kernel";
-import { partlySimulated } from "./fence";
+import { partlySimulated } from "./unsupported";
 import type { Realm } from "./realm";
 
 function inCurrentContext<Args extends unknown[]>(callback: (...args: Args) => void): (...args: Args) => void {

@@ -1,4 +1,4 @@
-/** The builtin modules of a process. One that is not listed here is fenced: it can be imported, but not used. */
+/** The builtin modules of a process. One that is not listed here is unsupported: it can be imported, but not used. */
 import { EventEmitter } from "node:events";
 import { isBuiltin } from "node:module";
 import { createAsyncHooks } from "./async-hooks";
@@ -7,7 +7,7 @@ import { createConsole } from "./console";
 import { createCrypto } from "./crypto";
 import { createFile } from "./date";
 import { createDiagnosticsChannel } from "./diagnostics-channel";
-import { copiedModule, fencedModule, hostModule, refusingAll } from "./fence";
+import { copiedModule, unsupportedModule, hostModule, refusingAll } from "./unsupported";
 import { createFs } from "./fs";
 import { createHttp } from "./http";
 import { lazyProperties, own } from "./lazy";
@@ -95,7 +95,7 @@ const BUILTINS = new Map<string, Factory>(
     domain: unloadable("domain", ["Domain", "create", "createDomain"]),
     repl: unloadable("repl", ["REPLServer", "Recoverable", "start"]),
     trace_events: unloadable("trace_events", ["createTracing", "getEnabledCategories"]),
-    inspector: (scope) => Object.assign(fencedModule("inspector")(scope), { url: () => undefined }),
+    inspector: (scope) => Object.assign(unsupportedModule("inspector")(scope), { url: () => undefined }),
   }),
 );
 
@@ -110,6 +110,6 @@ for (const name of "punycode querystring readline readline/promises stream/consu
 }
 
 export function findBuiltin(name: string): Factory | undefined {
-  if (!BUILTINS.has(name) && isBuiltin(`node:${name}`)) BUILTINS.set(name, fencedModule(name));
+  if (!BUILTINS.has(name) && isBuiltin(`node:${name}`)) BUILTINS.set(name, unsupportedModule(name));
   return BUILTINS.get(name);
 }

@@ -1,6 +1,6 @@
 /** `node:diagnostics_channel`, with a set of names for each process. Node's own channels publish nothing to it. */
 import host from "node:diagnostics_channel";
-import { partlySimulated } from "./fence";
+import { partlySimulated } from "./unsupported";
 
 type Name = string | symbol;
 

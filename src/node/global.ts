@@ -1,13 +1,13 @@
 /**
  * The global object of a process. It inherits every name from one shared base, so it costs nothing to make, and an
- * assignment to it stays in the process. A global of the host that is not listed here is fenced.
+ * assignment to it stays in the process. A global of the host that is not listed here is refused when it is called.
  */
 import { createAbortSignal } from "./abort-signal";
 import { createConsole } from "./console";
 import { createMath } from "./crypto/random";
 import { createWebCrypto } from "./crypto/webcrypto";
 import { createDate, createFile, createIntl } from "./date";
-import { fence } from "./fence";
+import { refusingCopy } from "./unsupported";
 import { createFetch } from "./http/fetch";
 import { lazyProperties, memoize, own } from "./lazy";
 import { createBuffer, FinalizationRegistry, WeakRef, withoutFinalizers } from "./memory";
@@ -97,7 +97,7 @@ const base = memoize(() => {
     if (INTRINSICS.includes(name) || isForeign(name)) continue;
     if (Object.hasOwn(SIMULATED, name)) factories[name] = SIMULATED[name] as Factory;
     else if (WEB_APIS.includes(name)) factories[name] = () => host[name];
-    else factories[name] = ({ kernel }) => fence(kernel, name, host[name]);
+    else factories[name] = ({ kernel }) => refusingCopy(kernel, name, host[name]);
   }
   // Node makes `crypto` a global in some threads and not in others.
   const descriptors = lazyProperties({ ...factories, crypto: createWebCrypto }, false);

@@ -8,7 +8,7 @@ import { createDate } from "./date";
 import { memoize } from "./lazy";
 import { DEFINERS } from "./polyfills";
 import { relayHostWarning } from "./process/warnings";
-import type { Switch } from "./realm";
+import type { Toggle } from "./realm";
 import type { Scope } from "./scope";
 import { createFunction, guardFunctionKinds } from "./vm";
 
@@ -57,7 +57,7 @@ function assign(values: Values): void {
   if (Error.stackTraceLimit !== values.stackTraceLimit) Error.stackTraceLimit = values.stackTraceLimit;
 }
 
-export class Intrinsics implements Switch {
+export class Intrinsics implements Toggle {
   private readonly own: Values;
 
   constructor(private readonly scope: Scope) {

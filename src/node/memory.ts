@@ -1,7 +1,7 @@
 /** The heap. A process never sees the garbage collector at work, nor what was left in memory that it allocates. */
 import { deserialize, serialize } from "node:v8";
 import { requireFunction } from "./errors";
-import { partlySimulated } from "./fence";
+import { partlySimulated } from "./unsupported";
 import { SERIALIZER_COST, metered } from "./metering";
 import { HEAP_LIMIT_BYTES, MEMORY_USAGE } from "./process/facts";
 import type { Factory, Scope } from "./scope";

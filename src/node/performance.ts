@@ -1,5 +1,5 @@
 /** `performance` on the simulated monotonic clock. Nothing here observes the host's event loop. */
-import { partlySimulated } from "./fence";
+import { partlySimulated } from "./unsupported";
 import type { Members, Scope } from "./scope";
 
 class PerformanceEntry {

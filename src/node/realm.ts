@@ -4,14 +4,14 @@
  */
 
 /** Something that is switched on only while its process is entered. */
-export interface Switch {
+export interface Toggle {
   enter(): void;
   leave(): void;
 }
 
 const INHERITED = Symbol("inherited");
 
-class LocalProperty implements Switch {
+class LocalProperty implements Toggle {
   private hosts: unknown;
 
   constructor(
@@ -32,10 +32,10 @@ class LocalProperty implements Switch {
 }
 
 export class Realm {
-  private readonly switches: Switch[] = [];
+  private readonly switches: Toggle[] = [];
   private entered = false;
 
-  add(added: Switch): void {
+  add(added: Toggle): void {
     this.switches.push(added);
     if (this.entered) added.enter();
   }

@@ -1,7 +1,7 @@
 /** A simulated process has one thread. Message ports work within it; workers are refused. */
 import { EventEmitter } from "node:events";
 import type { Kernel } from "../machine/kernel";
-import { partlySimulated } from "./fence";
+import { partlySimulated } from "./unsupported";
 import type { Callback, Members, Scope } from "./scope";
 
 /** Delivers one message in each task. Unlike Node's, an open port does not keep its process alive. */

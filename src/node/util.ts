@@ -1,7 +1,7 @@
 /** `node:util`, with the members that read the host's environment, arguments or clock pointed at the process's own. */
 import host from "node:util";
 import { requireFunction } from "./errors";
-import { partlySimulated } from "./fence";
+import { partlySimulated } from "./unsupported";
 import { FORMAT_COST, metered } from "./metering";
 import { print } from "./process/stdio";
 import { emitWarning } from "./process/warnings";

@@ -3,7 +3,7 @@
  * context would have the real clock and could not be killed, so contexts are refused.
  */
 import { awaitingHost } from "./background";
-import { partlySimulated, refusingAll } from "./fence";
+import { partlySimulated, refusingAll } from "./unsupported";
 import type { Callback, Members, Scope } from "./scope";
 
 /** Cheap enough to make for every process, which the loader's is not; it is needed as `Function.prototype.constructor`. */
@@ -20,7 +20,7 @@ export function createFunction(scope: Scope): unknown {
 
 const FUNCTION_KINDS = [async function () {}, function* () {}, async function* () {}];
 
-/** `AsyncFunction` and its kin have no global name, so they are replaced. `current` holds the process that is entered. */
+/** `AsyncFunction` and the like have no global name, so they are replaced. `current` holds the process that is entered. */
 export function guardFunctionKinds(current: { scope: Scope | undefined }): void {
   for (const sample of FUNCTION_KINDS) {
     const make = (Host: Callback, args: unknown[]): object => {

@@ -3,7 +3,7 @@ import { Duplex, type Transform } from "node:stream";
 import type { Kernel } from "../machine/kernel";
 import { withCallback } from "./background";
 import { withCode } from "./errors";
-import { hostModule } from "./fence";
+import { hostModule } from "./unsupported";
 import { memoize, setMember } from "./lazy";
 import { CODEC_COST, metered } from "./metering";
 import type { Callback, Members, Scope } from "./scope";

@@ -54,9 +54,9 @@ export function tellTest(test: TestResult, suite: SuiteResult["suite"], style: S
 }
 
 export function tellCounts({ tests, interrupted }: SuiteResult): string {
-  const doubtful = countOf(tests, "inconclusive");
+  const inconclusive = countOf(tests, "inconclusive");
   const counts = `${countOf(tests, "pass")} passed, ${countOf(tests, "fail")} failed`;
-  return `${interrupted ? "Interrupted: " : ""}${counts}${doubtful > 0 ? `, ${doubtful} inconclusive` : ""}`;
+  return `${interrupted ? "Interrupted: " : ""}${counts}${inconclusive > 0 ? `, ${inconclusive} inconclusive` : ""}`;
 }
 
 export function tellSummary(result: SuiteResult): string {

@@ -114,7 +114,7 @@ export class Subject {
       throw this.placed(error);
     }
     this.trial?.forget();
-    this.source.loader.census.reset();
+    this.source.loader.coverage.reset();
   }
 
   private runOnce(plan: Plan, options: RunOptions, drainTimers: number): Routine<RunOutcome> {
@@ -155,7 +155,7 @@ export class Subject {
     if (own ?? (hasty && !hasty.cutShort)) return (own ?? hasty) as Snapshot;
     let from = blank(source, fs);
     if (this.definition.setup) {
-      if (!hasty) source.loader.census.reset();
+      if (!hasty) source.loader.coverage.reset();
       const stage = new Stage({
         source,
         settings: { ...settings, processes: 1 },
@@ -170,7 +170,7 @@ export class Subject {
         true,
       );
       from = stage.snapshot();
-      if (!hasty) source.loader.census.pin();
+      if (!hasty) source.loader.coverage.pin();
     }
     this.prepared.set(`${fs} ${drainTimers}`, from);
     return from;

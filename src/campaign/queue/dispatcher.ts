@@ -33,16 +33,16 @@ const KEEP_ANSWERS_SECONDS = 3600;
 export interface QueueOptions {
   address: Address;
   /** How long it may take until some worker shows that it is working on a block. */
-  patienceMs: number;
+  waitMs: number;
   onNotice: (text: string) => void;
 }
 
-interface Ticket {
+interface OpenBlock {
   block: Block;
   /** Absent until it is in the queue, and again when it has to be handed out anew. */
   jobId?: string | undefined;
   /** The worker's latest sign of life. */
-  pulse?: unknown;
+  heartbeat?: unknown;
   outcome?: BlockOutcome;
 }
 
@@ -52,7 +52,7 @@ export class QueueDispatcher {
   private readonly noticed = new Set<string>();
   private jobs = 0;
   private answered = false;
-  private lastLifeAt = 0;
+  private lastProgressAt = 0;
   /** What has gone wrong since then. */
   private trouble: Doubt | undefined;
   private givenUp: Doubt | undefined;
@@ -88,18 +88,18 @@ export class QueueDispatcher {
 
   async *dispatch(pool: Pool, assignment: Assignment): AsyncGenerator<BlockOutcome> {
     const blocks = blocksOf(assignment);
-    const open: Ticket[] = [];
-    this.lastLifeAt = Date.now();
+    const open: OpenBlock[] = [];
+    this.lastProgressAt = Date.now();
     try {
       while (!pool.interrupted && Date.now() < assignment.deadline) {
         this.topUp(open, blocks);
         if (!open[0]) return;
-        const doubt = this.givenUp ?? this.outOfPatience();
+        const doubt = this.givenUp ?? this.timedOut();
         if (doubt) return yield { from: open[0].block.from, doubt };
-        const tended = await Promise.allSettled(open.map((ticket) => this.tend(ticket, pool, assignment)));
-        for (const each of tended) if (each.status === "rejected") this.noteRedisError(each.reason);
+        const polled = await Promise.allSettled(open.map((entry) => this.poll(entry, pool, assignment)));
+        for (const each of polled) if (each.status === "rejected") this.noteRedisError(each.reason);
         if (!open[0].outcome) await sleep(POLL_EVERY_MS);
-        while (open[0]?.outcome) yield (open.shift() as Ticket).outcome as BlockOutcome;
+        while (open[0]?.outcome) yield (open.shift() as OpenBlock).outcome as BlockOutcome;
       }
       for (const { outcome } of open) if (outcome) yield outcome;
       if (!pool.interrupted && !this.answered)
@@ -109,9 +109,9 @@ export class QueueDispatcher {
     }
   }
 
-  private topUp(open: Ticket[], blocks: Iterator<Block, void>): void {
+  private topUp(open: OpenBlock[], blocks: Iterator<Block, void>): void {
     const out = open.filter(({ outcome }) => !outcome);
-    const working = out.filter(({ pulse }) => pulse !== undefined).length;
+    const working = out.filter(({ heartbeat }) => heartbeat !== undefined).length;
     for (let count = out.length; count < 2 * working + SPARE_JOBS && open.length < MAX_OPEN_BLOCKS; count++) {
       const { done, value } = blocks.next();
       if (done) return;
@@ -120,34 +120,34 @@ export class QueueDispatcher {
   }
 
   /** Before any answer it is a mistake of the set-up. Later there are results, which must still be reported. */
-  private outOfPatience(): Doubt | undefined {
-    const { patienceMs, address } = this.options;
-    if (Date.now() - this.lastLifeAt < patienceMs) return undefined;
+  private timedOut(): Doubt | undefined {
+    const { waitMs, address } = this.options;
+    if (Date.now() - this.lastProgressAt < waitMs) return undefined;
     const { problem, remedy } = this.trouble ?? {
-      problem: `no worker took a block from ${address.shown} within ${patienceMs / 1000} s`,
+      problem: `no worker took a block from ${address.shown} within ${waitMs / 1000} s`,
       remedy: 'Start "powercut worker" with the same --queue, or raise --wait.',
     };
     if (!this.answered) throw new UsageError(problem, remedy);
     return (this.givenUp = { problem, remedy });
   }
 
-  private async tend(ticket: Ticket, pool: Pool, assignment: Assignment): Promise<void> {
-    if (ticket.outcome) return;
-    if (ticket.jobId === undefined) return this.submit(ticket, assignment);
-    const job = await this.queue.getJob(ticket.jobId);
+  private async poll(entry: OpenBlock, pool: Pool, assignment: Assignment): Promise<void> {
+    if (entry.outcome) return;
+    if (entry.jobId === undefined) return this.submit(entry, assignment);
+    const job = await this.queue.getJob(entry.jobId);
     if (job && !job.finishedOn) {
-      if (job.progress && job.progress !== ticket.pulse) this.sawLife();
-      ticket.pulse = job.progress || undefined;
+      if (job.progress && job.progress !== entry.heartbeat) this.noteProgress();
+      entry.heartbeat = job.progress || undefined;
       return;
     }
     await job?.remove();
-    ticket.jobId = ticket.pulse = undefined;
+    entry.jobId = entry.heartbeat = undefined;
     if (!job) return;
     const outcome = job.returnvalue ? this.read(job.returnvalue, pool, assignment) : { doubt: lost(job.failedReason) };
-    if (outcome) ticket.outcome = { from: ticket.block.from, ...outcome };
+    if (outcome) entry.outcome = { from: entry.block.from, ...outcome };
   }
 
-  private async submit(ticket: Ticket, { file, facts, keepGoing }: Assignment): Promise<void> {
+  private async submit(entry: OpenBlock, { file, facts, keepGoing }: Assignment): Promise<void> {
     const { campaign, barred } = this;
     const spec = portableName(file);
     const order = {
@@ -155,12 +155,12 @@ export class QueueDispatcher {
       engine: engineDigest(),
       spec,
       digest: facts.digest,
-      block: ticket.block,
+      block: entry.block,
       keepGoing,
       barred,
     };
-    ticket.jobId = `${campaign}-${++this.jobs}`;
-    await this.queue.add("block", order, { jobId: ticket.jobId });
+    entry.jobId = `${campaign}-${++this.jobs}`;
+    await this.queue.add("block", order, { jobId: entry.jobId });
   }
 
   /** Nothing, if the block has to be handed out again. */
@@ -180,12 +180,12 @@ export class QueueDispatcher {
       for (const name of late.keys()) if (pool.patch?.files[name] !== undefined) pool.patchedFilesLoaded.add(name);
     }
     this.answered = true;
-    this.sawLife();
+    this.noteProgress();
     return "explored" in answer ? answer.explored : { doubt: answer.doubt, sightings: answer.sightings ?? [] };
   }
 
-  private sawLife(): void {
-    this.lastLifeAt = Date.now();
+  private noteProgress(): void {
+    this.lastProgressAt = Date.now();
     this.trouble = undefined;
   }
 

@@ -24,8 +24,8 @@ const LOCK_MS = 6000;
 const LOOK_FOR_STALLS_EVERY_MS = 2000;
 /** A block that has cost this many workers is not handed out again. */
 const MAX_STALLS = 5;
-const PULSE_EVERY_MS = 500;
-/** A refusal takes this long, or a worker of another commit would snatch every job from those that can run it. */
+const HEARTBEAT_EVERY_MS = 500;
+/** A refusal takes this long, or a worker of another commit would take every job from those that can run it. */
 const REFUSAL_MS = 500;
 const MAX_CLOSE_MS = 5000;
 const MAX_REMEMBERED_CAMPAIGNS = 100;
@@ -93,9 +93,9 @@ class Server {
       return { worker, refused };
     }
     const { spec, block, keepGoing } = job.data as Order;
-    const pulse = (): void => void job.updateProgress(Date.now()).catch(() => undefined);
-    const pulsing = setInterval(pulse, PULSE_EVERY_MS);
-    pulse();
+    const heartbeat = (): void => void job.updateProgress(Date.now()).catch(() => undefined);
+    const heartbeats = setInterval(heartbeat, HEARTBEAT_EVERY_MS);
+    heartbeat();
     this.notice(`${spec}: runs ${block.from + 1} to ${block.to} of seed ${block.brief.seed}`);
     try {
       const outcome = await exploreBlock(this.pool, file, { ...block, keepGoing, deadline: Infinity });
@@ -106,7 +106,7 @@ class Server {
       if (this.pool.interrupted) return { worker, returned: true };
       return { worker, ...toReply(error) };
     } finally {
-      clearInterval(pulsing);
+      clearInterval(heartbeats);
     }
   }
 
@@ -145,18 +145,18 @@ export async function serve(options: ServeOptions): Promise<void> {
     const server = new Server(pool, options);
     const specs = await server.findSpecs();
     const { bull, redis } = await connect(address, { maxRetriesPerRequest: null });
-    const taker = new bull.Worker(QUEUE_NAME, (job) => server.take(job), {
+    const consumer = new bull.Worker(QUEUE_NAME, (job) => server.take(job), {
       connection: redis,
       concurrency: workers,
       lockDuration: LOCK_MS,
       stalledInterval: LOOK_FOR_STALLS_EVERY_MS,
       maxStalledCount: MAX_STALLS,
     });
-    taker.on("error", (error) => server.notice(`Redis at ${address.shown}: ${safeMessage(error, address)}`));
+    consumer.on("error", (error) => server.notice(`Redis at ${address.shown}: ${safeMessage(error, address)}`));
     server.notice(`Worker ${server.name} waits at ${address.shown} (threads: ${workers}, specs: ${specs.length})`);
-    while (!signal.aborted && server.idleMs < options.idleMs) await sleep(PULSE_EVERY_MS);
+    while (!signal.aborted && server.idleMs < options.idleMs) await sleep(HEARTBEAT_EVERY_MS);
     pool.interrupt();
-    await Promise.race([taker.close().catch(() => undefined), sleep(MAX_CLOSE_MS)]);
+    await Promise.race([consumer.close().catch(() => undefined), sleep(MAX_CLOSE_MS)]);
     redis.disconnect();
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -7,7 +7,7 @@ import { isPathSpecifier, nodeModulesPaths, type Resolution } from "../resolve/r
 import { ModuleContext } from "./context";
 import { refusingHooks } from "./module-builtin";
 import type { ProcessModules } from "./process-modules";
-import type { Site } from "./sources";
+import type { ImportSite } from "./sources";
 
 /** Its prototype is frozen, because all processes share it. */
 export class Module {
@@ -110,7 +110,7 @@ export class CommonJs {
     return cached.exports;
   }
 
-  load(unit: Unit, parent: Module | undefined, site: Site): Module {
+  load(unit: Unit, parent: Module | undefined, site: ImportSite): Module {
     const module = this.create(unit, parent);
     this.cache[unit.path] = module;
     try {

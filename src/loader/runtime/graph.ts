@@ -6,7 +6,7 @@ import type { Module } from "./commonjs";
 import type { ProcessModules } from "./process-modules";
 import { ValueRecord, type ModuleRecord } from "./record";
 import { SourceRecord } from "./source-record";
-import type { Site } from "./sources";
+import type { ImportSite } from "./sources";
 
 type Fresh = Map<string, SourceRecord>;
 
@@ -19,12 +19,12 @@ export class Graph {
 
   constructor(private readonly modules: ProcessModules) {}
 
-  link(site: Site, resolution = this.modules.sources.resolve(site, "import")): ModuleRecord {
+  link(site: ImportSite, resolution = this.modules.sources.resolve(site, "import")): ModuleRecord {
     return this.records.get(resolution.key) ?? this.linking((fresh) => this.fetch(resolution, site, fresh));
   }
 
   /** `require` of an ES module. */
-  require(unit: Unit, module: Module, site: Site): void {
+  require(unit: Unit, module: Module, site: ImportSite): void {
     const known = this.records.get(unit.path);
     // To its author a TypeScript file is CommonJS, which runs again once it has been deleted from `require.cache`.
     const reusable = known instanceof SourceRecord && !(unit.importsAsRequire && this.required?.has(known));
@@ -58,7 +58,7 @@ export class Graph {
     }
   }
 
-  private fetch({ path, builtin, key }: Resolution, site: Site, fresh: Fresh): ModuleRecord {
+  private fetch({ path, builtin, key }: Resolution, site: ImportSite, fresh: Fresh): ModuleRecord {
     let record = this.records.get(key);
     if (record !== undefined) return record;
     if (builtin) record = this.builtin(path);
@@ -89,7 +89,7 @@ export class Graph {
     return new ValueRecord({ load: () => undefined, current, finished: () => true, stored: false });
   }
 
-  private commonJs(unit: Unit, key: string, site: Site): ValueRecord {
+  private commonJs(unit: Unit, key: string, site: ImportSite): ValueRecord {
     const { commonJs, sources } = this.modules;
     let module: Pick<Module, "exports" | "loaded"> | undefined;
     let failure: { error: unknown } | undefined;

@@ -1,5 +1,5 @@
 import type { Catalog, Importer } from "../catalog";
-import type { Census } from "../census";
+import type { CoverageMap } from "../coverage-map";
 import { Unit } from "../compile/unit";
 import type { ModuleHost, ModuleSystem } from "../contract";
 import { CommonJs } from "./commonjs";
@@ -18,7 +18,7 @@ export class ProcessModules implements ModuleSystem {
   readonly sources: Sources;
   readonly commonJs: CommonJs;
   readonly graph: Graph;
-  readonly census: Census;
+  readonly coverage: CoverageMap;
   /** The first file loaded. Code that belongs to no file resolves from there. */
   entry: Importer = ENTRY;
   mainPath: string | undefined;
@@ -30,7 +30,7 @@ export class ProcessModules implements ModuleSystem {
   ) {
     if (catalog.patch?.globals) Object.assign(host.global, catalog.patch.globals);
     this.runtime = new Runtime(host.global, host.gauge, () => new ModuleContext(this, this.entry));
-    this.census = catalog.census;
+    this.coverage = catalog.coverage;
     this.sources = new Sources(catalog, host);
     this.commonJs = new CommonJs(this);
     this.graph = new Graph(this);
@@ -53,7 +53,7 @@ export class ProcessModules implements ModuleSystem {
   /** Where a module marks the blocks that it has run. One that is not counted finds them all marked. */
   marksOf(importer: Importer): Uint8Array {
     if (!(importer instanceof Unit) || importer.stored) return NO_MARKS;
-    return this.host.counted ? this.census.marksOf(importer) : new Uint8Array(importer.blocks.length).fill(1);
+    return this.host.counted ? this.coverage.marksOf(importer) : new Uint8Array(importer.blocks.length).fill(1);
   }
 
   get moduleBuiltin(): object {

@@ -54,7 +54,7 @@ export class Runtime {
     Object.defineProperty(exported, "name", { value: "default" });
   }
 
-  /** Swaps the host's `Function`, and its async and generator kin, for the process's own. */
+  /** Swaps the host's `Function`, and its async and generator variants, for the process's own. */
   own(value: unknown): unknown {
     if (value !== FUNCTION && value !== ASYNC && value !== GENERATOR && value !== ASYNC_GENERATOR) return value;
     const host = value as Compiler;

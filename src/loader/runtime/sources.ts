@@ -11,7 +11,7 @@ import { isPathSpecifier, type Resolution, type Verb } from "../resolve/resolver
 import { positionAt } from "../text";
 
 /** Where a module is asked for. A static import knows its offset; for any other, the stack tells. */
-export interface Site {
+export interface ImportSite {
   importer: Importer;
   specifier: string;
   offset?: number;
@@ -41,7 +41,7 @@ export class Sources {
     return this.given?.get(path) ?? this.host.readStored(path);
   }
 
-  resolve(site: Site, verb: Verb): Resolution {
+  resolve(site: ImportSite, verb: Verb): Resolution {
     const { importer, specifier } = site;
     let result = importer.stored ? undefined : this.catalog.resolve(specifier, importer, verb);
     if (result === undefined || (result instanceof LoadFailure && this.mayBeStored(site))) {
@@ -52,7 +52,7 @@ export class Sources {
     return result;
   }
 
-  unit(path: string, site: Site): Unit {
+  unit(path: string, site: ImportSite): Unit {
     if (path.startsWith("data:")) return this.dataUrl(path);
     const text = this.readStored(path);
     if (text !== undefined) return this.fromText(path, text, path.endsWith(".json") ? undefined : this.typeAt(path));
@@ -84,11 +84,11 @@ export class Sources {
   }
 
   /** A failure that comes of what simulated programs wrote, or did not write, is theirs and not the user's. */
-  error(failure: LoadFailure, site: Site, programsOwn = this.isProgramsOwn(failure, site)): Error {
+  error(failure: LoadFailure, site: ImportSite, programsOwn = this.isProgramsOwn(failure, site)): Error {
     return programsOwn ? programError(failure) : explainedError(failure, (error) => this.placeOf(site, error));
   }
 
-  private isProgramsOwn({ details: { path } }: LoadFailure, { importer, specifier }: Site): boolean {
+  private isProgramsOwn({ details: { path } }: LoadFailure, { importer, specifier }: ImportSite): boolean {
     if (importer.stored || path === undefined) return importer.stored;
     // A real project may live at a path that the simulated machine has too.
     const besideRealFile = specifier.startsWith(".") && this.catalog.loadedFiles.has(importer.path);
@@ -97,7 +97,7 @@ export class Sources {
     );
   }
 
-  private mayBeStored({ importer, specifier }: Site): boolean {
+  private mayBeStored({ importer, specifier }: ImportSite): boolean {
     return isPathSpecifier(specifier) || specifier.startsWith("file:") || isSimulated(importer.path);
   }
 
@@ -115,7 +115,7 @@ export class Sources {
     return this.fromText(url.startsWith("data:application/json") ? "/[data].json" : "/[data].mjs", text, undefined);
   }
 
-  private placeOf({ importer, specifier, offset }: Site, error: Error): string | undefined {
+  private placeOf({ importer, specifier, offset }: ImportSite, error: Error): string | undefined {
     if (importer === ENTRY) return undefined;
     const unit = this.catalog.compiled(importer.path);
     if (unit === undefined) return importer.path;

@@ -77,11 +77,11 @@ export class AttributeJournal {
   /** Takes some back. `committedSequence` is that of the newest directory operation that has survived. */
   crash(committedSequence: number, choose: Choose): void {
     for (const changes of this.lists.values()) {
-      const doubtful = changes.filter(
+      const uncertain = changes.filter(
         ({ inode, sequence }) => inode.links > 0 && (!this.rules.attributesInOrder || sequence >= committedSequence),
       );
-      const lost = below(choose, doubtful.length + 1);
-      for (const change of doubtful.reverse().slice(0, lost)) undo(change);
+      const lost = below(choose, uncertain.length + 1);
+      for (const change of uncertain.reverse().slice(0, lost)) undo(change);
     }
   }
 

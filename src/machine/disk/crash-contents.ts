@@ -10,7 +10,7 @@ import { below, modeOf, oneOf, partOf } from "./choices";
 import { Contents } from "./contents";
 import { losePages } from "./crash-pages";
 import type { DataChange, DataJournal } from "./data-journal";
-import { redo, sizeAfter, type Step, undo } from "./data-steps";
+import { redo, sizeAfter, type DataStep, undo } from "./data-steps";
 import { pageOf, pagesFor } from "./holes";
 import type { CrashRules } from "./profiles";
 
@@ -54,7 +54,7 @@ function sectorOf(offset: number): number {
   return Math.floor(offset / SECTOR_BYTES);
 }
 
-function* piecesOf({ offset, data }: Step, index: number, limit: number): Iterable<Piece> {
+function* piecesOf({ offset, data }: DataStep, index: number, limit: number): Iterable<Piece> {
   const end = Math.min(offset + data.length, limit);
   for (let start = offset; start < end;) {
     const stop = Math.min((sectorOf(start) + 1) * SECTOR_BYTES, end);
@@ -98,7 +98,7 @@ function loseFailedWrites(image: Contents, changes: readonly DataChange[], choos
 }
 
 /** How many steps come before the earliest cut that leaves every durable write readable. */
-function earliestCut(steps: readonly Step[]): number {
+function earliestCut(steps: readonly DataStep[]): number {
   let neededSize = 0;
   for (let index = steps.length - 1; index >= 0; index--) {
     const { kind, offset, data, sizeBefore, durable } = steps[index]!;
@@ -108,7 +108,7 @@ function earliestCut(steps: readonly Step[]): number {
   return 0;
 }
 
-function chooseCut(steps: readonly Step[], rules: CrashRules, choose: Choose): Cut {
+function chooseCut(steps: readonly DataStep[], rules: CrashRules, choose: Choose): Cut {
   const lengthAt = (index: number): number => steps[index]!.data.length;
   const earliest = earliestCut(steps);
   const newestFirst = [...steps.keys()].filter((at) => at >= earliest && steps[at]!.kind !== "overwrite").reverse();
@@ -140,7 +140,7 @@ function chooseCut(steps: readonly Step[], rules: CrashRules, choose: Choose): C
   }
 }
 
-function sizeBeforeNextShrink(steps: readonly Step[], from: number): number {
+function sizeBeforeNextShrink(steps: readonly DataStep[], from: number): number {
   let size = 0;
   for (const step of steps.slice(from)) {
     if (sizeAfter(step) < size) break;
@@ -150,7 +150,7 @@ function sizeBeforeNextShrink(steps: readonly Step[], from: number): number {
 }
 
 /** The overwrites that can show in an image of `size` bytes, by sector, oldest first. */
-function overwritesBySector(steps: readonly Step[], cutIndex: number, size: number): Map<number, Piece[]> {
+function overwritesBySector(steps: readonly DataStep[], cutIndex: number, size: number): Map<number, Piece[]> {
   // A truncation between an overwrite and the cut means that the bytes above it belong to another version of the file.
   const limits = new Array<number>(steps.length);
   const narrow = (limit: number, index: number): number => {
@@ -173,7 +173,7 @@ function overwritesBySector(steps: readonly Step[], cutIndex: number, size: numb
 }
 
 /** For each page that durable writes touch, the index of the newest. */
-function durablePages(steps: readonly Step[]): Map<number, number> {
+function durablePages(steps: readonly DataStep[]): Map<number, number> {
   const pages = new Map<number, number>();
   for (const [index, { offset, data, durable }] of steps.entries()) {
     if (!durable) continue;
@@ -184,8 +184,8 @@ function durablePages(steps: readonly Step[]): Map<number, number> {
 
 function overwrite(
   image: Contents,
-  steps: readonly Step[],
-  survivors: readonly Step[],
+  steps: readonly DataStep[],
+  survivors: readonly DataStep[],
   rules: CrashRules,
   choose: Choose,
 ): void {
@@ -198,15 +198,15 @@ function overwrite(
   }
   const syncedAt = rules.syncWriteKeepsPages ? durablePages(steps) : undefined;
   const certain: Piece[] = [];
-  const doubtful: Piece[][] = [];
+  const uncertain: Piece[][] = [];
   for (const [sector, versions] of sectors) {
     const certainBefore = Math.max(appendedAt.get(sector) ?? 0, syncedAt?.get(pageOf(sector * SECTOR_BYTES)) ?? 0);
     const later: Piece[] = [];
     for (const piece of versions)
       (piece.index < certainBefore || steps[piece.index]!.durable ? certain : later).push(piece);
-    if (later.length > 0) doubtful.push(later);
+    if (later.length > 0) uncertain.push(later);
   }
-  const landed = [...certain, ...choosePieces(doubtful, choose)].sort((a, b) => a.index - b.index);
+  const landed = [...certain, ...choosePieces(uncertain, choose)].sort((a, b) => a.index - b.index);
   for (const piece of landed) image.put(piece.data, piece.offset);
 }
 

@@ -2,11 +2,11 @@
 import type { Choose, CrashChoices } from "../../types/world";
 import { below, modeOf, partOf } from "./choices";
 import type { Inode } from "./inode";
-import type { NameJournal, Operation } from "./name-journal";
+import type { NameJournal, NameOperation } from "./name-journal";
 import type { Volume } from "./volume";
 
-/** With more than this, tossing a coin for each would hardly ever give the orderly images, so they are offered first. */
-const MAX_TOSSED_OPERATIONS = 6;
+/** With more than this, a choice for each would hardly ever give the orderly images, so they are offered first. */
+const MAX_SINGLY_CHOSEN_OPERATIONS = 6;
 
 export function crashNames(volume: Volume, { image: choose, details }: CrashChoices): void {
   const { journal } = volume;
@@ -29,16 +29,16 @@ function commitDepartures(journal: NameJournal): void {
   for (const rename of journal.likelySynced) if (rename.effects.at(-1)?.after?.links === 0) journal.commit(rename);
 }
 
-function chooseSubset(volume: Volume, operations: Operation[], choose: Choose): Iterable<Operation> {
+function chooseSubset(volume: Volume, operations: NameOperation[], choose: Choose): Iterable<NameOperation> {
   const count = operations.length;
-  const isMany = count > MAX_TOSSED_OPERATIONS;
+  const isMany = count > MAX_SINGLY_CHOSEN_OPERATIONS;
   switch (modeOf(choose, { all: isMany, allButOne: isMany, subset: true, prefix: isMany, none: isMany })) {
     case "all":
       return operations;
     case "allButOne":
       return operations.toSpliced(count - 1 - below(choose, count), 1);
     case "subset":
-      return tossForEach(volume, choose);
+      return chooseForEach(volume, choose);
     case "prefix":
       return operations.slice(0, partOf(choose, count));
     case "none":
@@ -50,8 +50,8 @@ function chooseSubset(volume: Volume, operations: Operation[], choose: Choose): 
  * Goes from the root down and from the newest operation back, while the caller commits each survivor. So nobody is
  * asked about a folder that is lost, nor about an operation that a later survivor hides.
  */
-function* tossForEach({ root, journal }: Volume, choose: Choose): Iterable<Operation> {
-  const asked = new Set<Operation>();
+function* chooseForEach({ root, journal }: Volume, choose: Choose): Iterable<NameOperation> {
+  const asked = new Set<NameOperation>();
   const reached = new Set<Inode>([root]);
   for (const folder of reached) {
     for (const operation of [...(journal.folders.get(folder)?.operations ?? [])].reverse()) {

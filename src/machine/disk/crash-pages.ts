@@ -7,12 +7,12 @@
 import { type Choose, PAGE_BYTES } from "../../types/world";
 import { below, modeOf, oneOf } from "./choices";
 import type { Contents } from "./contents";
-import type { Step } from "./data-steps";
+import type { DataStep } from "./data-steps";
 import { pageOf, pagesFor } from "./holes";
 import type { CrashRules } from "./profiles";
 
 /** With more than this, an answer for each page would be too many to shrink. */
-const MAX_TOSSED_PAGES = 256;
+const MAX_SINGLY_CHOSEN_PAGES = 256;
 
 interface Range {
   readonly start: number;
@@ -22,8 +22,8 @@ interface Range {
 /** `survivors` are the first of `steps`, and `image` holds their appends. */
 export function losePages(
   image: Contents,
-  steps: readonly Step[],
-  survivors: readonly Step[],
+  steps: readonly DataStep[],
+  survivors: readonly DataStep[],
   rules: CrashRules,
   choose: Choose,
 ): void {
@@ -35,10 +35,10 @@ export function losePages(
   for (const { start, end } of chooseLost(pages, choose)) image.erase(start, end);
 }
 
-const rangeOf = ({ offset, data }: Step): Range => ({ start: offset, end: offset + data.length });
+const rangeOf = ({ offset, data }: DataStep): Range => ({ start: offset, end: offset + data.length });
 
 /** The bytes of the image that an append put there and that nothing has made durable, in the order of the file. */
-function unsyncedAppends(steps: readonly Step[], survivors: readonly Step[], rules: CrashRules): Range[] {
+function unsyncedAppends(steps: readonly DataStep[], survivors: readonly DataStep[], rules: CrashRules): Range[] {
   let ranges: Range[] = [];
   for (const [index, step] of steps.entries()) {
     const survivor = survivors[index];
@@ -80,7 +80,7 @@ function byPage(ranges: readonly Range[], limit: number): Range[][] {
 /** A page may have been written back between two appends, so it loses its newest ones. */
 function chooseLost(pages: readonly Range[][], choose: Choose): Range[] {
   const newest = (appends: Range[], count: number): Range[] => joined(appends.slice(appends.length - count));
-  const isMany = pages.length > MAX_TOSSED_PAGES;
+  const isMany = pages.length > MAX_SINGLY_CHOSEN_PAGES;
   switch (modeOf(choose, { none: true, one: pages.length > 1, each: !isMany, all: isMany })) {
     case "none":
       return [];

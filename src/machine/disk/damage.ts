@@ -6,7 +6,7 @@ import { damageJson } from "./json-damage";
 
 type ContentDamageKind = Exclude<DamageKind, "delete">;
 
-interface Spoiled {
+interface Damaged {
   readonly bytes: Buffer;
   readonly detail: string;
 }
@@ -38,12 +38,12 @@ export function damageBytes(
   bytes: Buffer,
   kind: ContentDamageKind,
   choose: Choose,
-): Spoiled & { kind: ContentDamageKind } {
-  const spoiled = attempt(bytes, kind, choose);
-  return spoiled ? { ...spoiled, kind } : damageBytes(bytes, FALLBACK[kind], choose);
+): Damaged & { kind: ContentDamageKind } {
+  const damaged = attempt(bytes, kind, choose);
+  return damaged ? { ...damaged, kind } : damageBytes(bytes, FALLBACK[kind], choose);
 }
 
-function attempt(bytes: Buffer, kind: ContentDamageKind, choose: Choose): Spoiled | undefined {
+function attempt(bytes: Buffer, kind: ContentDamageKind, choose: Choose): Damaged | undefined {
   switch (kind) {
     case "empty":
       return bytes.length > 0 ? { bytes: NO_BYTES, detail: `emptied of its ${bytes.length} bytes` } : undefined;
@@ -62,7 +62,7 @@ function attempt(bytes: Buffer, kind: ContentDamageKind, choose: Choose): Spoile
   }
 }
 
-function truncate(bytes: Buffer, choose: Choose): Spoiled {
+function truncate(bytes: Buffer, choose: Choose): Damaged {
   const lineEnds: number[] = [];
   for (let end = bytes.length - 1; end > 0; end--) if (bytes[end - 1] === NEWLINE) lineEnds.push(end);
   const mode = modeOf(choose, { half: true, afterLine: lineEnds.length > 0, anywhere: bytes.length > 2 });
@@ -72,7 +72,7 @@ function truncate(bytes: Buffer, choose: Choose): Spoiled {
   return { bytes: bytes.subarray(0, size), detail: `cut from ${bytes.length} to ${size} bytes` };
 }
 
-function flipBit(bytes: Buffer, choose: Choose): Spoiled {
+function flipBit(bytes: Buffer, choose: Choose): Damaged {
   const offset = below(choose, bytes.length);
   const bit = below(choose, 8);
   const flipped = Buffer.from(bytes);
@@ -80,7 +80,7 @@ function flipBit(bytes: Buffer, choose: Choose): Spoiled {
   return { bytes: flipped, detail: `bit ${bit} of byte ${offset} flipped` };
 }
 
-function zeroBlock(bytes: Buffer, choose: Choose): Spoiled | undefined {
+function zeroBlock(bytes: Buffer, choose: Choose): Damaged | undefined {
   if (bytes.every((byte) => byte === 0)) return undefined;
   const blockBytes = bytes.length > SECTOR_BYTES ? oneOf(choose, [SECTOR_BYTES, PAGE_BYTES]) : SECTOR_BYTES;
   const starts: number[] = [];

@@ -3,7 +3,7 @@ import { type Contents, NO_BYTES } from "./contents";
 import type { DataChange } from "./data-journal";
 
 /** A change that can be made again. One write may be an overwrite and then an append. */
-export interface Step {
+export interface DataStep {
   readonly kind: "overwrite" | "append" | "resize";
   readonly offset: number;
   readonly data: Uint8Array;
@@ -13,8 +13,8 @@ export interface Step {
 }
 
 /** Takes the changes back, and returns them as steps, oldest first. */
-export function undo(image: Contents, changes: readonly DataChange[]): Step[] {
-  const steps: Step[] = [];
+export function undo(image: Contents, changes: readonly DataChange[]): DataStep[] {
+  const steps: DataStep[] = [];
   for (const { kind, offset, length, sizeBefore, destroyed, holes, failed, durable } of changes.toReversed()) {
     const data = image.slice(offset, offset + length);
     const inside = destroyed.length;
@@ -40,12 +40,12 @@ export function undo(image: Contents, changes: readonly DataChange[]): Step[] {
   return steps.reverse();
 }
 
-export function redo(image: Contents, step: Step): void {
+export function redo(image: Contents, step: DataStep): void {
   image.resize(step.sizeBefore);
   if (step.kind === "resize") image.resize(step.offset);
   else image.put(step.data, step.offset);
 }
 
-export function sizeAfter({ kind, offset, data, sizeBefore }: Step): number {
+export function sizeAfter({ kind, offset, data, sizeBefore }: DataStep): number {
   return kind === "overwrite" ? sizeBefore : offset + data.length;
 }

@@ -111,18 +111,18 @@ export class Disk {
   ): { path: string; kind: DamageKind; detail: string } | undefined {
     const { volume } = this;
     const files = this.stored().filter(({ entry }) => entry.node.isFile() && volume.load(entry.node));
-    const victim = files.at(file % files.length);
-    if (!victim) return undefined;
-    const { path, entry } = victim;
+    const chosen = files.at(file % files.length);
+    if (!chosen) return undefined;
+    const { path, entry } = chosen;
     if (kind === "delete") {
       const folder = entry.parent!.node;
       volume.journal.commit(volume.change({ folder, name: entry.name, before: entry.node, after: undefined }));
       return { path, kind, detail: "deleted" };
     }
-    const spoiled = damageBytes(entry.node.share(), kind, choose);
-    entry.node.adopt(spoiled.bytes);
+    const damaged = damageBytes(entry.node.share(), kind, choose);
+    entry.node.adopt(damaged.bytes);
     entry.node.journal?.forget();
-    return { path, kind: spoiled.kind, detail: spoiled.detail };
+    return { path, kind: damaged.kind, detail: damaged.detail };
   }
 
   /** What programs have made or changed, sorted by path. A folder's size is 0. */

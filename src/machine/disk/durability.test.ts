@@ -13,10 +13,10 @@ const step = stepOf([...kinds, "rename", "sync", "syncTop", "failSync"]);
 const steps = fc.array(step, { maxLength: 50, size: "max" });
 const choices = fc.array(fc.nat(), { minLength: 20, maxLength: 20 });
 
-type Step = typeof step extends fc.Arbitrary<infer T> ? T : never;
+type DataStep = typeof step extends fc.Arbitrary<infer T> ? T : never;
 
 /** A call that fails is skipped. */
-function perform(rig: Rig, { kind, path, to, at, length }: Step, index: number): void {
+function perform(rig: Rig, { kind, path, to, at, length }: DataStep, index: number): void {
   if (kind === "syncTop") return rig.sync(".");
   if (kind === "mkdir") return void rig.code({ name: kind, path, mode: 0o777 });
   if (kind === "rmdir" || kind === "unlink") return void rig.code({ name: kind, path });
@@ -31,7 +31,7 @@ function perform(rig: Rig, { kind, path, to, at, length }: Step, index: number):
   else rig.write(fd, String.fromCharCode(65 + (index % 26)).repeat(length), kind === "overwrite" ? at : null);
 }
 
-function after(profile: FsProfile, work: Step[]): Rig {
+function after(profile: FsProfile, work: DataStep[]): Rig {
   const rig = new Rig(profile);
   rig.given({ "d/": "", "e/": "", a: "0".repeat(900), "d/a": "1" });
   work.forEach((step, index) => perform(rig, step, index));

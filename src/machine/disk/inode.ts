@@ -9,10 +9,10 @@ import { S_ISGID, S_ISUID, S_IXGRP, type User, X_OK } from "./linux";
 
 /**
  * - `host`: a real file or folder that shows through, and that no program has changed.
- * - `frame`: there before any program ran, yet not `host`: a base folder, or a real one whose entries have changed.
+ * - `base`: there before any program ran, yet not `host`: a base folder, or a real one whose entries have changed.
  * - `stored`: made, changed or moved by a program.
  */
-export type Origin = "host" | "frame" | "stored";
+export type InodeOrigin = "host" | "base" | "stored";
 
 /** A name in the tree. In `children`, a name with no entry has been removed, and hides any real file of that name. */
 export class Entry {
@@ -56,7 +56,7 @@ export class Inode extends Contents {
     ino: number,
     mode: number,
     public owner: User,
-    public origin: Origin,
+    public origin: InodeOrigin,
     now: number,
   ) {
     super();
@@ -90,7 +90,7 @@ export class Inode extends Contents {
   /** Notes a change to its attributes. */
   changed(now: number): void {
     this.ctimeMs = now;
-    if (this.origin === "host") this.origin = this.isDirectory() ? "frame" : "stored";
+    if (this.origin === "host") this.origin = this.isDirectory() ? "base" : "stored";
   }
 
   /** Notes a change to its bytes or entries. */

@@ -2,14 +2,14 @@
 import { type DirectoryEntry, Errno } from "../../types/syscall";
 import type { Entry, Inode } from "./inode";
 import { MAX_HARD_LINKS, R_OK, S_IFDIR, S_IFLNK, S_IFMT, S_ISGID, S_ISVTX, W_OK, X_OK } from "./linux";
-import { absolutePath, isPlainName, type PathWalker, receivePath, type Site } from "./path-walker";
+import { absolutePath, isPlainName, type PathWalker, receivePath, type NameInFolder } from "./path-walker";
 
-export function mayCreate({ user }: PathWalker, { folder }: Site): boolean {
+export function mayCreate({ user }: PathWalker, { folder }: NameInFolder): boolean {
   return folder.allows(user, W_OK | X_OK);
 }
 
 /** Makes a new inode under a name that is free. */
-export function create(paths: PathWalker, site: Site, mode: number): Inode | Errno {
+export function create(paths: PathWalker, site: NameInFolder, mode: number): Inode | Errno {
   if (!mayCreate(paths, site)) return new Errno("EACCES");
   const { volume, user } = paths;
   const { folder, name } = site;
@@ -21,7 +21,7 @@ export function create(paths: PathWalker, site: Site, mode: number): Inode | Err
   return inode;
 }
 
-export function freeSite(paths: PathWalker, path: string, forFolder: boolean): Site | Errno {
+export function freeSite(paths: PathWalker, path: string, forFolder: boolean): NameInFolder | Errno {
   const site = paths.site(path);
   if (site instanceof Errno) return site;
   const existing = paths.child(site);
@@ -46,7 +46,7 @@ export function symlink(paths: PathWalker, path: string, target: string): Errno 
 }
 
 /** The file and its new name, if nothing but a full disk can stop the link. */
-export function checkLink(paths: PathWalker, path: string, to: string): { inode: Inode; site: Site } | Errno {
+export function checkLink(paths: PathWalker, path: string, to: string): { inode: Inode; site: NameInFolder } | Errno {
   const inode = paths.find(path, false);
   if (inode instanceof Errno) return inode;
   const site = freeSite(paths, to, false);
@@ -67,21 +67,21 @@ export function link(paths: PathWalker, path: string, to: string): Errno | undef
   return undefined;
 }
 
-function refuseRemoval({ user }: PathWalker, folder: Inode, victim: Inode, asFolder: boolean): Errno | undefined {
+function refuseRemoval({ user }: PathWalker, folder: Inode, removed: Inode, asFolder: boolean): Errno | undefined {
   if (!folder.allows(user, W_OK | X_OK)) return new Errno("EACCES");
-  if (folder.mode & S_ISVTX && !victim.isOwnedBy(user) && !folder.isOwnedBy(user)) return new Errno("EPERM");
-  if (victim.isDirectory() !== asFolder) return new Errno(asFolder ? "ENOTDIR" : "EISDIR");
+  if (folder.mode & S_ISVTX && !removed.isOwnedBy(user) && !folder.isOwnedBy(user)) return new Errno("EPERM");
+  if (removed.isDirectory() !== asFolder) return new Errno(asFolder ? "ENOTDIR" : "EISDIR");
   return undefined;
 }
 
-function remove(paths: PathWalker, site: Site, asFolder: boolean): Errno | undefined {
-  const victim = paths.child(site) ?? new Errno("ENOENT");
-  if (victim instanceof Errno) return victim;
-  if (site.trailingSlash && !asFolder) return new Errno(victim.isDirectory() ? "EISDIR" : "ENOTDIR");
-  const refusal = refuseRemoval(paths, site.folder, victim, asFolder);
+function remove(paths: PathWalker, site: NameInFolder, asFolder: boolean): Errno | undefined {
+  const removed = paths.child(site) ?? new Errno("ENOENT");
+  if (removed instanceof Errno) return removed;
+  if (site.trailingSlash && !asFolder) return new Errno(removed.isDirectory() ? "EISDIR" : "ENOTDIR");
+  const refusal = refuseRemoval(paths, site.folder, removed, asFolder);
   if (refusal) return refusal;
-  if (asFolder && !paths.volume.isEmpty(victim)) return new Errno("ENOTEMPTY");
-  paths.volume.change({ folder: site.folder, name: site.name, before: victim, after: undefined });
+  if (asFolder && !paths.volume.isEmpty(removed)) return new Errno("ENOTEMPTY");
+  paths.volume.change({ folder: site.folder, name: site.name, before: removed, after: undefined });
   return undefined;
 }
 

@@ -1,7 +1,7 @@
 /**
  * The directory operations that are not yet certain to be on the disk.
  *
- * An operation sets one or two names to an inode or to nothing. For each name that is in doubt, a slot holds what the
+ * An operation sets one or two names to an inode or to nothing. For each name that has a pending operation, a slot holds what the
  * newest committed operation put there. So operations can be committed in any order, each is atomic, and a rename or
  * link names the inode that it named when it ran, whatever became of the operations before it.
  */
@@ -23,49 +23,49 @@ export interface Slot {
   durableSince: number;
   pendingCount: number;
   /** The newest operation on this name that moved or removed a folder. */
-  folderOperation: Operation | undefined;
+  folderOperation: NameOperation | undefined;
 }
 
-export interface Operation {
+export interface NameOperation {
   readonly sequence: number;
   readonly effects: { readonly slot: Slot; readonly after: Inode | undefined }[];
   /** Earlier operations that reach the disk no later than this one. */
-  needs: Operation[];
+  needs: NameOperation[];
   /** With `dataBeforeReplace`, the data that reaches the disk no later than this rename. */
   flush: { readonly file: Inode; readonly mark: number } | undefined;
 }
 
-interface Doubts {
+interface PendingInFolder {
   readonly slots: Map<string, Slot>;
-  readonly operations: Set<Operation>;
+  readonly operations: Set<NameOperation>;
 }
 
-function flushFor(changes: readonly NameChange[]): Operation["flush"] {
+function flushFor(changes: readonly NameChange[]): NameOperation["flush"] {
   const file = changes.findLast(({ before, after }) => before && after?.journal)?.after;
   return file?.journal && { file, mark: file.journal.mark };
 }
 
 export class NameJournal {
   /** Oldest first. */
-  readonly pending = new Set<Operation>();
-  readonly folders = new Map<Inode, Doubts>();
+  readonly pending = new Set<NameOperation>();
+  readonly folders = new Map<Inode, PendingInFolder>();
   /** Operations that a sync need not have covered, though on many systems it would have. */
-  readonly likelySynced = new Set<Operation>();
+  readonly likelySynced = new Set<NameOperation>();
   /** The sequence number of the newest operation, and of the newest that is committed. */
   sequence = 0;
   committedSequence = 0;
-  private newest: Operation | undefined;
-  private newestFolderMove: Operation | undefined;
+  private newest: NameOperation | undefined;
+  private newestFolderMove: NameOperation | undefined;
   /** With `fileSyncKeepsName`, the newest pending operation that gave each inode a name. */
-  private readonly namings = new Map<Inode, Operation>();
+  private readonly namings = new Map<Inode, NameOperation>();
   /** With `fileSyncKeepsName`, the pending operation that created each inode. */
-  private readonly creations = new Map<Inode, Operation>();
+  private readonly creations = new Map<Inode, NameOperation>();
 
   constructor(readonly rules: CrashRules) {}
 
   /** A rename is two changes, its source first. */
-  record(changes: readonly NameChange[]): Operation {
-    const operation: Operation = { sequence: ++this.sequence, effects: [], needs: [], flush: undefined };
+  record(changes: readonly NameChange[]): NameOperation {
+    const operation: NameOperation = { sequence: ++this.sequence, effects: [], needs: [], flush: undefined };
     for (const change of changes) operation.effects.push({ slot: this.slotFor(change), after: change.after });
     if (!this.rules.namesInOrder) this.keepTreeSound(operation, changes);
     else if (this.newest) operation.needs.push(this.newest);
@@ -96,7 +96,7 @@ export class NameJournal {
     if (naming) this.likelySynced.add(naming);
   }
 
-  commit(first: Operation | undefined): void {
+  commit(first: NameOperation | undefined): void {
     const queue = first ? [first] : [];
     for (const operation of queue) {
       if (!this.pending.delete(operation)) continue;
@@ -109,38 +109,38 @@ export class NameJournal {
     }
   }
 
-  private settle(operation: Operation, slot: Slot, after: Inode | undefined): void {
+  private settle(operation: NameOperation, slot: Slot, after: Inode | undefined): void {
     if (operation.sequence > slot.durableSince) {
       slot.durable = after;
       slot.durableSince = operation.sequence;
     }
     if (after && this.namings.get(after) === operation) this.namings.delete(after);
     if (after && this.creations.get(after) === operation) this.creations.delete(after);
-    const doubts = this.folders.get(slot.folder);
-    doubts?.operations.delete(operation);
-    if (--slot.pendingCount === 0) doubts?.slots.delete(slot.name);
+    const unsynced = this.folders.get(slot.folder);
+    unsynced?.operations.delete(operation);
+    if (--slot.pendingCount === 0) unsynced?.slots.delete(slot.name);
   }
 
   private slotFor({ folder, name, before }: NameChange): Slot {
-    let doubts = this.folders.get(folder);
-    if (!doubts) this.folders.set(folder, (doubts = { slots: new Map(), operations: new Set() }));
-    let slot = doubts.slots.get(name);
+    let unsynced = this.folders.get(folder);
+    if (!unsynced) this.folders.set(folder, (unsynced = { slots: new Map(), operations: new Set() }));
+    let slot = unsynced.slots.get(name);
     if (!slot) {
       slot = { folder, name, durable: before, durableSince: 0, pendingCount: 0, folderOperation: undefined };
-      doubts.slots.set(name, slot);
+      unsynced.slots.set(name, slot);
     }
     slot.pendingCount++;
     return slot;
   }
 
-  private noteNames(operation: Operation, changes: readonly NameChange[]): void {
+  private noteNames(operation: NameOperation, changes: readonly NameChange[]): void {
     const created = changes.length === 1 ? changes[0]?.after : undefined;
     if (created?.links === 1) this.creations.set(created, operation);
     for (const { after } of changes) if (after) this.namings.set(after, operation);
   }
 
   /** No subset may give a folder two names, put it inside itself, or drop it while it still has entries. */
-  private keepTreeSound(operation: Operation, changes: readonly NameChange[]): void {
+  private keepTreeSound(operation: NameOperation, changes: readonly NameChange[]): void {
     const [source, target] = changes;
     const movesFolder = target?.after?.isDirectory() === true;
     const dropped = (target ?? source)?.before;

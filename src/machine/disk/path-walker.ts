@@ -7,13 +7,13 @@ import { namesIn } from "./path-names";
 import type { Volume } from "./volume";
 
 /** The last name of a path, and the folder that it is in. The name of `/` is empty. */
-export interface Site {
+export interface NameInFolder {
   readonly folder: Inode;
   readonly name: string;
   readonly trailingSlash: boolean;
 }
 
-export interface Place extends Site {
+export interface Place extends NameInFolder {
   readonly inode: Inode | undefined;
 }
 
@@ -70,7 +70,7 @@ export class PathWalker {
   }
 
   /** Stops short of the last name, for the calls that work on the name itself. */
-  site(given: string): Site | Errno {
+  site(given: string): NameInFolder | Errno {
     const path = receivePath(given);
     if (path instanceof Errno) return path;
     const start = path.startsWith("/") ? this.volume.root : this.workingFolder();
@@ -97,7 +97,7 @@ export class PathWalker {
     return place instanceof Errno ? place : (place.inode ?? new Errno("ENOENT"));
   }
 
-  child({ folder, name }: Site): Inode | Errno | undefined {
+  child({ folder, name }: NameInFolder): Inode | Errno | undefined {
     if (name === "" || name === ".") return folder;
     if (name === "..") return folder.parent;
     if (folder.links === 0) return new Errno("ENOENT");
@@ -112,7 +112,7 @@ export class PathWalker {
     return this.cwdFolder;
   }
 
-  private walk(start: Inode, path: string): Site | Errno {
+  private walk(start: Inode, path: string): NameInFolder | Errno {
     let folder = path.startsWith("/") ? this.volume.root : start;
     let last = "";
     for (const name of namesIn(path)) {
@@ -130,7 +130,7 @@ export class PathWalker {
     return { folder, name: last, trailingSlash: path.endsWith("/") };
   }
 
-  private arrive(first: Site | Errno, followLast: boolean, creating: boolean): Place | Errno {
+  private arrive(first: NameInFolder | Errno, followLast: boolean, creating: boolean): Place | Errno {
     let trailingSlash = false;
     for (let site = first; this.hops <= MAX_SYMLINK_HOPS;) {
       if (site instanceof Errno) return site;

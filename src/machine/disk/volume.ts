@@ -5,7 +5,7 @@ import { AttributeJournal, attributesOf } from "./attribute-journal";
 import { type HostFiles, joinPath } from "./host-files";
 import { Entry, Inode } from "./inode";
 import { ROOT, S_IFCHR, S_IFDIR, type User } from "./linux";
-import { type NameChange, NameJournal, type Operation, type Slot } from "./name-journal";
+import { type NameChange, NameJournal, type NameOperation, type Slot } from "./name-journal";
 import type { Profile } from "./profiles";
 import type { Watches } from "./watches";
 
@@ -56,10 +56,10 @@ export class Volume {
   ) {
     this.journal = new NameJournal(profile.crash);
     this.attributes = new AttributeJournal(profile.crash);
-    this.root = original?.root.copy() ?? new Inode(ROOT_INO, S_IFDIR | 0o755, ROOT, "frame", INSTALLED_MS);
+    this.root = original?.root.copy() ?? new Inode(ROOT_INO, S_IFDIR | 0o755, ROOT, "base", INSTALLED_MS);
     this.nextIno = original?.nextIno ?? ROOT_INO + 1;
     this.nextHostIno = original?.nextHostIno ?? FIRST_HOST_INO;
-    if (!original) this.plantBaseTree();
+    if (!original) this.createBaseTree();
     else if (frozen && !original.hasHardLinks) this.root.template = original.root;
     else this.copyTree(original);
   }
@@ -139,7 +139,7 @@ export class Volume {
   }
 
   /** One atomic directory operation: visible at once, durable later. */
-  change(...changes: NameChange[]): Operation | undefined {
+  change(...changes: NameChange[]): NameOperation | undefined {
     const now = this.now();
     for (const { folder, name, before, after } of changes) {
       this.place(folder, name, after);
@@ -257,15 +257,15 @@ export class Volume {
     }
   }
 
-  private plantBaseTree(): void {
-    const planted = new Map([["", this.root]]);
+  private createBaseTree(): void {
+    const created = new Map([["", this.root]]);
     this.root.hostPath = "/";
     for (const [path, mode, owner] of BASE_TREE) {
-      const inode = new Inode(this.nextIno++, mode, owner, "frame", INSTALLED_MS);
+      const inode = new Inode(this.nextIno++, mode, owner, "base", INSTALLED_MS);
       if (inode.isDirectory() && path !== DATA_DIR) inode.hostPath = path;
       const cut = path.lastIndexOf("/");
-      this.place(planted.get(path.slice(0, cut)) ?? this.root, path.slice(cut + 1), inode);
-      planted.set(path, inode);
+      this.place(created.get(path.slice(0, cut)) ?? this.root, path.slice(cut + 1), inode);
+      created.set(path, inode);
     }
     this.recountLinks();
   }

@@ -3,7 +3,7 @@
  * by the spec's stand-in, or refused. See docs/child-processes.md.
  */
 import { promisify } from "node:util";
-import { partlySimulated } from "../fence";
+import { partlySimulated } from "../unsupported";
 import { setMember } from "../lazy";
 import { exec, execFile, promised } from "./exec";
 import { createChildClass, fork, spawn } from "./spawn";

@@ -2,7 +2,7 @@
 import host from "node:crypto";
 import { promisify } from "node:util";
 import { withCallback, withOptionalCallback } from "../background";
-import { partlySimulated } from "../fence";
+import { partlySimulated } from "../unsupported";
 import { setMember } from "../lazy";
 import { HASH_COST, metered } from "../metering";
 import type { Callback, Members, Scope } from "../scope";

@@ -2,7 +2,7 @@ import { promisify } from "node:util";
 import { testBoth, withCode } from "./testing/both-sides";
 import type { NodeFs } from "./testing/kernel-double";
 
-function plant(fs: NodeFs, dir: string) {
+function createStartingTree(fs: NodeFs, dir: string) {
   fs.mkdirSync(`${dir}/src/sub`, { recursive: true });
   fs.writeFileSync(`${dir}/src/f`, "data", { mode: 0o400 });
   fs.writeFileSync(`${dir}/src/skip`, "");
@@ -11,7 +11,7 @@ function plant(fs: NodeFs, dir: string) {
 }
 
 testBoth("cp filters, keeps modes and times, and makes links absolute", async (fs, dir) => {
-  plant(fs, dir);
+  createStartingTree(fs, dir);
   const filter = async (path: string) => !path.endsWith("skip");
   await fs.promises.cp(`${dir}/src`, `${dir}/new/dest`, { recursive: true, preserveTimestamps: true, filter });
   expect(fs.readdirSync(`${dir}/new/dest`, { recursive: true })).toEqual(["f", "sub", "sub/up"]);
@@ -20,14 +20,14 @@ testBoth("cp filters, keeps modes and times, and makes links absolute", async (f
 });
 
 testBoth("cp can keep the text of links", async (fs, dir) => {
-  plant(fs, dir);
+  createStartingTree(fs, dir);
   await (promisify(fs.cp) as any)(`${dir}/src`, `${dir}/dest`, { recursive: true, verbatimSymlinks: true });
   expect(fs.realpathSync(`${dir}/dest/sub/up`)).toBe(`${dir}/dest/f`);
   expect(fs.realpathSync.native(`${dir}/dest/sub/up`)).toBe(`${dir}/dest/f`);
 });
 
 testBoth("cp refuses what it cannot do", async (fs, dir) => {
-  plant(fs, dir);
+  createStartingTree(fs, dir);
   const src = `${dir}/src`;
   expect(() => fs.cpSync(src, `${dir}/x`)).toThrow(withCode("ERR_FS_EISDIR"));
   expect(() => fs.cpSync(src, `${src}/sub/x`, { recursive: true })).toThrow(withCode("ERR_FS_CP_EINVAL"));

@@ -1,7 +1,7 @@
 /** `node:http`: Node's own server, client, agent and parser, over simulated sockets and on the simulated clock. */
 import http from "node:http";
 import { memoize } from "../lazy";
-import { refusing } from "../fence";
+import { refusing } from "../unsupported";
 import { simulateServers } from "../net/server";
 import type { Members, Scope } from "../scope";
 import { lendParsers } from "./parsers";

@@ -2,7 +2,7 @@
 import { isIP } from "node:net";
 import { promisify } from "node:util";
 import { invalidType, requireFunction } from "../errors";
-import { fencedModule } from "../fence";
+import { unsupportedModule } from "../unsupported";
 import { setMember } from "../lazy";
 import type { Callback, Members, Scope } from "../scope";
 import { isLocalName, LOOPBACK, refuseHost } from "./hosts";
@@ -14,7 +14,7 @@ export interface Answer {
 
 type Options = number | null | undefined | { family?: number | string; all?: boolean };
 
-const fenced = fencedModule("dns");
+const unsupported = unsupportedModule("dns");
 
 function answer({ kernel }: Scope, host: unknown, options: Options): Answer | Answer[] {
   if (typeof host !== "string") throw invalidType("hostname", "of type string", host);
@@ -48,7 +48,7 @@ export function createDns(scope: Scope): Members {
     const found = answer(scope, host, options);
     return new Promise((resolve) => scope.kernel.setImmediate(() => resolve(found)));
   }
-  const dns = fenced(scope);
+  const dns = unsupported(scope);
   Object.assign(dns.promises as Members, ordering, { lookup });
   return Object.assign(dns, ordering, { lookup: setMember(scope.get(createLookup), promisify.custom, lookup) });
 }

@@ -1,7 +1,7 @@
 /** TLS and HTTP/2 are not simulated. Their modules load, and keep their constants and pure functions. */
 import { EventEmitter } from "node:events";
 import type { Kernel } from "../../machine/kernel";
-import { fencedModule, refusing } from "../fence";
+import { unsupportedModule, refusing } from "../unsupported";
 import type { Factory, Members } from "../scope";
 
 const REMEDY = "Have the spec use plain HTTP/1.1 or TCP on localhost, with a stand-in server for any other host.";
@@ -21,10 +21,10 @@ export function refuseEncrypted(kernel: Kernel, feature: string, ...args: unknow
 }
 
 function refusedModule(name: string, pure: string[], clients: string[], servers: string[]): Factory<Members> {
-  const fenced = fencedModule(name, pure);
+  const unsupported = unsupportedModule(name, pure);
   return (scope) => {
     const { kernel } = scope;
-    const module = fenced(scope);
+    const module = unsupported(scope);
     for (const key of clients) module[key] = refuseEncrypted.bind(undefined, kernel, `${name}.${key}`);
     for (const key of servers) module[key] = refusing(kernel, `${name}.${key}`, REMEDY);
     return module;

@@ -3,7 +3,7 @@
  * size. No real socket is ever opened, and another host stops the run.
  */
 
-import { partlySimulated } from "../fence";
+import { partlySimulated } from "../unsupported";
 import { simulateServers } from "./server";
 import { createSocketClass, simulateSockets } from "./socket";
 

@@ -7,7 +7,7 @@ import { Errno } from "../../types/syscall";
 import { USER } from "../../types/world";
 import { Ipc } from "../child-process/ipc";
 import { invalidType, withCode } from "../errors";
-import { refusing, refusingAll } from "../fence";
+import { refusing, refusingAll } from "../unsupported";
 import { lazyProperties, own, setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback, Factory, Members, Scope } from "../scope";
@@ -126,7 +126,7 @@ const RARE: Record<string, Factory> = {
 function createPrototype(): object {
   const inherited: Record<string, Factory> = {};
   for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(process))) {
-    // A forked host has `send` and its kin; a simulated process has them only if it has a channel.
+    // A forked host has `send` and the like; a simulated process has them only if it has a channel.
     if (typeof value !== "function" || name in EventEmitter.prototype || /^_?(send|disconnect)$/.test(name)) continue;
     inherited[name] = ({ kernel }) => refusing(kernel, `process.${name}`);
   }

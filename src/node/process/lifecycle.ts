@@ -15,7 +15,7 @@ export interface ProcessObject extends EventEmitter {
   [member: string]: unknown;
 }
 
-type Origin = "uncaughtException" | "unhandledRejection";
+type UncaughtEvent = "uncaughtException" | "unhandledRejection";
 
 const UNSETTLED_AWAIT_STATUS = 13;
 const FAILED_HANDLER_STATUS = 7;
@@ -75,7 +75,7 @@ export class Lifecycle {
     process.reallyExit(this.emitExit());
   }
 
-  uncaught(error: unknown, origin: Origin, promise?: Promise<unknown>): void {
+  uncaught(error: unknown, origin: UncaughtEvent, promise?: Promise<unknown>): void {
     this.kernel.noteUncaught?.(error);
     try {
       if (this.offer(error, origin, promise)) return;
@@ -101,7 +101,7 @@ export class Lifecycle {
     return status === 1 ? kernel.crash(error) : kernel.exit(status);
   }
 
-  private offer(error: unknown, origin: Origin, promise?: Promise<unknown>): boolean {
+  private offer(error: unknown, origin: UncaughtEvent, promise?: Promise<unknown>): boolean {
     const { process } = this;
     if (process === undefined) return false;
     if (origin === "unhandledRejection") {

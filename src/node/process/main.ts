@@ -2,12 +2,12 @@
 import { builtinModules } from "node:module";
 import { posix } from "node:path";
 import { DEAD } from "../../machine/kernel";
-import { hostModule } from "../fence";
+import { hostModule } from "../unsupported";
 import type { Callback, Members, Scope } from "../scope";
 import { optionWords, parseFlags, type Flags } from "./flags";
 
 /** Each returns a promise if it has to wait. */
-type Step = () => unknown;
+type StartupTask = () => unknown;
 
 /** A module in the working folder, from which flags and evaluated text find their imports. */
 function workingModule({ kernel, modules }: Scope): Members {
@@ -52,7 +52,7 @@ function evaluate(scope: Scope, source: string, name: string, flags: Flags): unk
   return undefined;
 }
 
-function stepsOf(scope: Scope): Step[] {
+function stepsOf(scope: Scope): StartupTask[] {
   const { kernel, modules } = scope;
   const flags = parseFlags(kernel, [...optionWords(kernel.env.NODE_OPTIONS), ...(kernel.inherited?.execArgv ?? [])]);
   if (flags.version) return [() => kernel.print(1, `${process.version}\n`)];
@@ -79,7 +79,7 @@ export function runMain(scope: Scope): void {
       if (fatal !== DEAD) throw fatal;
     }
   };
-  const proceed = (steps: Step[]): void => {
+  const proceed = (steps: StartupTask[]): void => {
     try {
       for (let step = steps.shift(); step !== undefined; step = steps.shift()) {
         const result = step();

@@ -1,7 +1,7 @@
 /** Standard streams are pipes, never terminals. Output is written at once; only a child has input. */
 import { Readable, Writable } from "node:stream";
 import type { Kernel } from "../../machine/kernel";
-import { partlySimulated } from "../fence";
+import { partlySimulated } from "../unsupported";
 import { inputOf, type Input } from "../fs/input";
 import type { Callback, Scope } from "../scope";
 

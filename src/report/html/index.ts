@@ -23,7 +23,7 @@ function sectionOf(test: TestResult, index: number, { suite, patch }: SuiteResul
 <h2>${verdictOf(test)} ${titleOf(test, suite)}</h2>
 <p class="faint">${shortPath(test.file)}${test.runs > 0 && `: ${tellFigures(test)}`}</p>
 ${tellFaultSites(test).map((line) => markup`<p class="faint">${line}</p>`)}
-${test.doubts.map(({ problem, remedy }) => markup`<p class="doubt"><b class="inconclusive">${problem}</b><br>${remedy}</p>`)}
+${test.doubts.map(({ problem, remedy }) => markup`<p class="reason"><b class="inconclusive">${problem}</b><br>${remedy}</p>`)}
 ${test.notes.map((note) => markup`<p>${note}</p>`)}
 ${test.failures.map((reported) => failureOf(reported, patch, sources))}
 ${test.status !== "fail" && coverageOf(test, sources)}

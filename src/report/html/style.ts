@@ -3,10 +3,10 @@ import { Markup } from "../markup";
 
 export const STYLE = new Markup(`
 :root { color-scheme: light dark; --page: #fff; --panel: #f6f7f9; --line: #d8dce2; --ink: #1b1f26; --faint: #5b6472;
-  --fail: #b3261e; --fail-wash: #fdeceb; --pass: #17703a; --doubt: #855b00; --doubt-wash: #fff5d9; --accent: #245bc4;
+  --fail: #b3261e; --fail-wash: #fdeceb; --pass: #17703a; --inconclusive: #855b00; --inconclusive-wash: #fff5d9; --accent: #245bc4;
   --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, "DejaVu Sans Mono", monospace; }
 @media (prefers-color-scheme: dark) { :root { --page: #14171c; --panel: #1d2128; --line: #353c47; --ink: #e4e7ec; --faint: #9ba5b4;
-  --fail: #ff8f87; --fail-wash: #3b1e1d; --pass: #6fd394; --doubt: #edc25e; --doubt-wash: #362c12; --accent: #86b0ff; } }
+  --fail: #ff8f87; --fail-wash: #3b1e1d; --pass: #6fd394; --inconclusive: #edc25e; --inconclusive-wash: #362c12; --accent: #86b0ff; } }
 * { box-sizing: border-box; }
 body { margin: 0 auto; padding: 1.5rem 1rem 4rem; max-width: 76rem; background: var(--page); color: var(--ink);
   font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
@@ -22,7 +22,7 @@ summary { cursor: pointer; }
 code, pre, .timeline { font: 13px/1.5 var(--mono); }
 pre { margin: 0; white-space: pre-wrap; tab-size: 2; }
 .faint { color: var(--faint); font-weight: normal; }
-.fail { color: var(--fail); } .pass { color: var(--pass); } .inconclusive { color: var(--doubt); }
+.fail { color: var(--fail); } .pass { color: var(--pass); } .inconclusive { color: var(--inconclusive); }
 .verdict { font-size: .8em; font-weight: 700; text-transform: uppercase; white-space: nowrap; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; }
@@ -39,14 +39,14 @@ th, td { padding: .25rem .7rem; text-align: left; vertical-align: top; }
 .timeline .call, .timeline .remark, .timeline .gap, .timeline .fault, .timeline .switch { padding-left: 1.6rem; }
 .timeline .gap { color: var(--faint); }
 .timeline .fault { background: var(--fail-wash); color: var(--fail); }
-.timeline .switch { background: var(--doubt-wash); color: var(--doubt); }
+.timeline .switch { background: var(--inconclusive-wash); color: var(--inconclusive); }
 .event { display: flex; flex-wrap: wrap; gap: 0 1.5rem; }
 .event > * { flex: 1 1 24rem; min-width: 0; }
 .source { color: var(--faint); font: 13px/1.5 var(--mono); }
 .source summary { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 .source[open] summary { white-space: normal; }
 .source pre { margin: .25rem 0 .5rem; padding: .4rem .6rem; background: var(--panel); color: var(--ink); }
-mark { background: var(--doubt-wash); color: inherit; font-weight: 700; }
+mark { background: var(--inconclusive-wash); color: inherit; font-weight: 700; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .3rem 1.25rem; margin: .75rem 0; }
 dt { grid-column: 1; font-weight: 700; } dd { grid-column: 2; margin: 0; }
 .command { user-select: all; }

@@ -35,8 +35,8 @@ async function compare(root: string, calls: Call[]): Promise<void> {
   let whole = true;
   let realTree: unknown;
   try {
-    await real.plant();
-    await simulated.plant();
+    await real.createStartingTree();
+    await simulated.createStartingTree();
     for (const call of calls) {
       const start = kernel.results.length;
       const actual = await simulated.perform(call);

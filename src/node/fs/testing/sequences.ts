@@ -40,7 +40,7 @@ function mostly(usual: fc.Arbitrary<unknown>, ...bad: unknown[]) {
 const some = (fields: Record<string, fc.Arbitrary<unknown>>) =>
   fc.record(fields, { requiredKeys: [], noNullPrototype: true });
 
-/** The names of the starting tree (see `plant`) and a few that are free. */
+/** The names of the starting tree (see `createStartingTree`) and a few that are free. */
 const name = weighted(
   [40, one("d", "e", "f", "g", "l", "m", "x", "y")],
   [1, one("é 日", "n".repeat(255), "n".repeat(256))],

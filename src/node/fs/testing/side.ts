@@ -52,7 +52,7 @@ export class Side {
   ) {}
 
   /** A small tree, so that most calls find something to work on. */
-  async plant(): Promise<void> {
+  async createStartingTree(): Promise<void> {
     const { fs } = this;
     fs.mkdirSync("d/e", { recursive: true });
     fs.mkdirSync("e");

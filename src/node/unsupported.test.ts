@@ -1,5 +1,5 @@
 import { promisify } from "node:util";
-import { fence, partlySimulated } from "./fence";
+import { refusingCopy, partlySimulated } from "./unsupported";
 import { fakeProcess } from "./testing/fake-process";
 
 // No call is given an address, a path or a command, so none could reach anything even if it were let through.
@@ -19,13 +19,13 @@ test.each<[string, (builtin: any, global: any) => unknown]>([
   expect(endingOf(() => use(builtin, global))).toEqual({ refused: feature });
 });
 
-test("a fenced value keeps its constants and pure members, and never calls the rest", () => {
+test("a refusing copy keeps its constants and pure members, and never calls the rest", () => {
   const { kernel, state } = fakeProcess();
   const host = { codes: { ok: 200 }, pure: () => 1, inner: { reach: jest.fn() } };
-  const fenced = fence(kernel, "host", host, ["pure"]) as typeof host;
-  fenced.codes.ok++;
-  const reach = promisify(fenced.inner.reach);
-  expect([fenced.pure(), fenced.codes.ok, host.codes.ok, state.ending]).toEqual([1, 201, 200, undefined]);
+  const unsupported = refusingCopy(kernel, "host", host, ["pure"]) as typeof host;
+  unsupported.codes.ok++;
+  const reach = promisify(unsupported.inner.reach);
+  expect([unsupported.pure(), unsupported.codes.ok, host.codes.ok, state.ending]).toEqual([1, 201, 200, undefined]);
   reach().catch(() => {});
   expect(state.ending).toEqual({ refused: "host.inner.reach" });
   expect(host.inner.reach).not.toHaveBeenCalled();

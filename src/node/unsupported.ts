@@ -36,9 +36,9 @@ function memberNames(host: object): string[] {
 }
 
 /** Mirrors `host` with every function in it refused, but for those named in `pure`. */
-export function fence(kernel: Kernel, feature: string, host: unknown, pure: readonly string[] = []): unknown {
+export function refusingCopy(kernel: Kernel, feature: string, host: unknown, pure: readonly string[] = []): unknown {
   if (host === null || (typeof host !== "object" && typeof host !== "function")) return host;
-  if (Array.isArray(host)) return host.map((item: unknown) => fence(kernel, feature, item));
+  if (Array.isArray(host)) return host.map((item: unknown) => refusingCopy(kernel, feature, item));
 
   let mirror: object;
   if (typeof host === "function")
@@ -48,14 +48,14 @@ export function fence(kernel: Kernel, feature: string, host: unknown, pure: read
   for (const name of memberNames(host)) {
     defineLazy(mirror, name, () => {
       const member = (host as Members)[name];
-      return pure.includes(name) ? member : fence(kernel, `${feature}.${name}`, member);
+      return pure.includes(name) ? member : refusingCopy(kernel, `${feature}.${name}`, member);
     });
   }
   return mirror;
 }
 
-export function fencedModule(name: string, pure?: readonly string[]): Factory<Members> {
-  return ({ kernel }) => fence(kernel, name, hostModule(name), pure) as Members;
+export function unsupportedModule(name: string, pure?: readonly string[]): Factory<Members> {
+  return ({ kernel }) => refusingCopy(kernel, name, hostModule(name), pure) as Members;
 }
 
 /**
@@ -76,7 +76,7 @@ export function partlySimulated(name: string, pure: readonly string[], simulate:
     for (const key of others) {
       if (key in simulated) module[key] = simulated[key];
       else if (typeof host[key] === "function") module[key] = refusing(scope.kernel, `${name}.${key}`);
-      else module[key] = fence(scope.kernel, `${name}.${key}`, host[key]);
+      else module[key] = refusingCopy(scope.kernel, `${name}.${key}`, host[key]);
     }
     return module;
   };

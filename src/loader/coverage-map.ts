@@ -1,7 +1,7 @@
 /** Which blocks of the real files simulated processes have run. A block that has been seen costs one load and no store. */
 import type { Unit } from "./compile/unit";
 
-export class Census {
+export class CoverageMap {
   private readonly seen = new Map<Unit, Uint8Array>();
   private pinned = new Map<Unit, Uint8Array>();
 

@@ -1,3 +1,4 @@
+/** Every file in commands/ is a command, so adding one changes no other file. */
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";

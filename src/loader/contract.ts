@@ -1,3 +1,4 @@
+/** What the loader needs of a simulated process, and what it offers in return. */
 import type { Gauge } from "../machine/kernel";
 
 /** One simulated process, as the loader sees it. */

@@ -1,3 +1,4 @@
+/** Reads a stack trace, and maps its frames back to the lines of the source. */
 import type { Catalog } from "./catalog";
 
 export interface Frame {

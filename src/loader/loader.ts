@@ -1,10 +1,17 @@
+/**
+ * The loader: Node's module system, made again for each simulated process.
+ *
+ * Work on a file has two halves. What is the same for all processes is done once and kept in the catalog: resolving
+ * (resolve/), transpiling and compiling (compile/), and adding guards and coverage marks (instrument/). What a process can
+ * change is made anew for each (runtime/): module instances, `require.cache` and bindings. So a restart costs no compiling,
+ * and no state passes from one process to another.
+ */
 import { Catalog } from "./catalog";
 import type { CoverageMap } from "./coverage-map";
 import type { ModuleHost, ModuleSystem, Patch } from "./contract";
 import { framesOf, type Frame } from "./frames";
 import { ProcessModules } from "./runtime/process-modules";
 
-/** Resolves and compiles each file once, and instantiates modules afresh for each simulated process. */
 export class Loader {
   private readonly catalog: Catalog;
   private readonly frames = new Map<string, Frame>();

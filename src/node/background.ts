@@ -1,7 +1,7 @@
 /** Work that Node gives to its thread pool. The host's pool must never call into a process: the machine decides when. */
 import { DEAD, type Kernel } from "../machine/kernel";
 import { requireFunction } from "./errors";
-import type { Callback } from "./scope";
+import type { Callback } from "./callback";
 
 /** Node throws these at once, and passes any other error to the callback. */
 const ARGUMENT_ERROR = /^ERR_(INVALID_|OUT_OF_RANGE|MISSING_|UNKNOWN_|INCOMPATIBLE_|CRYPTO_INVALID_)/;

@@ -4,7 +4,8 @@ import { format } from "node:util";
 import { setMember } from "./lazy";
 import { FORMAT_COST } from "./metering";
 import { print } from "./process/stdio";
-import type { Callback, Members, Scope } from "./scope";
+import type { Callback } from "./callback";
+import type { Members, Scope } from "./scope";
 
 const PLAIN_METHODS = { log: 1, info: 1, debug: 1, warn: 2, error: 2 } as const;
 const OTHER_METHODS = `assert clear count countReset dir dirxml group groupCollapsed groupEnd table time timeEnd timeLog

@@ -1,6 +1,6 @@
 /** Errors with the `code`s that Node gives them. */
 import { inspect } from "node:util";
-import type { Callback } from "./scope";
+import type { Callback } from "./callback";
 
 export function withCode<E extends Error>(error: E, code: string): E & { code: string } {
   return Object.assign(error, { code });

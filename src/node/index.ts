@@ -1,4 +1,10 @@
-/** What code under test sees of Node: one global object and one set of builtin modules for each simulated process. */
+/**
+ * What code under test sees of Node: one global object and one set of builtin modules for each simulated process.
+ *
+ * A builtin is of one of three kinds (builtins.ts). A pure one is a copy of the host's. A simulated one reaches the disk,
+ * the clock and other processes only through the process's `Kernel`. Any other is unsupported: using it stops the run, so
+ * nothing reaches the real machine by accident. Each part is built when the process first uses it (scope.ts).
+ */
 import type { Loader, ModuleSystem } from "../loader";
 import type { Kernel, Program } from "../machine/kernel";
 import { findBuiltin } from "./builtins";

@@ -33,7 +33,7 @@ const byLength =
   (args, result) =>
     callUnits + Math.max(lengthOf(args[0]), lengthOf(result));
 
-export const JSON_COST = byLength(JSON_CALL_UNITS);
+const JSON_COST = byLength(JSON_CALL_UNITS);
 export const SERIALIZER_COST = byLength(CLONE_CALL_UNITS);
 export const CODEC_COST = byLength(CODEC_CALL_UNITS);
 

@@ -1,7 +1,8 @@
 /** Ticks and microtasks stay on the host's queues, which drain before any other process runs. A dead process's are dropped. */
 import { DEAD } from "../machine/kernel";
 import { requireFunction } from "./errors";
-import type { Callback, Scope } from "./scope";
+import type { Callback } from "./callback";
+import type { Scope } from "./scope";
 
 function run(scope: Scope, callback: Callback, args: unknown[]): void {
   if (scope.kernel.gauge.fuel < 0) return;

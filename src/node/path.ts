@@ -1,7 +1,7 @@
 /** `node:path` and `node:url`, where relative paths start from the simulated working folder. */
 import { posix, win32, type PlatformPath } from "node:path";
 import { pathToFileURL } from "node:url";
-import { copiedModule } from "./unsupported";
+import { copiedModule } from "./host-modules";
 import { setMember } from "./lazy";
 import type { Members, Scope } from "./scope";
 

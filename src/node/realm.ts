@@ -32,11 +32,11 @@ class LocalProperty implements Toggle {
 }
 
 export class Realm {
-  private readonly switches: Toggle[] = [];
+  private readonly toggles: Toggle[] = [];
   private entered = false;
 
   add(added: Toggle): void {
-    this.switches.push(added);
+    this.toggles.push(added);
     if (this.entered) added.enter();
   }
 
@@ -48,12 +48,12 @@ export class Realm {
   enter(): void {
     if (this.entered) return;
     this.entered = true;
-    for (const each of this.switches) each.enter();
+    for (const each of this.toggles) each.enter();
   }
 
   leave(): void {
     if (!this.entered) return;
     this.entered = false;
-    for (let index = this.switches.length - 1; index >= 0; index--) this.switches[index]?.leave();
+    for (let index = this.toggles.length - 1; index >= 0; index--) this.toggles[index]?.leave();
   }
 }

@@ -1,9 +1,9 @@
+/** How the parts of one process find each other. A part is named by its factory, and built on first use. */
 import type { ModuleSystem } from "../loader";
 import type { Kernel } from "../machine/kernel";
 import type { Lifecycle } from "./process/lifecycle";
 import type { Realm } from "./realm";
 
-export type Callback = (...args: unknown[]) => unknown;
 export type Members = Record<string, unknown>;
 
 /** Builds one part of a process, such as a builtin module or a global. */

@@ -2,7 +2,8 @@
 import { EventEmitter } from "node:events";
 import type { Kernel } from "../machine/kernel";
 import { partlySimulated } from "./unsupported";
-import type { Callback, Members, Scope } from "./scope";
+import type { Callback } from "./callback";
+import type { Members, Scope } from "./scope";
 
 /** Delivers one message in each task. Unlike Node's, an open port does not keep its process alive. */
 export class MessagePort extends EventEmitter {

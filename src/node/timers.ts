@@ -5,7 +5,8 @@ import { promisify } from "node:util";
 import type { Kernel, Timer } from "../machine/kernel";
 import { requireFunction } from "./errors";
 import { setMember } from "./lazy";
-import type { Callback, Scope } from "./scope";
+import type { Callback } from "./callback";
+import type { Scope } from "./scope";
 
 /** Node turns a longer delay into 1 ms. */
 const MAX_DELAY_MS = 2 ** 31 - 1;

@@ -4,15 +4,11 @@
  */
 import { EventEmitter } from "node:events";
 import type { Kernel } from "../machine/kernel";
+import { hostModule } from "./host-modules";
 import { defineLazy, memoize } from "./lazy";
 import type { Factory, Members } from "./scope";
 
 const FUNCTION_KEYS = new Set(["length", "name", "prototype", "arguments", "caller", "constructor"]);
-
-/** Loads on demand: most of Node's modules are never needed, and some are slow to load. */
-export function hostModule<T = Members>(name: string): T {
-  return process.getBuiltinModule(`node:${name}`) as T;
-}
 
 export function refusing(kernel: Kernel, feature: string, remedy?: string): () => never {
   return function refused(): never {
@@ -80,10 +76,4 @@ export function partlySimulated(name: string, pure: readonly string[], simulate:
     }
     return module;
   };
-}
-
-/** A pure module. Each process gets a copy, so that patching it affects no other. */
-export function copiedModule(name: string): Factory<Members> {
-  const shared = memoize(() => ({ ...hostModule(name) }));
-  return () => ({ ...shared() });
 }

@@ -5,7 +5,8 @@ import { partlySimulated } from "./unsupported";
 import { FORMAT_COST, metered } from "./metering";
 import { print } from "./process/stdio";
 import { emitWarning } from "./process/warnings";
-import type { Callback, Members, Scope } from "./scope";
+import type { Callback } from "./callback";
+import type { Members, Scope } from "./scope";
 
 const PURE =
   `MIMEParams MIMEType TextDecoder TextEncoder _errnoException _exceptionWithHostPort _extend aborted callbackify

@@ -4,7 +4,8 @@
  */
 import { awaitingHost } from "./background";
 import { partlySimulated, refusingAll } from "./unsupported";
-import type { Callback, Members, Scope } from "./scope";
+import type { Callback } from "./callback";
+import type { Members, Scope } from "./scope";
 
 /** Cheap enough to make for every process, which the loader's is not; it is needed as `Function.prototype.constructor`. */
 export function createFunction(scope: Scope): unknown {

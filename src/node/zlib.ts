@@ -3,10 +3,11 @@ import { Duplex, type Transform } from "node:stream";
 import type { Kernel } from "../machine/kernel";
 import { withCallback } from "./background";
 import { withCode } from "./errors";
-import { hostModule } from "./unsupported";
+import { hostModule } from "./host-modules";
 import { memoize, setMember } from "./lazy";
 import { CODEC_COST, metered } from "./metering";
-import type { Callback, Members, Scope } from "./scope";
+import type { Callback } from "./callback";
+import type { Members, Scope } from "./scope";
 
 type Write = (flush: number, input: Buffer, at: number, size: number, output: Buffer, to: number, room: number) => void;
 

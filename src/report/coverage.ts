@@ -6,7 +6,7 @@ import { counted, fit, printable, shortPath, showNumber } from "./text";
 const MAX_GAPS_TOLD = 3;
 const MAX_CODE_COLUMNS = 60;
 
-export const showGap = ({ file, line, lastLine }: Gap): string =>
+const showGap = ({ file, line, lastLine }: Gap): string =>
   `${shortPath(file)}:${line}${lastLine > line ? `-${lastLine}` : ""}`;
 
 /** Rounded down, so that 100% means all. */

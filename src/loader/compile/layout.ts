@@ -1,12 +1,18 @@
+/** The blocks of a file at their true source lines, for the coverage report. */
 import type { BlockLayout } from "../../types/coverage";
+import type { Block } from "../instrument/blocks";
 import { LINE_BREAKS } from "../text";
-import type { Unit } from "./unit";
 
 /** A minified file is one long line. */
 const MAX_QUOTED_CHARACTERS = 120;
 
-/** The blocks of a file, at their true source lines. */
-export function layOut(unit: Unit): BlockLayout[] {
+interface CompiledFile {
+  readonly source: string;
+  readonly blocks: readonly Block[];
+  lineOfOffset(offset: number): number;
+}
+
+export function layOut(unit: CompiledFile): BlockLayout[] {
   const { blocks } = unit;
   const lines = unit.source.split(LINE_BREAKS);
   const around = [0];

@@ -1,3 +1,4 @@
+/** The tsconfig.json that applies to a file: its compiler options and its path aliases. */
 import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { TsConfigResult } from "get-tsconfig";

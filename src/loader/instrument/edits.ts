@@ -1,3 +1,4 @@
+/** Changes to a source text, collected during one walk of its syntax tree and applied together. */
 import { LINE_BREAKS } from "../text";
 
 /** Replaces a range of the source. `text` may be decided later; while it is undefined, nothing changes. */

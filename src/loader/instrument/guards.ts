@@ -1,3 +1,7 @@
+/**
+ * Guards are the checks that are added to loaded code. Each counts work, which is how an endless loop is caught, and
+ * throws if its process is dead, which is how a kill unwinds the stack without running any user code.
+ */
 import { GAUGE } from "./names";
 
 /** What each guard takes from the gauge: a static stand-in for time, the same on every machine. */

@@ -5,7 +5,7 @@ import type { Importer } from "../catalog";
 import type { Unit } from "../compile/unit";
 import { isPathSpecifier, nodeModulesPaths, type Resolution } from "../resolve/resolver";
 import { ModuleContext } from "./context";
-import { refusingHooks } from "./module-builtin";
+import { refusingHooks } from "./require-hooks";
 import type { ProcessModules } from "./process-modules";
 import type { ImportSite } from "./sources";
 

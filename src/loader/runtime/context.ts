@@ -1,3 +1,4 @@
+/** The object through which instrumented code reaches what belongs to its own module. */
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Importer } from "../catalog";

@@ -1,13 +1,20 @@
 /** Code that a program makes from strings: `new Function` and `eval`. */
 import { runInThisContext } from "node:vm";
+import type { Gauge } from "../../machine/kernel";
 import { TextCache } from "../compile/text-cache";
 import { compileFactory, type Factory } from "../compile/unit";
 import { factoryBody, instrumentDirectEval, instrumentFunction, instrumentGlobalCode } from "../instrument/instrument";
 import type { EvalSite } from "../instrument/references";
 import { messageOf } from "../problems";
-import type { Runtime } from "./runtime";
 
 export type Compiler = FunctionConstructor;
+
+/** The process that the code is made for. */
+interface Owner {
+  readonly global: object;
+  readonly gauge: Gauge;
+  context(): object;
+}
 
 export const HOST_COMPILERS = runInThisContext(
   "[function () {}, async function () {}, function* () {}, async function* () {}].map((f) => f.constructor)",
@@ -19,7 +26,7 @@ const evalTexts = new TextCache<string>();
 let evaluator: Factory<(text: string) => unknown> | undefined;
 
 /** The process's own version of one of `HOST_COMPILERS`. */
-export function processCompiler(host: Compiler, runtime: Runtime): Compiler {
+export function processCompiler(host: Compiler, runtime: Owner): Compiler {
   function compiler(...parts: unknown[]): object {
     const texts = parts.map((part) => `${part as string}`);
     const key = `${host.name}:${texts.map((text) => text.length).join()}:${texts.join("")}`;
@@ -38,7 +45,7 @@ export function directEvalText(source: string, site: EvalSite): string {
   return evalTexts.get(`direct:${site.join()}:${source}`, () => parsing(() => instrumentDirectEval(source, site)));
 }
 
-export function evaluateGlobally(source: string, runtime: Runtime): unknown {
+export function evaluateGlobally(source: string, runtime: Owner): unknown {
   const text = evalTexts.get(`global:${source}`, () => parsing(() => instrumentGlobalCode(source)));
   evaluator ??= compileFactory(factoryBody("function(){return eval(arguments[0])}", true), FILENAME);
   return evaluator(runtime.global, runtime.gauge, runtime, runtime.context()).call(runtime.global, text);

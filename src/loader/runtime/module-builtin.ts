@@ -1,21 +1,13 @@
-/** `node:module` for one process. Files are compiled once for all processes, so no process may hook their loading. */
+/** `node:module` for one process. Whatever would hook the loading of files is refused. */
 import { builtinModules, isBuiltin, SourceMap } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Importer } from "../catalog";
-import type { ModuleHost } from "../contract";
 import { nodeModulesPaths } from "../resolve/resolver";
 import { argumentError, Module, type CommonJs } from "./commonjs";
+import { HOOK_REMEDY } from "./require-hooks";
 
-const REMEDY = "Take the hook out of what the spec imports: TypeScript, JSX and tsconfig paths load without one.";
 const WRAPPER = ["(function (exports, require, module, __filename, __dirname) { ", "\n});"] as const;
-
-/** `require.extensions`: it can be read and called, but not changed. */
-export function refusingHooks(host: ModuleHost): object {
-  const load = (module: Module, filename: string): void => module.load(filename);
-  const refuse = (): never => host.refuse("require.extensions", REMEDY);
-  return new Proxy({ ".js": load, ".json": load, ".node": load }, { set: refuse, defineProperty: refuse });
-}
 
 function pathOf(location: unknown): string {
   const text = String(location);
@@ -38,7 +30,7 @@ export function createModuleBuiltin(system: CommonJs): object {
 
   const hooks = (target: object, label: string, values: Record<string, unknown>): void => {
     for (const [name, value] of Object.entries(values)) {
-      const set = (): never => host.refuse(`replacing ${label}.${name}`, REMEDY);
+      const set = (): never => host.refuse(`replacing ${label}.${name}`, HOOK_REMEDY);
       Object.defineProperty(target, name, { get: () => value, set, enumerable: true });
     }
   };
@@ -75,8 +67,8 @@ export function createModuleBuiltin(system: CommonJs): object {
     flushCompileCache: () => undefined,
     getCompileCacheDir: () => undefined,
     constants: { compileCacheStatus: { FAILED: 0, ENABLED: 1, ALREADY_ENABLED: 2, DISABLED: 3 } },
-    register: () => host.refuse("module.register", REMEDY),
-    registerHooks: () => host.refuse("module.registerHooks", REMEDY),
+    register: () => host.refuse("module.register", HOOK_REMEDY),
+    registerHooks: () => host.refuse("module.registerHooks", HOOK_REMEDY),
     runMain: () => host.refuse("module.runMain", "Start the file with child_process.fork."),
   });
 }

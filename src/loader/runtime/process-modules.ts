@@ -1,3 +1,8 @@
+/**
+ * The modules of one simulated process. All that is mutable about them hangs from here, and dies with it.
+ *
+ * CommonJS (commonjs.ts) and ES modules (graph.ts) can each load the other, so both reach their sibling through this object.
+ */
 import type { Catalog, Importer } from "../catalog";
 import type { CoverageMap } from "../coverage-map";
 import { Unit } from "../compile/unit";
@@ -12,7 +17,6 @@ import { ENTRY, Sources } from "./sources";
 
 const NO_MARKS = new Uint8Array(0);
 
-/** The modules of one simulated process. All that is mutable about them hangs from here, and dies with it. */
 export class ProcessModules implements ModuleSystem {
   readonly runtime: Runtime;
   readonly sources: Sources;

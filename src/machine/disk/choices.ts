@@ -1,3 +1,4 @@
+/** Ways to put a question to a `Choose`. Saved plans hold the answers, so the order of the options must not change. */
 import { ensure } from "../../types/errors";
 import type { Choose } from "../../types/world";
 

@@ -3,6 +3,10 @@
  *
  * It may fill up, may lose at a power loss what its profile lets it lose, and may be damaged when it is told to. It
  * never loses what was synced, never reads a real clock or a random number, and never writes to the real disk.
+ *
+ * It holds one tree, which is what programs see (volume.ts), and each process reaches it through a file table. Journals of
+ * names, data and attributes remember how to take back what is not yet durable. A power loss lets the caller choose what
+ * survives, within the profile's rules (crash-*.ts), and takes back the rest.
  */
 import { ensure } from "../../types/errors";
 import type { StoredEntry } from "../../types/story";

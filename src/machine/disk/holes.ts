@@ -1,3 +1,4 @@
+/** The pages of a file that have never been written, and so have taken no room on the disk. */
 import { PAGE_BYTES } from "../../types/world";
 
 export const pageOf = (offset: number): number => Math.floor(offset / PAGE_BYTES);

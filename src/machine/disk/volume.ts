@@ -1,4 +1,9 @@
-/** The tree of names as programs see it, over the real files that show through. It checks no permission. */
+/**
+ * The tree of names as programs see it, over the real files that show through. It checks no permission.
+ *
+ * A change is visible at once, and goes into a journal until a sync makes it durable. Real files, and the files of the
+ * snapshot that a run starts from, enter the tree when they are first looked up, so a run pays only for what it touches.
+ */
 import { ensure } from "../../types/errors";
 import { DATA_DIR, EPOCH_MS, HOME_DIR, TEMP_DIR, USER } from "../../types/world";
 import { AttributeJournal, attributesOf } from "./attribute-journal";

@@ -2,7 +2,8 @@
 import { getSystemErrorName } from "node:util";
 import { requireFunction } from "../errors";
 import { codedError } from "../fs/errors";
-import type { Callback, Members, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Members, Scope } from "../scope";
 import type { Child } from "./child";
 import { killSignalOf, maxBufferOf, splitArguments, timeoutOf, toText } from "./options";
 import { spawn } from "./spawn";

@@ -7,7 +7,8 @@ import { toObject } from "../fs/arguments";
 import { codedError, invalidType } from "../fs/errors";
 import { setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
-import type { Callback, Members, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Members, Scope } from "../scope";
 import { callError } from "./launch";
 
 interface Format {

@@ -7,8 +7,8 @@ import { SIGNALS } from "../process/signals";
 import type { Members, Scope } from "../scope";
 import { USER } from "../../types/world";
 
-export const SHELL = "/bin/sh";
-export const DEFAULT_MAX_BUFFER_BYTES = 1024 * 1024;
+const SHELL = "/bin/sh";
+const DEFAULT_MAX_BUFFER_BYTES = 1024 * 1024;
 
 /** What is to be started. */
 export interface Request {

@@ -5,7 +5,8 @@ import { withCallback, withOptionalCallback } from "../background";
 import { partlySimulated } from "../unsupported";
 import { setMember } from "../lazy";
 import { HASH_COST, metered } from "../metering";
-import type { Callback, Members, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Members, Scope } from "../scope";
 import { createRandom } from "./random";
 import { createSubtle, createWebCrypto } from "./webcrypto";
 

@@ -3,7 +3,7 @@ import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Kernel, Timer } from "../../machine/kernel";
 import { withCode } from "../errors";
-import type { Callback } from "../scope";
+import type { Callback } from "../callback";
 import { httpCommon, type Parser } from "./parsers";
 
 type ParsedSocket = Duplex & { parser: Parser | null; _httpMessage?: ServerResponse | null };

@@ -4,7 +4,7 @@
  */
 import type { IncomingMessage } from "node:http";
 import type { Gauge } from "../../machine/kernel";
-import { hostModule } from "../unsupported";
+import { hostModule } from "../host-modules";
 import { memoize } from "../lazy";
 import type { Scope } from "../scope";
 

@@ -4,7 +4,8 @@ import type { Kernel } from "../../machine/kernel";
 import { memoize } from "../lazy";
 import { hiddenKey, type Keyed } from "../net/internals";
 import { construct, standIn } from "../net/stand-in";
-import type { Callback, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Scope } from "../scope";
 import { Connections } from "./connections";
 
 const CONNECTIONS = Symbol("connections");

@@ -4,7 +4,8 @@ import { promisify } from "node:util";
 import { invalidType, requireFunction } from "../errors";
 import { unsupportedModule } from "../unsupported";
 import { setMember } from "../lazy";
-import type { Callback, Members, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Members, Scope } from "../scope";
 import { isLocalName, LOOPBACK, refuseHost } from "./hosts";
 
 export interface Answer {

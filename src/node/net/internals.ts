@@ -3,7 +3,7 @@ import net from "node:net";
 import { getSystemErrorMap } from "node:util";
 import { ensure } from "../../types/errors";
 import { memoize } from "../lazy";
-import type { Callback } from "../scope";
+import type { Callback } from "../callback";
 
 export type Keyed = Record<symbol, unknown>;
 

@@ -2,7 +2,8 @@
 import net from "node:net";
 import type { Kernel, Subscription } from "../../machine/kernel";
 import { type Address, type ChannelEvent, Errno } from "../../types/syscall";
-import type { Callback, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Scope } from "../scope";
 import { endpoint, IPV4_IN_IPV6, isLocalName, localAddress, LOOPBACK, refuseHost } from "./hosts";
 import { normalizeArgs, statusOf } from "./internals";
 import { simulateSockets } from "./socket";

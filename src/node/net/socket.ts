@@ -5,7 +5,8 @@
 import net from "node:net";
 import { requireFunction } from "../errors";
 import { invalidType, outOfRange } from "../fs/errors";
-import type { Callback, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Scope } from "../scope";
 import { createTimers, type Timeout } from "../timers";
 import { type Answer, createLookup } from "./dns";
 import { isLocalName, localAddress, LOOPBACK, refuseHost } from "./hosts";
@@ -133,12 +134,6 @@ export function simulateSockets(scope: Scope): SocketDefaults {
     return setIdleTimeout(scope, this, ms, listener);
   });
   return defaults;
-}
-
-/** A socket over a channel that is open already, such as a pipe to a child. `options` are those of `new net.Socket`. */
-export function socketOver(scope: Scope, channel: number, options: net.SocketConstructorOpts = {}): net.Socket {
-  scope.get(simulateSockets);
-  return new net.Socket({ ...options, handle: new StreamHandle(scope.kernel, channel) } as net.SocketConstructorOpts);
 }
 
 /** The class as a process sees it. Only its `fd` option differs, which would open a descriptor of the host's. */

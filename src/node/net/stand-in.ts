@@ -1,5 +1,6 @@
 /** A constructor that a process sees in place of one of Node's. The two share their prototype. */
-import type { Callback, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Scope } from "../scope";
 
 /** Runs one of Node's constructors for its stand-in, whether that was called, constructed or inherited from. */
 export function construct<T>(Host: new () => T, StandIn: object, self: unknown, target: unknown, args: unknown[]): T {

@@ -4,7 +4,7 @@
  */
 import type { Kernel, Subscription } from "../../machine/kernel";
 import { type ChannelEvent, Errno } from "../../types/syscall";
-import type { Callback } from "../scope";
+import type { Callback } from "../callback";
 import { endpoint, localAddress, LOOPBACK, refuseHost } from "./hosts";
 import { type HostSocket, type Keyed, socketError, socketKeys, statusOf } from "./internals";
 

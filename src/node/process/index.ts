@@ -10,7 +10,8 @@ import { invalidType, withCode } from "../errors";
 import { refusing, refusingAll } from "../unsupported";
 import { lazyProperties, own, setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
-import type { Callback, Factory, Members, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Factory, Members, Scope } from "../scope";
 import {
   ARCH,
   ARGV0_VARIABLE,
@@ -22,7 +23,7 @@ import {
   RESOURCE_USAGE,
 } from "./facts";
 import type { ProcessObject } from "./lifecycle";
-import { kill } from "./signals";
+import { kill } from "./kill";
 import { createStderr, createStdin, createStdout } from "./stdio";
 import { emitWarning } from "./warnings";
 

@@ -4,7 +4,7 @@ import { inspect } from "node:util";
 import type { Loader } from "../../loader";
 import { DEAD, type Kernel } from "../../machine/kernel";
 import { invalidType, withCode } from "../errors";
-import type { Callback } from "../scope";
+import type { Callback } from "../callback";
 import { describeFatal } from "./fatal";
 import { canBeCaught, doDefaultAction, SIGNALS } from "./signals";
 

@@ -2,8 +2,9 @@
 import { builtinModules } from "node:module";
 import { posix } from "node:path";
 import { DEAD } from "../../machine/kernel";
-import { hostModule } from "../unsupported";
-import type { Callback, Members, Scope } from "../scope";
+import { hostModule } from "../host-modules";
+import type { Callback } from "../callback";
+import type { Members, Scope } from "../scope";
 import { optionWords, parseFlags, type Flags } from "./flags";
 
 /** Each returns a promise if it has to wait. */

@@ -3,7 +3,8 @@ import { Readable, Writable } from "node:stream";
 import type { Kernel } from "../../machine/kernel";
 import { partlySimulated } from "../unsupported";
 import { inputOf, type Input } from "../fs/input";
-import type { Callback, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Scope } from "../scope";
 
 const READ_BYTES = 65_536;
 

@@ -23,7 +23,7 @@ export interface Call {
 }
 
 const CALLS_PER_SEQUENCE = { minLength: 15, maxLength: 25 };
-export const SLOTS = 3;
+const SLOTS = 3;
 
 const weighted = <T>(...choices: [number, fc.Arbitrary<T>][]) =>
   fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));

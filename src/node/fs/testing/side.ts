@@ -37,7 +37,7 @@ export function plain(value: any): unknown {
   return { type, mode, uid, gid, mtime, ...(type === "folder" ? {} : { nlink, size }) };
 }
 
-export function plainError(error: any): Record<string, unknown> {
+function plainError(error: any): Record<string, unknown> {
   const { name, code, errno, syscall, path, dest, message } = error;
   // The words of Node's own errors change from version to version.
   return /^E[A-Z]+$/.test(code) ? { name, code, errno, syscall, path, dest, message } : { name, code };

@@ -1,0 +1,26 @@
+/** `process.kill`. */
+import { Errno } from "../../types/syscall";
+import { invalidType, withCode } from "../errors";
+import type { Scope } from "../scope";
+import { doDefaultAction, SIGNAL_NAMES, SIGNALS } from "./signals";
+
+const KILL_ERRNOS: Record<string, number> = { EPERM: -1, ESRCH: -3, EINVAL: -22 };
+
+function killError(code: string): Error {
+  return Object.assign(new Error(`kill ${code}`), { errno: KILL_ERRNOS[code], code, syscall: "kill" });
+}
+
+export function kill({ kernel, lifecycle }: Scope, target: unknown, given: unknown): true {
+  const pid = Number(target);
+  if (target == null || pid !== (pid | 0)) throw invalidType("pid", "of type number", target);
+  const number = Number.isInteger(given) ? (given as number) : SIGNALS[String(given || "SIGTERM")];
+  if (number === undefined) throw withCode(new TypeError(`Unknown signal: ${String(given)}`), "ERR_UNKNOWN_SIGNAL");
+  const signal = number === 0 ? 0 : SIGNAL_NAMES[number - 1];
+  if (signal === undefined) throw killError("EINVAL");
+
+  const result = kernel.call({ name: "kill", pid, signal });
+  if (result instanceof Errno) throw killError(result.code);
+  // Linux acts on a process's signal to itself before `kill` returns.
+  if ((pid === kernel.pid || pid === 0) && signal !== 0 && !lifecycle.catches(signal)) doDefaultAction(kernel, signal);
+  return true;
+}

@@ -12,7 +12,14 @@ test("a mutant's patch makes the text that its edit makes, wherever in the file 
       const source = before + old + after;
       const edits = [{ start: before.length, end: before.length + old.length, text: replacement }];
       const start = { line: before.split("\n").length, column: 1 };
-      const mutant = { id: "", file: "a.js", mutator: "", edits, location: { start, end: start }, excuse: undefined };
+      const mutant = {
+        id: "",
+        file: "a.js",
+        mutator: "",
+        edits,
+        location: { start, end: start },
+        equivalentBecause: undefined,
+      };
       expect(applyPatch(source, patchOf(mutant, source))).toBe(edited(source, edits));
     }),
     { seed: 1, numRuns: 300 },

@@ -63,6 +63,7 @@ describe("a child", () => {
   testVerdicts(
     {
       "may not die of a missing name": [running("missing()"), "fail", DIED],
+      "nor of a missing import": [running('require("./missing")'), "fail", DIED],
       "nor of a rejection": [running("(async () => null.x)()"), "fail", DIED],
       "nor of endless recursion": [running("(function again() { again(); })()"), "fail", DIED],
       "nor behind a handler": [running('process.on("uncaughtException", () => process.exit(2)); null.x'), "fail", DIED],

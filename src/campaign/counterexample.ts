@@ -3,6 +3,7 @@ import { FAULT_KINDS, FAULT_STEP_KINDS } from "../faults";
 import { atCall, count, flag, ms } from "../faults/fields";
 import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from "../schema/rules";
 import type { Rule } from "../schema/rules";
+import { PROFILE_NAMES } from "../machine/disk/profiles";
 import { UsageError } from "../types/errors";
 import type { Fault, Plan, Step } from "../types/plan";
 import { UnreadableValue, decode, encode } from "./codec";
@@ -69,7 +70,7 @@ const wholeFile = shape(
     name: text,
     found: optional(must((value) => typeof value === "string", "a string")),
     seed: count,
-    fs: oneOf(["posix", "ext4"]),
+    fs: oneOf(PROFILE_NAMES),
     steps: (value, path) => {
       must((list) => Array.isArray(list) && list.length <= MAX_STEPS, `an array of at most ${MAX_STEPS} steps`)(
         value,

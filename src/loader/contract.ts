@@ -1,9 +1,10 @@
+/** What the loader needs of a simulated process, and what it offers in return. */
 import type { Gauge } from "../machine/kernel";
 
 /** One simulated process, as the loader sees it. */
 export interface ModuleHost {
   gauge: Gauge;
-  /** Whether the blocks that it runs go into the census. */
+  /** Whether the blocks that it runs go into the coverage map. */
   counted?: boolean;
   /** Its `globalThis`. Every free identifier of loaded code is a property of this. */
   global: object;

@@ -1,4 +1,13 @@
-/** `powercut mutate`: the unmutated code must pass; then each mutant faces the runs that reach it, until one fails. */
+/**
+ * `powercut mutate`, from start to end.
+ *
+ * 1. A campaign on the unmutated code must pass. Its plans are drawn again, and become the tests (baseline.ts).
+ * 2. The mutants of each loaded file are listed, and compiled in all at once, each behind a switch (mutants/).
+ * 3. Every test runs with no mutant on, which shows the mutants that it reaches (baseline.ts).
+ * 4. Each mutant gets the tests that reach it, until one fails (trials.ts).
+ *
+ * The main thread only decides what to run. All runs are made by the workers' mutant runners (mutant-runner.ts).
+ */
 import fs from "node:fs";
 import { fuzz } from "../campaign/fuzz";
 import type { FuzzOptions } from "../campaign/fuzz";
@@ -8,14 +17,16 @@ import { withoutBom } from "../loader/text";
 import { EngineBug, UsageError } from "../types/errors";
 import { drawPlans, measureReach } from "./baseline";
 import type { Plans } from "./baseline";
-import { Crew, withCrew } from "./crew";
 import { mutantsOf } from "./mutants";
-import type { Placed } from "./mutants";
+import type { PlacedMutant } from "./mutants";
 import { Stryker } from "./mutants/stryker";
-import { withSwitches } from "./mutants/switchboard";
+import { withSwitches } from "./mutants/switching";
+import { isChosen } from "./patterns";
+import type { Pattern } from "./patterns";
+import { withMutantPool } from "./pool";
+import type { MutantPool } from "./pool";
 import type { Kill, MutationResult, Verdict } from "./result";
-import { chooseFiles, isChosen } from "./selection";
-import type { Pattern } from "./selection";
+import { chooseFiles } from "./selection";
 import { tryMutants } from "./trials";
 import type { Progress } from "./trials";
 
@@ -37,13 +48,14 @@ type Findings = Pick<MutationResult, "sources" | "mutants" | "notes">;
 const UNTRIED: Verdict = { status: "untried", reachedBy: 0, runs: 0 };
 
 async function listMutants(
-  sources: ReadonlyMap<string, string>,
+  files: Iterable<string>,
+  read: (file: string) => string,
   stryker: Stryker,
   { patterns, shard }: MutateOptions,
-): Promise<{ mutants: Placed[]; notes: string[] }> {
-  const [all, notes]: [Placed[], string[]] = [[], []];
-  for (const [file, source] of sources) {
-    const found = await mutantsOf(file, source, stryker).catch((error: Error) => {
+): Promise<{ mutants: PlacedMutant[]; notes: string[] }> {
+  const [all, notes]: [PlacedMutant[], string[]] = [[], []];
+  for (const file of files) {
+    const found = await mutantsOf(file, read, stryker).catch((error: Error) => {
       throw new UsageError(
         `it cannot be mutated: ${error.message.split("\n")[0]}`,
         "Leave it out, with --mutate '!FILE'.",
@@ -61,33 +73,37 @@ async function listMutants(
   );
 }
 
-function compileIn(mutants: readonly Placed[], sources: ReadonlyMap<string, string>, patch: Patch | undefined): Patch {
-  const wirings = mutants.map((mutant, number) => ({ ...mutant, number }));
+function compileIn(
+  mutants: readonly PlacedMutant[],
+  sources: ReadonlyMap<string, string>,
+  patch: Patch | undefined,
+): Patch {
+  const numbered = mutants.map((mutant, number) => ({ ...mutant, number }));
   const files = [...sources].map(([file, source]) => [
     file,
     withSwitches(
       source,
-      wirings.filter((each) => each.file === file),
+      numbered.filter((each) => each.file === file),
     ),
   ]);
   return { ...patch, files: { ...patch?.files, ...(Object.fromEntries(files) as Patch["files"]) } };
 }
 
 async function judge(
-  crew: Crew,
-  mutants: readonly Placed[],
+  pool: MutantPool,
+  mutants: readonly PlacedMutant[],
   { batches }: Plans,
   notes: string[],
   options: MutateOptions & { deadline: number },
 ): Promise<Verdict[]> {
-  const tests = await measureReach(crew, batches);
+  const tests = await measureReach(pool, batches);
   const lost = batches.flat().length - tests.length;
   if (tests.length === 0) throw new EngineBug("no run passes once the mutants are compiled in, though none is on");
   if (lost > 0)
     notes.push(
       `${lost} runs were left out: they do not pass once the mutants are compiled in. Does the code read its own text?`,
     );
-  return tryMutants(mutants, { ...options, crew, tests });
+  return tryMutants(mutants, { ...options, pool, tests });
 }
 
 async function findings(
@@ -96,21 +112,21 @@ async function findings(
   stryker: Stryker,
   options: MutateOptions & { deadline: number },
 ): Promise<Findings> {
-  const { earlierKills, signal } = options;
+  const { earlierKills } = options;
   const read = (file: string): string =>
     withoutBom(patch?.files[file] ?? fs.readFileSync(file, "utf8")).replace(/\r+\n/g, "\n");
   const sources = chooseFiles(plans.files, plans.specs, options.patterns, read);
-  const { mutants, notes } = await listMutants(sources, stryker, options);
+  const { mutants, notes } = await listMutants(
+    sources.keys(),
+    (file) => sources.get(file) ?? read(file),
+    stryker,
+    options,
+  );
   const due = mutants.filter(({ id }) => !earlierKills.has(id));
   options.onMutants?.(due.length, new Set(due.map(({ file }) => file)).size);
-  const crew = new Crew(options.workers, { patch: compileIn(due, sources, patch), mutants: due.length }, signal);
+  const setup = { patch: compileIn(due, sources, patch), mutants: due.length };
   const verdicts =
-    due.length === 0
-      ? []
-      : await orNothing(
-          withCrew(crew, () => judge(crew, due, plans, notes, options)),
-          signal,
-        );
+    due.length === 0 ? [] : await withMutantPool(setup, options, (pool) => judge(pool, due, plans, notes, options));
   const verdictOf = new Map(due.map(({ id }, number) => [id, verdicts?.[number] ?? UNTRIED]));
   const carriedOver = (id: string): Verdict => ({
     ...UNTRIED,
@@ -128,10 +144,6 @@ async function findings(
   };
 }
 
-/** Nothing, if the work was interrupted. */
-const orNothing = <Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result | undefined> =>
-  work.catch((error: unknown) => (signal?.aborted ? undefined : Promise.reject(error)));
-
 export async function mutate(options: MutateOptions): Promise<MutationResult> {
   const { timeMs, signal } = options;
   const loadStryker = Stryker.find();
@@ -141,12 +153,8 @@ export async function mutate(options: MutateOptions): Promise<MutationResult> {
   let found: Findings = { sources: new Map(), mutants: [], notes: [] };
   if (baseline.tests.every(({ status }) => status === "pass")) {
     const patch = await patchIn(options.patch);
-    const crew = new Crew(options.workers, { patch, mutants: 0 }, signal);
     const [plans, stryker] = await Promise.all([
-      orNothing(
-        withCrew(crew, () => drawPlans(crew, baseline.tests, options)),
-        signal,
-      ),
+      withMutantPool({ patch, mutants: 0 }, options, (pool) => drawPlans(pool, baseline.tests, options)),
       loadStryker(),
     ]);
     if (plans && !signal?.aborted) found = await findings(plans, patch, stryker, { ...options, deadline });

@@ -1,15 +1,9 @@
 /** What mutation testing found. */
 import type { SuiteResult } from "../types/result";
+import type { Edit } from "./edits";
 
-/** Offsets in a file's text. */
-export interface Span {
-  start: number;
-  end: number;
-}
-
-export interface Edit extends Span {
-  text: string;
-}
+/** Whether a mutant changes only the wording of a message, or anything else. */
+export type Category = "behaviour" | "message_text";
 
 /** One small change to one file. */
 export interface Mutant {
@@ -17,12 +11,13 @@ export interface Mutant {
   id: string;
   file: string;
   mutator: string;
+  category: Category;
   /** In order, and apart from each other. */
   edits: readonly Edit[];
   /** Lines and columns count from 1. */
   location: Record<"start" | "end", { line: number; column: number }>;
   /** Why a comment in the source says that no spec can kill it. */
-  excuse: string | undefined;
+  equivalentBecause: string | undefined;
 }
 
 export const STATUSES = ["killed", "survived", "uncovered", "inconclusive", "untried", "equivalent"] as const;
@@ -77,15 +72,5 @@ export function scoreOf(mutants: readonly Verdict[]): Score {
   return { counts, score: share(mutants.length - counts.equivalent), scoreOfAll: share(mutants.length) };
 }
 
-/** The text of `span`, with those of `edits` that lie inside it. */
-export function edited(source: string, edits: readonly Edit[], span: Span = { start: 0, end: source.length }): string {
-  let [text, from] = ["", span.start];
-  for (const edit of edits) {
-    if (edit.start < span.start || edit.end > span.end) continue;
-    text += source.slice(from, edit.start) + edit.text;
-    from = edit.end;
-  }
-  return text + source.slice(from, span.end);
-}
-
-export const extentOf = (edits: readonly Edit[]): Span => ({ start: edits[0]!.start, end: edits.at(-1)!.end });
+export const inCategory = (mutants: readonly Judged[], category: Category): Judged[] =>
+  mutants.filter((mutant) => mutant.category === category);

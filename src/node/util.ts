@@ -1,11 +1,12 @@
 /** `node:util`, with the members that read the host's environment, arguments or clock pointed at the process's own. */
 import host from "node:util";
 import { requireFunction } from "./errors";
-import { partlySimulated } from "./fence";
+import { partlySimulated } from "./unsupported";
 import { FORMAT_COST, metered } from "./metering";
 import { print } from "./process/stdio";
 import { emitWarning } from "./process/warnings";
-import type { Callback, Members, Scope } from "./scope";
+import type { Callback } from "./callback";
+import type { Members, Scope } from "./scope";
 
 const PURE =
   `MIMEParams MIMEType TextDecoder TextEncoder _errnoException _exceptionWithHostPort _extend aborted callbackify

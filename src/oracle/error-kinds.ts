@@ -70,8 +70,9 @@ export function languageErrorIn(text: string): ThrownError | undefined {
 /** Whether it is, or wraps, a mistake in the code that no fault can excuse. */
 export const isProgrammingError = (thrown: unknown): boolean => chainOf(thrown).some(isLanguageError);
 
-/** Mistakes that are as plain when no fault has struck: code that does not parse, or a length of NaN. */
-export const isSyntaxOrRangeMistake = ({ name, message }: ThrownError): boolean =>
+/** Mistakes that are as plain when no fault has struck: code that does not parse or imports what is not there, or a length of NaN. */
+export const isPlainMistake = ({ name, message, code }: ThrownError): boolean =>
+  (code?.endsWith("MODULE_NOT_FOUND") === true && /Require stack:\n- .*\.\w+|imported from .*\.\w+/.test(message)) ||
   (name === "SyntaxError" && !message.includes("JSON")) ||
   (name === "RangeError" && LANGUAGE_RANGE_MESSAGES.test(message));
 

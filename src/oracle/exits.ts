@@ -2,7 +2,7 @@
 import { constants } from "node:os";
 import type { Events } from "../machine/events";
 import type { Ending, Process } from "../machine/process";
-import { isProgrammingError, isSyntaxOrRangeMistake, languageErrorIn } from "./error-kinds";
+import { isProgrammingError, isPlainMistake, languageErrorIn } from "./error-kinds";
 import { unhandled } from "./failures";
 import { describeThrown } from "./show";
 import type { Settings } from "../types/settings";
@@ -82,7 +82,7 @@ export class Exits {
     if (ofReset || !fatal) return ofReset;
     const mistaken =
       isProgrammingError(fatal.error) ||
-      (isSyntaxOrRangeMistake(describeThrown(fatal.error)) && !this.faultReached(child));
+      (isPlainMistake(describeThrown(fatal.error)) && !this.faultReached(child));
     if (!mistaken) return undefined;
     const name = nameOf(child);
     const note = `If it is meant to crash, say so in the spec: mayCrash: [${JSON.stringify(name)}].`;

@@ -2,9 +2,11 @@
 import path from "node:path";
 import { isRecord, listOf, must, oneOf, shape, whole } from "../../schema/rules";
 import { FAMILIES } from "../../faults";
+import { PROFILE_NAMES } from "../../machine/disk/profiles";
 import type { Block, Explored } from "../jobs";
 import { BLOCK_RUNS } from "../schedule";
 import type { Unfinished } from "../schedule";
+import type { ErrorReply } from "../workers/protocol";
 
 export const QUEUE_NAME = "powercut";
 
@@ -29,15 +31,14 @@ export type Answer = { worker: string } & (
   | { refused: string }
   /** The worker is stopping. */
   | { returned: true }
-  | { usage: { problem: string; remedy: string; place: string | undefined } }
-  | { crash: string }
+  | Exclude<ErrorReply, Unfinished>
 );
 
 export const portableName = (file: string): string => path.relative(process.cwd(), file).split(path.sep).join("/");
 
 const text = must((value) => typeof value === "string", "a string");
 const number = whole(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-const brief = shape({ seed: number, fs: oneOf(["posix", "ext4"]), families: listOf(oneOf(FAMILIES), "[]") });
+const brief = shape({ seed: number, fs: oneOf(PROFILE_NAMES), families: listOf(oneOf(FAMILIES), "[]") });
 const order = shape(
   {
     campaign: text,

@@ -3,24 +3,30 @@
  *
  * It may fill up, may lose at a power loss what its profile lets it lose, and may be damaged when it is told to. It
  * never loses what was synced, never reads a real clock or a random number, and never writes to the real disk.
+ *
+ * It holds one tree, which is what programs see (volume.ts), and each process reaches it through a file table. Journals of
+ * names, data and attributes remember how to take back what is not yet durable. A power loss lets the caller choose what
+ * survives, within the profile's rules (crash-*.ts), and takes back the rest.
  */
 import { ensure } from "../../types/errors";
 import type { StoredEntry } from "../../types/story";
 import { Errno } from "../../types/syscall";
-import { type Choose, type CrashChoices, type DamageKind, type FsProfile, USER } from "../../types/world";
+import { type Choose, type CrashChoices, type DamageKind, USER } from "../../types/world";
 import { crashContents } from "./crash-contents";
 import { crashNames } from "./crash-names";
 import { damageBytes } from "./damage";
 import { FileTable } from "./file-table";
 import type { HostFiles } from "./host-files";
 import type { Entry, Inode } from "./inode";
+import { ensureLinkCounts } from "./invariants";
 import { ROOT, type User } from "./linux";
 import { namesIn } from "./path-names";
 import { PathWalker } from "./path-walker";
+import type { Profile } from "./profiles";
 import { Volume } from "./volume";
 
 export interface DiskOptions {
-  profile: FsProfile;
+  profile: Profile;
   host?: HostFiles;
   /** The wall clock, in milliseconds since the Unix epoch. */
   now: () => number;
@@ -93,8 +99,10 @@ export class Disk {
     crashNames(this.volume, choices);
     this.volume.attributes.crash(this.volume.journal.committedSequence, choices.details);
     this.volume.resetJournals();
-    for (const { node } of this.volume.entries("touched")) {
-      if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile, choices);
+    const entries = this.volume.entries("touched");
+    ensureLinkCounts(entries);
+    for (const { node } of entries) {
+      if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile.crash, choices);
       node.journal = undefined;
     }
   }
@@ -107,18 +115,18 @@ export class Disk {
   ): { path: string; kind: DamageKind; detail: string } | undefined {
     const { volume } = this;
     const files = this.stored().filter(({ entry }) => entry.node.isFile() && volume.load(entry.node));
-    const victim = files.at(file % files.length);
-    if (!victim) return undefined;
-    const { path, entry } = victim;
+    const chosen = files.at(file % files.length);
+    if (!chosen) return undefined;
+    const { path, entry } = chosen;
     if (kind === "delete") {
       const folder = entry.parent!.node;
       volume.journal.commit(volume.change({ folder, name: entry.name, before: entry.node, after: undefined }));
       return { path, kind, detail: "deleted" };
     }
-    const spoiled = damageBytes(entry.node.share(), kind, choose);
-    entry.node.adopt(spoiled.bytes);
+    const damaged = damageBytes(entry.node.share(), kind, choose);
+    entry.node.adopt(damaged.bytes);
     entry.node.journal?.forget();
-    return { path, kind: spoiled.kind, detail: spoiled.detail };
+    return { path, kind: damaged.kind, detail: damaged.detail };
   }
 
   /** What programs have made or changed, sorted by path. A folder's size is 0. */

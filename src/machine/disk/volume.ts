@@ -1,10 +1,17 @@
-/** The tree of names as programs see it, over the real files that show through. It checks no permission. */
-import { DATA_DIR, EPOCH_MS, type FsProfile, HOME_DIR, TEMP_DIR, USER } from "../../types/world";
+/**
+ * The tree of names as programs see it, over the real files that show through. It checks no permission.
+ *
+ * A change is visible at once, and goes into a journal until a sync makes it durable. Real files, and the files of the
+ * snapshot that a run starts from, enter the tree when they are first looked up, so a run pays only for what it touches.
+ */
+import { ensure } from "../../types/errors";
+import { DATA_DIR, EPOCH_MS, HOME_DIR, TEMP_DIR, USER } from "../../types/world";
 import { AttributeJournal, attributesOf } from "./attribute-journal";
 import { type HostFiles, joinPath } from "./host-files";
 import { Entry, Inode } from "./inode";
 import { ROOT, S_IFCHR, S_IFDIR, type User } from "./linux";
-import { type NameChange, NameJournal, type Operation, type Slot } from "./name-journal";
+import { type NameChange, NameJournal, type NameOperation, type Slot } from "./name-journal";
+import type { Profile } from "./profiles";
 import type { Watches } from "./watches";
 
 const DAY_MS = 86_400_000;
@@ -46,18 +53,18 @@ export class Volume {
    * changes again, so each of its files is copied only when it is first looked up.
    */
   constructor(
-    readonly profile: FsProfile,
+    readonly profile: Profile,
     readonly host: HostFiles | undefined,
     readonly now: () => number,
     original?: Volume,
     frozen = false,
   ) {
-    this.journal = new NameJournal(profile);
-    this.attributes = new AttributeJournal(profile);
-    this.root = original?.root.copy() ?? new Inode(ROOT_INO, S_IFDIR | 0o755, ROOT, "frame", INSTALLED_MS);
+    this.journal = new NameJournal(profile.crash);
+    this.attributes = new AttributeJournal(profile.crash);
+    this.root = original?.root.copy() ?? new Inode(ROOT_INO, S_IFDIR | 0o755, ROOT, "base", INSTALLED_MS);
     this.nextIno = original?.nextIno ?? ROOT_INO + 1;
     this.nextHostIno = original?.nextHostIno ?? FIRST_HOST_INO;
-    if (!original) this.plantBaseTree();
+    if (!original) this.createBaseTree();
     else if (frozen && !original.hasHardLinks) this.root.template = original.root;
     else this.copyTree(original);
   }
@@ -137,7 +144,7 @@ export class Volume {
   }
 
   /** One atomic directory operation: visible at once, durable later. */
-  change(...changes: NameChange[]): Operation | undefined {
+  change(...changes: NameChange[]): NameOperation | undefined {
     const now = this.now();
     for (const { folder, name, before, after } of changes) {
       this.place(folder, name, after);
@@ -190,8 +197,8 @@ export class Volume {
 
   /** Takes all names and attributes, as they are now, to be on the disk. */
   resetJournals(): void {
-    this.journal = new NameJournal(this.profile);
-    this.attributes = new AttributeJournal(this.profile);
+    this.journal = new NameJournal(this.profile.crash);
+    this.attributes = new AttributeJournal(this.profile.crash);
   }
 
   /** Whether there is no room for a new inode or entry, which then counts as a shortage. */
@@ -204,12 +211,16 @@ export class Volume {
   /** The entries of the tree, parents first, in an order that depends on the names alone. */
   entries(which: "all" | "touched" = "all"): Entry[] {
     const found = [this.root.entry];
-    for (const { node, children } of found) {
+    for (const parent of found) {
+      const { node, children } = parent;
       if (!node.isDirectory()) continue;
       if (which === "all") this.fill(node);
       for (const name of [...children.keys()].sort()) {
         const child = children.get(name);
-        if (child) found.push(child);
+        if (!child) continue;
+        // A cycle would give some folder a second parent, so this also bounds the loop.
+        ensure(child.parent === parent && child.name === name, "a folder has one parent and one name");
+        found.push(child);
       }
     }
     return found.slice(1);
@@ -217,17 +228,17 @@ export class Volume {
 
   /** Sets names back to what is durable. */
   revert(slots: readonly Slot[]): void {
-    let movesFolders = false;
+    let needsRecount = false;
     for (const { folder, name, durable } of slots) {
       const visible = this.held(folder, name);
       if (visible === durable) continue;
       this.place(folder, name, durable);
       if (visible) countLink(folder, visible, -1);
       if (durable) countLink(folder, durable, 1);
-      movesFolders ||= visible?.isDirectory() === true || durable?.isDirectory() === true;
+      // A folder takes the links of all that is in it along, and a name in a folder that stays removed is no link.
+      needsRecount ||= visible?.isDirectory() === true || durable?.isDirectory() === true || folder.links === 0;
     }
-    // A folder takes the links of all that is in it along.
-    if (movesFolders) this.recountLinks();
+    if (needsRecount) this.recountLinks();
   }
 
   private recountLinks(): void {
@@ -251,15 +262,15 @@ export class Volume {
     }
   }
 
-  private plantBaseTree(): void {
-    const planted = new Map([["", this.root]]);
+  private createBaseTree(): void {
+    const created = new Map([["", this.root]]);
     this.root.hostPath = "/";
     for (const [path, mode, owner] of BASE_TREE) {
-      const inode = new Inode(this.nextIno++, mode, owner, "frame", INSTALLED_MS);
+      const inode = new Inode(this.nextIno++, mode, owner, "base", INSTALLED_MS);
       if (inode.isDirectory() && path !== DATA_DIR) inode.hostPath = path;
       const cut = path.lastIndexOf("/");
-      this.place(planted.get(path.slice(0, cut)) ?? this.root, path.slice(cut + 1), inode);
-      planted.set(path, inode);
+      this.place(created.get(path.slice(0, cut)) ?? this.root, path.slice(cut + 1), inode);
+      created.set(path, inode);
     }
     this.recountLinks();
   }

@@ -1,6 +1,6 @@
 /**
  * The ordinary mutants, from Stryker's instrumenter. It only lists them: they are compiled in together with the
- * durability mutants, by `switchboard.ts`.
+ * durability mutants, by `switching.ts`.
  */
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
@@ -58,6 +58,8 @@ const keyOf = ({ start, end }: Range | SourceLocation, firstLine: number): strin
   `${start.line - firstLine}:${start.column}-${end.line - firstLine}:${end.column}`;
 
 export class Stryker {
+  private readonly programs = new Map<string, NodePath>();
+
   private constructor(
     private readonly Instrumenter: Instrumenter,
     private readonly parser: Parser,
@@ -79,6 +81,13 @@ export class Stryker {
     } catch {
       return Infinity;
     }
+  }
+
+  /** Each file is parsed for this once, however many others import it. */
+  async programOf(file: string, source: string): Promise<NodePath> {
+    const program = this.programs.get(file) ?? (await this.list(file, source)).program;
+    this.programs.set(file, program);
+    return program;
   }
 
   async list(file: string, source: string): Promise<Listing> {

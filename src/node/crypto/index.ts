@@ -2,10 +2,11 @@
 import host from "node:crypto";
 import { promisify } from "node:util";
 import { withCallback, withOptionalCallback } from "../background";
-import { partlySimulated } from "../fence";
+import { partlySimulated } from "../unsupported";
 import { setMember } from "../lazy";
 import { HASH_COST, metered } from "../metering";
-import type { Callback, Members, Scope } from "../scope";
+import type { Callback } from "../callback";
+import type { Members, Scope } from "../scope";
 import { createRandom } from "./random";
 import { createSubtle, createWebCrypto } from "./webcrypto";
 

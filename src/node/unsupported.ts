@@ -4,15 +4,11 @@
  */
 import { EventEmitter } from "node:events";
 import type { Kernel } from "../machine/kernel";
+import { hostModule } from "./host-modules";
 import { defineLazy, memoize } from "./lazy";
 import type { Factory, Members } from "./scope";
 
 const FUNCTION_KEYS = new Set(["length", "name", "prototype", "arguments", "caller", "constructor"]);
-
-/** Loads on demand: most of Node's modules are never needed, and some are slow to load. */
-export function hostModule<T = Members>(name: string): T {
-  return process.getBuiltinModule(`node:${name}`) as T;
-}
 
 export function refusing(kernel: Kernel, feature: string, remedy?: string): () => never {
   return function refused(): never {
@@ -36,9 +32,9 @@ function memberNames(host: object): string[] {
 }
 
 /** Mirrors `host` with every function in it refused, but for those named in `pure`. */
-export function fence(kernel: Kernel, feature: string, host: unknown, pure: readonly string[] = []): unknown {
+export function refusingCopy(kernel: Kernel, feature: string, host: unknown, pure: readonly string[] = []): unknown {
   if (host === null || (typeof host !== "object" && typeof host !== "function")) return host;
-  if (Array.isArray(host)) return host.map((item: unknown) => fence(kernel, feature, item));
+  if (Array.isArray(host)) return host.map((item: unknown) => refusingCopy(kernel, feature, item));
 
   let mirror: object;
   if (typeof host === "function")
@@ -48,14 +44,14 @@ export function fence(kernel: Kernel, feature: string, host: unknown, pure: read
   for (const name of memberNames(host)) {
     defineLazy(mirror, name, () => {
       const member = (host as Members)[name];
-      return pure.includes(name) ? member : fence(kernel, `${feature}.${name}`, member);
+      return pure.includes(name) ? member : refusingCopy(kernel, `${feature}.${name}`, member);
     });
   }
   return mirror;
 }
 
-export function fencedModule(name: string, pure?: readonly string[]): Factory<Members> {
-  return ({ kernel }) => fence(kernel, name, hostModule(name), pure) as Members;
+export function unsupportedModule(name: string, pure?: readonly string[]): Factory<Members> {
+  return ({ kernel }) => refusingCopy(kernel, name, hostModule(name), pure) as Members;
 }
 
 /**
@@ -76,14 +72,8 @@ export function partlySimulated(name: string, pure: readonly string[], simulate:
     for (const key of others) {
       if (key in simulated) module[key] = simulated[key];
       else if (typeof host[key] === "function") module[key] = refusing(scope.kernel, `${name}.${key}`);
-      else module[key] = fence(scope.kernel, `${name}.${key}`, host[key]);
+      else module[key] = refusingCopy(scope.kernel, `${name}.${key}`, host[key]);
     }
     return module;
   };
-}
-
-/** A pure module. Each process gets a copy, so that patching it affects no other. */
-export function copiedModule(name: string): Factory<Members> {
-  const shared = memoize(() => ({ ...hostModule(name) }));
-  return () => ({ ...shared() });
 }

@@ -15,7 +15,7 @@ const LAYERS = [
   "faults",
   "node",
   "loader",
-  "machine",
+  "sim",
   "schema",
   "types",
 ];

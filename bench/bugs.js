@@ -5,25 +5,17 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const yargs = require("yargs/yargs");
-const { GUIDED } = require("../dist/search/planner");
 const { median, printTable } = require("./figures");
 
 const root = path.resolve(__dirname, "..");
-const PARTS = Object.keys(GUIDED);
-const GUIDANCES = {
-  on: GUIDED,
-  off: Object.fromEntries(PARTS.map((part) => [part, false])),
-  ...Object.fromEntries(PARTS.map((part) => [`no-${part}`, { ...GUIDED, [part]: false }])),
-};
 
 const options = yargs(process.argv.slice(2))
   .options({
     bugs: { type: "number", array: true, describe: "Their numbers", defaultDescription: "all" },
     spec: { type: "string", conflicts: "bugs", describe: "A model that fails as it is, in place of the planted bugs" },
-    seeds: { type: "number", default: 20, describe: "How many, from 1" },
+    seeds: { type: "number", default: 5, describe: "How many, from 1" },
     runs: { type: "number", default: 10_000, describe: "Runs after which a seed counts as a miss" },
     shrink: { type: "number", describe: "Shrink for this many of the seeds", defaultDescription: "all" },
-    guidance: { array: true, choices: Object.keys(GUIDANCES), default: ["on", "off"] },
     workers: { type: "number", default: os.availableParallelism() },
   })
   .strict()
@@ -43,58 +35,48 @@ function plantedBugs() {
     });
 }
 
-async function hunt({ name, spec, patch }, guidance) {
+async function hunt({ name, spec, patch }) {
   const seeds = Array.from({ length: options.seeds }, (_, index) => index + 1);
-  const shrunkSeeds = guidance === options.guidance[0] ? (options.shrink ?? options.seeds) : 0;
-  const order = { root, spec, patch, guidance: GUIDANCES[guidance], seeds, runs: options.runs, shrunkSeeds };
+  const order = { root, spec, patch, seeds, runs: options.runs, shrunkSeeds: options.shrink ?? options.seeds };
   const hunter = fork(path.join(__dirname, "bugs/hunt.js"), [JSON.stringify(order)], { serialization: "advanced" });
   let hunts;
   hunter.on("message", (message) => (hunts = message));
   await once(hunter, "close");
   if (!hunts) throw new Error(`The hunt for ${name} broke off.`);
-  console.error(`${name}, ${guidance}: ${hunts.map(({ runs }) => (runs < Infinity ? runs : "missed")).join(" ")}`);
+  console.error(`${name}: ${hunts.map(({ runs }) => (runs < Infinity ? runs : "missed")).join(" ")}`);
   return hunts;
 }
 
-const foundIn = (hunts) => `${hunts.filter(({ runs }) => runs < Infinity).length}/${hunts.length}`;
 const figure = (value, digits = 0) => (Number.isFinite(value) ? value.toFixed(digits) : "-");
-const stepsOf = (hunts) => figure(median(hunts.flatMap(({ steps }) => steps ?? [])));
 
-function columns(hunts) {
-  return [
-    foundIn(hunts),
-    figure(median(hunts.map(({ runs }) => runs))),
-    figure(median(hunts.map(({ ms }) => ms)) / 1000, 1),
-  ];
-}
+const row = (name, hunts) => [
+  name,
+  `${hunts.filter(({ runs }) => runs < Infinity).length}/${hunts.length}`,
+  figure(median(hunts.map(({ runs }) => runs))),
+  figure(Math.max(...hunts.map(({ runs }) => runs))),
+  figure(median(hunts.map(({ ms }) => ms)) / 1000, 1),
+  figure(median(hunts.flatMap(({ steps }) => steps ?? []))),
+];
 
 async function main() {
   process.env.TZ = "UTC";
   const given = options.spec && [{ name: path.basename(options.spec), spec: fs.realpathSync(options.spec) }];
-  const bugs = (given || plantedBugs()).map((bug) => ({ ...bug, hunts: {} }));
-  const jobs = bugs.flatMap((bug) => options.guidance.map((guidance) => [bug, guidance])).values();
+  const bugs = given || plantedBugs();
+  const waiting = bugs.values();
   const work = async () => {
-    for (const [bug, guidance] of jobs) bug.hunts[guidance] = await hunt(bug, guidance);
+    for (const bug of waiting) bug.hunts = await hunt(bug);
   };
   await Promise.all(Array.from({ length: options.workers }, work));
 
-  const row = (name, huntsOf) => [
-    name,
-    ...options.guidance.flatMap((each) => columns(huntsOf(each))),
-    stepsOf(huntsOf(options.guidance[0])),
-  ];
+  const all = bugs.flatMap(({ hunts }) => hunts);
   printTable([
-    ["Bug", ...options.guidance.flatMap((each) => [`Found, ${each}`, "Runs", "Seconds"]), "Steps"],
-    ...bugs.map(({ name, hunts }) => row(name, (each) => hunts[each])),
-    row("All", (each) => bugs.flatMap(({ hunts }) => hunts[each])),
+    ["Bug", "Found", "Runs", "Latest", "Seconds", "Steps"],
+    ...bugs.map(({ name, hunts }) => row(name, hunts)),
+    row("All", all),
   ]);
-  console.log(
-    `\nRuns, seconds of processor time and steps are medians. The geometric mean of the runs, with a miss as ${options.runs}:`,
-  );
-  for (const each of options.guidance) {
-    const logs = bugs.flatMap(({ hunts }) => hunts[each].map(({ runs }) => Math.log(Math.min(runs, options.runs))));
-    console.log(`  ${each}: ${figure(Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length), 1)}`);
-  }
+  const logs = all.map(({ runs }) => Math.log(Math.min(runs, options.runs)));
+  const mean = figure(Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length), 1);
+  console.log(`\nRuns, seconds of processor time and steps are medians. The geometric mean of the runs is ${mean}.`);
 }
 
 void main();

@@ -23,7 +23,7 @@ const design = fc
 const engine = fc.oneof(fc.constant(1), fc.integer({ min: 1, max: 3 }));
 const steps = fc.oneof(fc.constant(undefined), fc.nat(4), fc.constantFrom(-1, MAX_STEPS, MAX_STEPS + 1));
 
-/** A reply, or a timeout. A death is thrown, which the engine excuses only if it has killed the child. */
+/** A reply, or a timeout. A death is thrown, which the engine allows only if it has killed the child. */
 async function settle(request: Promise<api.Reply<api.EngineReply>>): Promise<object> {
   try {
     const { body, stderr } = await request;

@@ -70,8 +70,8 @@ describe("mistakes in a spec that show only when it runs", () => {
   afterAll(() => pool.close());
 
   function explore(source: string) {
-    const brief = { seed: 1, fs: "posix", families: ["kill"] } as const;
-    const block = { brief, from: 0, to: 30, keepGoing: false, deadline: Infinity };
+    const config = { seed: 1, fs: "posix", families: ["kill"] } as const;
+    const block = { config, from: 0, to: 30, keepGoing: false, deadline: Infinity };
     return pool.run("explore", path.join(project({ [SPEC]: source }), SPEC), block);
   }
   const mistake = (problem: RegExp, place = SPEC) => ({
@@ -104,8 +104,8 @@ describe("mistakes in a spec that show only when it runs", () => {
   );
 
   test("the file may use all three while it loads", async () => {
-    const { tally, sightings } = await explore(`${model()}\n${Object.values(EFFECTS).join(";")}`);
-    expect({ runs: tally.runs, sightings }).toEqual({ runs: 30, sightings: [] });
+    const { tally, unshrunkFailures } = await explore(`${model()}\n${Object.values(EFFECTS).join(";")}`);
+    expect({ runs: tally.runs, unshrunkFailures }).toEqual({ runs: 30, unshrunkFailures: [] });
   });
 
   test.each<[string, string, RegExp]>([

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { EPOCH_MS } from "../src/types/world";
+import { EPOCH_MS } from "../src/types/machine";
 import { fuzz, project } from "./testing/cli";
 
 const FIXTURES = path.join(__dirname, "fixtures/runtime");

@@ -2,14 +2,14 @@
 import { parseCounterexample } from "../src/campaign/counterexample";
 import { checkOrder } from "../src/campaign/queue/protocol";
 import { CAMPAIGN_FLAGS, campaignOptions } from "../src/cli/flags";
-import type { Profile } from "../src/machine/disk/profiles";
-import { type Rig, images } from "../src/machine/disk/testing/rig";
+import type { Profile } from "../src/sim/disk/profiles";
+import { type Rig, images } from "../src/sim/disk/testing/rig";
 
-jest.mock("../src/machine/disk/profiles/list", () => {
-  const { posix } = jest.requireActual("../src/machine/disk/profiles/posix");
+jest.mock("../src/sim/disk/profiles/list", () => {
+  const { posix } = jest.requireActual("../src/sim/disk/profiles/posix");
   // A journal for names alone, like ext4 with data=writeback.
   const writeback: Profile = { name: "writeback", crash: { ...posix.crash, namesInOrder: true } };
-  return { PROFILES: [...jest.requireActual("../src/machine/disk/profiles/list").PROFILES, writeback] };
+  return { PROFILES: [...jest.requireActual("../src/sim/disk/profiles/list").PROFILES, writeback] };
 });
 
 test("the disk follows its rules, which are neither those of posix nor those of ext4", () => {

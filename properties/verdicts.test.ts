@@ -70,9 +70,9 @@ describe("long work that ends", () => {
   });
 });
 
-describe("no false comfort", () => {
+describe("a campaign that has not really looked", () => {
   const second = (command: string) => `commands: (command) => ({ add: command(add), other: command({ ${command} }) })`;
-  const DOUBTS: Record<string, [string, RegExp]> = {
+  const VACUOUS: Record<string, [string, RegExp]> = {
     "a family that never fired": [
       model(`survives: { corruption: { rollback: 0 } }, ${adding("run: (file) => void read(file), model: () => {}")}`),
       /corruption faults were asked for, and none ever struck/,
@@ -110,10 +110,10 @@ describe("no false comfort", () => {
       /the same plan gave two different runs/,
     ],
   };
-  const sources = Object.fromEntries(Object.entries(DOUBTS).map(([name, [source]]) => [name, source]));
+  const sources = Object.fromEntries(Object.entries(VACUOUS).map(([name, [source]]) => [name, source]));
   const verdict = campaign<string>({ ...sources, model: model(), scenario: scenario() }, ["--runs", "40"]);
 
-  test.each(Object.entries(DOUBTS))("%s is inconclusive, with a remedy", (name, [, problem]) => {
+  test.each(Object.entries(VACUOUS))("%s is inconclusive, with a remedy", (name, [, problem]) => {
     expect(verdict(name)).toMatchObject({
       status: "inconclusive",
       failures: [],

@@ -1,7 +1,7 @@
 // What one command costs in short runs, in long ones, and among files that it does not touch. Prints microseconds as JSON.
 const path = require("node:path");
-const { pump } = require("../../dist/machine/pump");
-const { Subject } = require("../../dist/runner/subject");
+const { pump } = require("../../dist/sim/pump");
+const { LoadedSpec } = require("../../dist/runner/loaded-spec");
 const { median } = require("../figures");
 
 const COMMANDS_IN_ROUND = 10_000;
@@ -17,18 +17,18 @@ function planOf(length) {
   return { seed: 1, fs: "posix", steps };
 }
 
-function* round(subject, plan) {
+function* round(loadedSpec, plan) {
   const began = performance.now();
   for (let done = 0; done < COMMANDS_IN_ROUND; done += plan.steps.length) {
-    const { failure, doubt } = yield* subject.run(plan);
-    if (failure || doubt) throw new Error(failure?.headline ?? doubt.problem);
+    const { failure, inconclusive } = yield* loadedSpec.run(plan);
+    if (failure || inconclusive) throw new Error(failure?.headline ?? inconclusive.problem);
   }
   return ((performance.now() - began) * 1000) / COMMANDS_IN_ROUND;
 }
 
 async function main() {
-  const store = await Subject.load(path.join(__dirname, "store.model.js"));
-  const crowded = await Subject.load(path.join(__dirname, "crowded.model.js"));
+  const store = await LoadedSpec.load(path.join(__dirname, "store.model.js"));
+  const crowded = await LoadedSpec.load(path.join(__dirname, "crowded.model.js"));
   const cases = [
     ["20 commands a run", store, planOf(20)],
     ["2,000 commands a run", store, planOf(2000)],
@@ -36,7 +36,7 @@ async function main() {
   ];
   const times = cases.map(() => []);
   for (let count = 0; count < ROUNDS; count++) {
-    for (const [index, [, subject, plan]] of cases.entries()) times[index].push(await pump(round(subject, plan)));
+    for (const [index, [, loadedSpec, plan]] of cases.entries()) times[index].push(await pump(round(loadedSpec, plan)));
   }
   console.log(JSON.stringify(cases.map(([name], index) => [name, median(times[index])])));
 }

@@ -51,7 +51,7 @@ export default defineModel({
           if (!error.message.includes("Another daemon is using")) throw error;
         });
         if (!second) return "refused";
-        // Rightly so if a fault has killed the first, and only then does the engine excuse this throw.
+        // Rightly so if a fault has killed the first, and only then does the engine allow this throw.
         await endDaemon(second, "SIGTERM");
         throw new Error("a second daemon started");
       },

@@ -1,5 +1,5 @@
 // Starts the program and talks to it. A client belongs to one instance of the supervisor: the bootstrap replaces a killed one
-// unseen, and the new one applies the queue, so a reply from another instance is an error. The engine excuses that error
+// unseen, and the new one applies the queue, so a reply from another instance is an error. The engine allows that error
 // only after a fault, and then opens the system again.
 import { fork } from "node:child_process";
 import type { ChildProcess } from "node:child_process";

@@ -44,7 +44,7 @@ export const serviceCommands = (command: Define): Commands => ({
     model: () => undefined,
   }),
   lookAtWorker: command({ run: viewWorker, model: (state, _args, { choose }) => choose(workerMayBe(state)) }),
-  // A fault can rightly change the timing, and the engine excuses a throw only then. So a difference is thrown.
+  // A fault can rightly change the timing, and the engine allows a throw only then. So a difference is thrown.
   sickenWorker: command({
     when: (state) => state.worker === "stopped",
     run: async (client) => {

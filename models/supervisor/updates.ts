@@ -84,7 +84,7 @@ interface StoredQueue {
   rejected: { operation: Operation }[];
 }
 
-/** After an I/O error the supervisor may start with operations still queued. At no other time is this throw excused. */
+/** After an I/O error the supervisor may start with operations still queued. At no other time is this throw allowed. */
 export async function requireQueueApplied(client: Client): Promise<Client> {
   const { operations } = await call<StoredQueue>(client, "GET", "/queue/current");
   if (operations.length > 0) throw new Error("the supervisor started without applying its queue");

@@ -38,7 +38,7 @@ export function latestJob(notes: readonly Note[]): string | undefined {
   return notes.flatMap((note) => (note.kind === "post" && note.job) || []).at(-1);
 }
 
-/** "A job is posted once", held against the request that the loop has saved. No fault excuses a violation. */
+/** "A job is posted once", held against the request that the loop has saved. No fault explains a violation. */
 export function violationsIn(notes: readonly Note[], saved?: { idempotencyKey: string; job: string | null }): string[] {
   const violations: string[] = [];
   let request: { key: string; body: string; polled?: string; over?: boolean } | undefined;

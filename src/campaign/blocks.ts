@@ -1,16 +1,16 @@
 /** The work on one block of runs, inside a worker. */
-import type { Routine } from "../machine/pump";
+import type { Routine } from "../sim/pump";
 import { ENDLESS_WORK } from "../oracle/failures";
 import { UNREPEATABLE } from "../runner/halts";
-import type { Subject } from "../runner/subject";
+import type { LoadedSpec } from "../runner/loaded-spec";
 import type { Explorer } from "../search/explorer";
 import { shrink } from "../search/shrinker";
-import type { Doubt, RunOutcome } from "../types/outcome";
+import type { InconclusiveReason, RunOutcome } from "../types/outcome";
 import { FAMILIES, familyNamed } from "../faults";
 import type { Plan } from "../types/plan";
 import type { Finding } from "../types/result";
 import { marksOf } from "./coverage";
-import type { Block, BlockResult, Sighting } from "./jobs";
+import type { Block, BlockResult, UnshrunkFailure } from "./jobs";
 import { addRun, emptyTally } from "./tally";
 
 /** One run in this many is made twice, to see that it repeats itself. */
@@ -25,41 +25,41 @@ export function* explore(
   { from, to }: Block,
   keepGoing: boolean,
   stopped: () => boolean,
-  onSighting?: (sighting: Sighting) => void,
+  onFailure?: (unshrunk: UnshrunkFailure) => void,
 ): Routine<BlockResult> {
-  const { subject } = explorer;
+  const { loadedSpec } = explorer;
   const planner = yield* explorer.planner(from);
   const tally = emptyTally();
   if (explorer.vacuity) tally.unchecked.set(explorer.vacuity.remedy, explorer.vacuity);
-  const sightings: Sighting[] = [];
+  const unshrunkFailures: UnshrunkFailure[] = [];
   let endless = 0;
-  const spent = (): boolean => tally.doubtful + endless >= MAX_COSTLY_RUNS;
+  const spent = (): boolean => tally.inconclusiveRuns + endless >= MAX_COSTLY_RUNS;
   for (let run = from; run < to && !spent() && !stopped(); run++) {
     const plan = planner.plan(run);
-    const outcome = yield* subject.run(plan);
+    const outcome = yield* loadedSpec.run(plan);
     planner.learn(outcome);
-    const doubled = !outcome.failure && !outcome.doubt && (run - from) % REPEAT_EVERY_RUNS === 0;
+    const doubled = !outcome.failure && !outcome.inconclusive && (run - from) % REPEAT_EVERY_RUNS === 0;
     addRun(
       tally,
-      doubled && !repeats(outcome, yield* subject.run(plan)) ? { ...outcome, doubt: UNREPEATABLE } : outcome,
+      doubled && !repeats(outcome, yield* loadedSpec.run(plan)) ? { ...outcome, inconclusive: UNREPEATABLE } : outcome,
     );
     if (!outcome.failure) continue;
     if (outcome.failure.signature === ENDLESS_WORK) endless += 1;
     const key = `${outcome.failure.signature} ${FAMILIES.filter((family) => outcome.fired[family]).join()}`;
-    if (!sightings.some((sighting) => sighting.key === key)) {
-      const sighting = {
+    if (!unshrunkFailures.some((unshrunk) => unshrunk.key === key)) {
+      const unshrunk = {
         run,
         key,
-        finding: findingOf(subject, plan, outcome) as Finding,
+        finding: findingOf(loadedSpec, plan, outcome) as Finding,
         trimmed: trim(plan, outcome),
       };
-      sightings.push(sighting);
-      onSighting?.(sighting);
+      unshrunkFailures.push(unshrunk);
+      onFailure?.(unshrunk);
     }
     if (!keepGoing) break;
   }
-  tally.files = marksOf(subject, tally);
-  return { tally, sightings, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt };
+  tally.files = marksOf(loadedSpec, tally);
+  return { tally, unshrunkFailures, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt };
 }
 
 function trim(plan: Plan, { steps }: RunOutcome): Plan {
@@ -72,31 +72,35 @@ export function* shrinkLastRun(
   explorer: Explorer,
   { from, to }: Block,
   hurried: () => boolean,
-): Routine<{ finding: Finding } | { doubt: Doubt } | undefined> {
-  const { subject, args } = explorer;
+): Routine<{ finding: Finding } | { inconclusive: InconclusiveReason } | undefined> {
+  const { loadedSpec, args } = explorer;
   const planner = yield* explorer.planner(from);
   args.shrinkable = true;
-  for (let run = from; run < to - 1 && !hurried(); run++) planner.learn(yield* subject.run(planner.plan(run)));
+  for (let run = from; run < to - 1 && !hurried(); run++) planner.learn(yield* loadedSpec.run(planner.plan(run)));
   if (hurried()) {
     args.shrinkable = false;
     return undefined;
   }
   const plan = planner.plan(to - 1);
-  const { failure, ...outcome } = yield* subject.run(plan);
+  const { failure, ...outcome } = yield* loadedSpec.run(plan);
   const finding =
-    failure && (yield* retell(subject, yield* shrink(subject, plan, { ...outcome, failure }, { args, hurried })));
+    failure && (yield* retell(loadedSpec, yield* shrink(loadedSpec, plan, { ...outcome, failure }, { args, hurried })));
   args.shrinkable = false;
-  return finding ? { finding } : { doubt: UNREPEATABLE };
+  return finding ? { finding } : { inconclusive: UNREPEATABLE };
 }
 
 /** Runs a failing plan once more, with a narrator. Nothing, if it does not fail again. */
-export function* retell(subject: Subject, plan: Plan): Routine<Finding | undefined> {
-  return findingOf(subject, plan, yield* subject.run(plan, { narrate: true }));
+export function* retell(loadedSpec: LoadedSpec, plan: Plan): Routine<Finding | undefined> {
+  return findingOf(loadedSpec, plan, yield* loadedSpec.run(plan, { narrate: true }));
 }
 
-export function findingOf(subject: Subject, plan: Plan, { failure, story, fired }: RunOutcome): Finding | undefined {
+export function findingOf(
+  loadedSpec: LoadedSpec,
+  plan: Plan,
+  { failure, story, fired }: RunOutcome,
+): Finding | undefined {
   if (!failure) return undefined;
-  const promised = promisesOf(subject);
+  const promised = promisesOf(loadedSpec);
   const struck = FAMILIES.filter((family) => fired[family]);
   return {
     failure,
@@ -106,7 +110,7 @@ export function findingOf(subject: Subject, plan: Plan, { failure, story, fired 
   };
 }
 
-function promisesOf({ definition, settings }: Subject): Finding["promises"] {
+function promisesOf({ definition, settings }: LoadedSpec): Finding["promises"] {
   // A scenario's `check` takes the place of every guarantee: `survives` then only says what is injected.
   if (definition.kind === "scenario" && definition.check) return {};
   const { families, guarantees, survives } = settings;

@@ -3,7 +3,7 @@ import { FAULT_KINDS, FAULT_STEP_KINDS } from "../faults";
 import { atCall, count, flag, ms } from "../faults/fields";
 import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from "../schema/rules";
 import type { Rule } from "../schema/rules";
-import { PROFILE_NAMES } from "../machine/disk/profiles";
+import { PROFILE_NAMES } from "../sim/disk/profiles";
 import { UsageError } from "../types/errors";
 import type { Fault, Plan, Step } from "../types/plan";
 import { UnreadableValue, decode, encode } from "./codec";

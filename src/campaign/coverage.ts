@@ -1,5 +1,5 @@
 /** What the runs of a campaign covered: gathered in each worker, added up in any order, and told at the end. */
-import type { Subject } from "../runner/subject";
+import type { LoadedSpec } from "../runner/loaded-spec";
 import type { CommandCoverage, Coverage, FaultSite, Gap, RecoveryTimes } from "../types/coverage";
 import { endingsOf } from "./tally";
 import type { FileMarks, Tally } from "./tally";
@@ -9,7 +9,7 @@ const KINDS_IN_ORDER: readonly Gap["kind"][] = ["catch", "branch", "function"];
 const inOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 /** The code under test is the project's own, apart from the spec, and any file of a package in which a fault struck. */
-export function marksOf({ source }: Subject, tally: Tally): Map<string, FileMarks> {
+export function marksOf({ source }: LoadedSpec, tally: Tally): Map<string, FileMarks> {
   const struck = new Set([...tally.faultSites.values()].map(({ place }) => place?.file));
   return new Map(
     source.loader.coverage.entries().map(([unit, ran]) => {
@@ -28,7 +28,7 @@ function commandCoverage(tally: Tally, name: string): CommandCoverage {
   const times = (status: string): number => endingsOf(tally, name, status);
   return {
     name,
-    completed: times("returned") + times("threw") + times("slipped"),
+    completed: times("returned") + times("threw") + times("programming error"),
     refused: times("refused"),
     disturbed: times("cut") + times("failed"),
     skipped: times("skipped"),

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { StoredEntry } from "../types/story";
-import { DATA_DIR } from "../types/world";
+import { DATA_DIR } from "../types/machine";
 import { exportDisk } from "./disk-export";
 
 const HOUR_MS = 3_600_000;

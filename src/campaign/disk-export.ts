@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { UsageError } from "../types/errors";
 import type { StoredEntry } from "../types/story";
-import { DATA_DIR } from "../types/world";
+import { DATA_DIR } from "../types/machine";
 import { reasonOf } from "./files";
 
 /** Holds what was stored outside the spec's `dir`, under its simulated path. */

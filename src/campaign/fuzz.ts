@@ -4,7 +4,7 @@ import { BeyondLimits } from "../types/errors";
 import { familiesOf } from "../faults";
 import type { Family } from "../types/plan";
 import type { Progress, Shard, SuiteResult } from "../types/result";
-import type { FsProfile } from "../types/world";
+import type { FsProfile } from "../types/machine";
 import { noteNamedFamilies, requireNamedFamilies } from "./chosen-faults";
 import { savedFor } from "./corpus";
 import type { Saved } from "./corpus";
@@ -15,7 +15,7 @@ import { replayEach } from "./replay";
 import { BLOCK_RUNS, onThreads, shareOf } from "./schedule";
 import type { Assignment, BlockOutcome, Dispatch } from "./schedule";
 import { ShardRecorder } from "./shard";
-import { shrinkSighting } from "./shrinking";
+import { shrinkFailure } from "./shrinking";
 import { runSuite } from "./suite";
 import type { SuiteOptions } from "./suite";
 import { concludeSpec } from "./verdict";
@@ -51,7 +51,7 @@ async function replayCorpus(
   options: FuzzOptions,
 ): Promise<Remarks> {
   const { families, fs, keepGoing } = options;
-  const { failures, doubts, notes }: Remarks = { failures: [], doubts: [], notes: [] };
+  const { failures, inconclusiveReasons, notes }: Remarks = { failures: [], inconclusiveReasons: [], notes: [] };
   const wanted = saved
     .filter(({ plan }) =>
       familiesOf(plan).every((family) => families.includes(family) && (family !== "powerLoss" || plan.fs === fs)),
@@ -63,11 +63,16 @@ async function replayCorpus(
   for await (const test of replayEach(pool, wanted)) {
     const where = path.relative(process.cwd(), test.file);
     failures.push(...test.failures);
-    doubts.push(...test.doubts.map((doubt) => ({ ...doubt, problem: `${where}: ${doubt.problem}` })));
+    inconclusiveReasons.push(
+      ...test.inconclusiveReasons.map((inconclusive) => ({
+        ...inconclusive,
+        problem: `${where}: ${inconclusive.problem}`,
+      })),
+    );
     notes.push(...test.notes.map((note) => `${where}: ${note}`));
     if (pool.interrupted || (test.status === "fail" && !keepGoing)) break;
   }
-  return { failures, doubts, notes };
+  return { failures, inconclusiveReasons, notes };
 }
 
 /** All is loaded and read first, so that a mistake in the last spec shows before the first has run for minutes. */
@@ -112,7 +117,7 @@ function watched(
 
 function nothingToDo({ index, count }: Shard): BlockOutcome[] {
   const remedy = `Raise --runs to ${count * BLOCK_RUNS} or more, or use fewer shards.`;
-  return [{ from: Infinity, doubt: { problem: `no block of runs falls to shard ${index}/${count}`, remedy } }];
+  return [{ from: Infinity, inconclusive: { problem: `no block of runs falls to shard ${index}/${count}`, remedy } }];
 }
 
 export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
@@ -131,15 +136,15 @@ export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
     for (const [index, { file, facts, saved }] of specs.entries()) {
       const deadline = Date.now() + (end - Date.now()) / (specs.length - index);
       const families = facts.families.filter((family) => options.families.includes(family));
-      const brief = { seed, fs, families };
-      const assignment: Assignment = { file, facts, brief, runs, shard, keepGoing, deadline };
+      const config = { seed, fs, families };
+      const assignment: Assignment = { file, facts, config, runs, shard, keepGoing, deadline };
       const gathered: Evidence = {
         file,
         facts,
         families,
         replayed: () => replayCorpus(pool, file, facts, saved, options),
         blocks: () => (shard && share === 0 ? nothingToDo(shard) : dispatch(pool, assignment)),
-        shrunk: (sighting, onTrimmed) => shrinkSighting(pool, assignment, sighting, onTrimmed),
+        shrunk: (unshrunk, onTrimmed) => shrinkFailure(pool, assignment, unshrunk, onTrimmed),
         interrupted: () => pool.interrupted,
       };
       const place = { name: facts.name, spec: index + 1, specs: specs.length, plannedRuns: share, deadline };

@@ -1,7 +1,7 @@
 /** Replays on the calling thread: a debugger attaches to that one, and no watchdog takes its pauses for a stall. */
 import { readPatch } from "../loader/patch";
-import { pump } from "../machine/pump";
-import { Subject } from "../runner/subject";
+import { pump } from "../sim/pump";
+import { LoadedSpec } from "../runner/loaded-spec";
 import { ensure } from "../types/errors";
 import type { Plan } from "../types/plan";
 import type { StoredEntry } from "../types/story";
@@ -10,8 +10,8 @@ import type { ReplayOptions } from "./replay";
 import { replayPlan } from "./replaying";
 import type { SuiteOptions } from "./suite";
 
-const load = (specFile: string, { patch }: SuiteOptions): Promise<Subject> =>
-  Subject.load(specFile, { patch: patch === undefined ? undefined : readPatch(patch, process.cwd()) });
+const load = (specFile: string, { patch }: SuiteOptions): Promise<LoadedSpec> =>
+  LoadedSpec.load(specFile, { patch: patch === undefined ? undefined : readPatch(patch, process.cwd()) });
 
 export async function replayInThread(specFile: string, plan: Plan, options: ReplayOptions): Promise<ReplayResult> {
   return pump(

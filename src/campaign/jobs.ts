@@ -1,7 +1,7 @@
 /** What the main thread asks of a worker, and what comes back. All of it is plain data. */
 import type { Patch } from "../loader";
-import type { Brief } from "../search/planner";
-import type { Doubt } from "../types/outcome";
+import type { CampaignConfig } from "../search/planner";
+import type { InconclusiveReason } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
 import type { Finding } from "../types/result";
 import type { Fingerprint } from "./fingerprint";
@@ -20,15 +20,15 @@ export interface SpecFacts {
   digest: string;
 }
 
-/** Runs `from` up to but not including `to`. They are determined by the brief and their numbers alone. */
+/** Runs `from` up to but not including `to`. They are determined by the config and their numbers alone. */
 export interface Block {
-  brief: Brief;
+  config: CampaignConfig;
   from: number;
   to: number;
 }
 
 /** A failing run, before it is shrunk. Those with the same key are taken for the same bug. */
-export interface Sighting {
+export interface UnshrunkFailure {
   run: number;
   key: string;
   /** The plan as it was drawn, and no story. It is saved at once, in case nothing better follows. */
@@ -39,7 +39,7 @@ export interface Sighting {
 
 export interface BlockResult {
   tally: Tally;
-  sightings: Sighting[];
+  unshrunkFailures: UnshrunkFailure[];
   /** Too many of its runs used up a limit for the rest to be worth making. */
   abandoned: boolean;
   exhaustiveAt: number | undefined;
@@ -52,7 +52,7 @@ export interface Explored extends BlockResult {
 export interface ReplayResult {
   tally: Tally;
   finding?: Finding | undefined;
-  doubt?: Doubt | undefined;
+  inconclusive?: InconclusiveReason | undefined;
   notes: string[];
 }
 
@@ -63,7 +63,7 @@ export interface Jobs {
   /** Runs a plan once, with a narrator. Nothing, if it does not fail. */
   retell: [{ plan: Plan }, Finding | undefined];
   /** Makes the block's plans again, to shrink its last run. Nothing, if an interrupt came first. */
-  shrink: [Block, { finding: Finding } | { doubt: Doubt } | undefined];
+  shrink: [Block, { finding: Finding } | { inconclusive: InconclusiveReason } | undefined];
   replay: [{ plan: Plan; exact: boolean }, ReplayResult];
 }
 

@@ -19,7 +19,7 @@ function evidenceOf(first: SpecRecord, records: readonly SpecRecord[]): Evidence
     file: first.file,
     facts: first.facts,
     families: records.find(({ replayed }) => replayed)?.families ?? [],
-    replayed: async () => first.replayed ?? { failures: [], doubts: [], notes: [] },
+    replayed: async () => first.replayed ?? { failures: [], inconclusiveReasons: [], notes: [] },
     blocks: () => records.flatMap(({ blocks }) => blocks).sort((a, b) => a.from - b.from),
     shrunk: async ({ run }) => {
       const shrunk = records.find((record) => record.shrunk.has(run))?.shrunk.get(run);

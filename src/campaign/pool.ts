@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Patch } from "../loader";
 import { BeyondLimits } from "../types/errors";
-import type { JobName, JobResult, Jobs, Request, Sighting, WorkerSetup } from "./jobs";
+import type { JobName, JobResult, Jobs, Request, UnshrunkFailure, WorkerSetup } from "./jobs";
 import type { WorkerLimits } from "./workers/limits";
 import { WorkerPool } from "./workers/worker-pool";
 
@@ -13,7 +13,7 @@ const LIMITS: WorkerLimits = { heapMb: 3072, stallMs: 90_000, graceMs: 3000 };
 interface JobOptions {
   /** Aborting it makes a block end early. */
   signal?: AbortSignal | undefined;
-  onSighting?: (sighting: Sighting) => void;
+  onFailure?: (unshrunk: UnshrunkFailure) => void;
 }
 
 export class Pool extends WorkerPool<Request> {
@@ -35,10 +35,10 @@ export class Pool extends WorkerPool<Request> {
     name: Name,
     spec: string,
     input: Jobs[Name][0],
-    { signal, onSighting }: JobOptions = {},
+    { signal, onFailure }: JobOptions = {},
   ): Promise<Jobs[Name][1]> {
     const request = { name, spec, input, generation: this.generation };
-    const onPartial = (partial: unknown): void => onSighting?.(partial as Sighting);
+    const onPartial = (partial: unknown): void => onFailure?.(partial as UnshrunkFailure);
     const { value, patchedFiles } = (await this.submit(request, { signal, onPartial })) as JobResult<Name>;
     this.used = true;
     for (const file of patchedFiles) this.patchedFilesLoaded.add(file);
@@ -52,11 +52,13 @@ export class Pool extends WorkerPool<Request> {
 }
 
 /** A job that hit a limit of the engine gives the reason in place of its result. */
-export async function orDoubt<T>(job: Promise<T>): Promise<T | { doubt: { problem: string; remedy: string } }> {
+export async function orInconclusive<T>(
+  job: Promise<T>,
+): Promise<T | { inconclusive: { problem: string; remedy: string } }> {
   try {
     return await job;
   } catch (error) {
-    if (error instanceof BeyondLimits) return { doubt: { problem: error.problem, remedy: error.remedy } };
+    if (error instanceof BeyondLimits) return { inconclusive: { problem: error.problem, remedy: error.remedy } };
     throw error;
   }
 }

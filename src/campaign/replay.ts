@@ -9,7 +9,7 @@ import type { Saved } from "./corpus";
 import { checkExportFolder, exportDisk } from "./disk-export";
 import { statOf } from "./files";
 import type { ReplayResult } from "./jobs";
-import { orDoubt } from "./pool";
+import { orInconclusive } from "./pool";
 import type { Pool } from "./pool";
 import { runSuite, testResult } from "./suite";
 import type { SuiteOptions } from "./suite";
@@ -79,11 +79,19 @@ async function exportFailure(
 
 async function judge({ name, file, plan }: Saved, job: Promise<ReplayResult>): Promise<TestResult> {
   const began = performance.now();
-  const result = await orDoubt(job);
+  const result = await orInconclusive(job);
   const { tally, finding, notes } = "tally" in result ? result : { tally: emptyTally(), finding: undefined, notes: [] };
   const failures = finding ? [{ ...finding, foundAtRun: 0, saved: file }] : [];
   return testResult(
-    { name, file, began, families: familiesOf(plan), failures, doubts: result.doubt ? [result.doubt] : [], notes },
+    {
+      name,
+      file,
+      began,
+      families: familiesOf(plan),
+      failures,
+      inconclusiveReasons: result.inconclusive ? [result.inconclusive] : [],
+      notes,
+    },
     tally,
   );
 }

@@ -1,10 +1,10 @@
 /** Replays one saved plan, inside a worker. It passes because the bug is gone, never because a call has moved. */
-import type { Routine } from "../machine/pump";
+import type { Routine } from "../sim/pump";
 import { UNREPEATABLE } from "../runner/halts";
-import type { Subject } from "../runner/subject";
+import type { LoadedSpec } from "../runner/loaded-spec";
 import { asRun } from "../search/shrinker";
 import { variantsOf } from "../search/variants";
-import type { Doubt, RunOutcome } from "../types/outcome";
+import type { InconclusiveReason, RunOutcome } from "../types/outcome";
 import { familiesOf, isFaultStep, keepFamilies } from "../faults";
 import type { Plan, Step } from "../types/plan";
 import { findingOf, retell } from "./blocks";
@@ -13,14 +13,14 @@ import { addRun, emptyTally } from "./tally";
 
 const MAX_VARIANT_RUNS = 400;
 
-const stale = (why: string): Doubt => ({
+const stale = (why: string): InconclusiveReason => ({
   problem: `the counterexample is stale: ${why}`,
   remedy: "Edit the file to fit the spec, or delete it and fuzz again.",
 });
 
 const nameOf = (step: Step | undefined): string => (step?.op === "command" ? step.name : (step?.op ?? ""));
 
-function misfit(step: Step, { definition, settings }: Subject): string | undefined {
+function misfit(step: Step, { definition, settings }: LoadedSpec): string | undefined {
   const ownOps = definition.kind === "model" ? ["command", "open", "close"] : ["workload", "recover"];
   if (!isFaultStep(step) && ![...ownOps, "wait"].includes(step.op)) return `the spec is now a ${definition.kind}`;
   if ("process" in step && step.process >= settings.processes) return `the spec has no process ${step.process}`;
@@ -39,42 +39,43 @@ export interface Manner {
 }
 
 export function* replayPlan(
-  subject: Subject,
+  loadedSpec: LoadedSpec,
   saved: Plan,
   stopped: () => boolean,
   { once = false, exact: unvaried = false }: Manner = {},
 ): Routine<ReplayResult> {
   const tally = emptyTally();
-  const why = saved.steps.map((step) => misfit(step, subject)).find(Boolean);
-  if (why) return { tally, doubt: stale(why), notes: [] };
-  const plan = keepFamilies(saved, subject.settings.families);
+  const why = saved.steps.map((step) => misfit(step, loadedSpec)).find(Boolean);
+  if (why) return { tally, inconclusive: stale(why), notes: [] };
+  const plan = keepFamilies(saved, loadedSpec.settings.families);
   const notes = familiesOf(saved)
-    .filter((family) => !subject.settings.families.includes(family))
+    .filter((family) => !loadedSpec.settings.families.includes(family))
     .map((family) => `The spec no longer promises to survive ${family}, so those faults were left out.`);
 
   function* run(each: Plan, narrate = false): Routine<RunOutcome> {
-    const outcome = yield* subject.run(each, { narrate });
+    const outcome = yield* loadedSpec.run(each, { narrate });
     addRun(tally, outcome);
     return outcome;
   }
   function* report(failing: Plan, more: string[]): Routine<ReplayResult> {
-    const finding = yield* retell(subject, failing);
-    return { tally, finding, doubt: finding ? undefined : UNREPEATABLE, notes: [...notes, ...more] };
+    const finding = yield* retell(loadedSpec, failing);
+    return { tally, finding, inconclusive: finding ? undefined : UNREPEATABLE, notes: [...notes, ...more] };
   }
 
   const exact = yield* run(plan, once);
-  if (exact.failure && once) return { tally, finding: findingOf(subject, plan, exact), notes };
+  if (exact.failure && once) return { tally, finding: findingOf(loadedSpec, plan, exact), notes };
   if (exact.failure) return yield* report(plan, []);
   const skipped = exact.steps.find(({ status }) => status === "skipped");
-  const doubt =
-    exact.doubt ??
+  const inconclusive =
+    exact.inconclusive ??
     exact.unchecked[0] ??
     (skipped && stale(`the when of "${nameOf(skipped.step)}" no longer holds where it is called`));
-  if (doubt || unvaried) return { tally, doubt: doubt || undefined, notes };
+  if (inconclusive || unvaried) return { tally, inconclusive: inconclusive || undefined, notes };
 
   const { plans, pointless } = yield* variantsOf(plan, exact, MAX_VARIANT_RUNS, run);
   for (const variant of plans) {
-    if (stopped()) return { tally, doubt: { problem: "the replay was interrupted", remedy: "Run it again." }, notes };
+    if (stopped())
+      return { tally, inconclusive: { problem: "the replay was interrupted", remedy: "Run it again." }, notes };
     const outcome = yield* run(variant);
     if (outcome.failure)
       return yield* report(asRun(variant, outcome), [

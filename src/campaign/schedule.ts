@@ -1,9 +1,9 @@
 /** How a spec's runs are cut into blocks, and how this machine's threads work through them. */
-import type { Brief } from "../search/planner";
-import type { Doubt } from "../types/outcome";
+import type { CampaignConfig } from "../search/planner";
+import type { InconclusiveReason } from "../types/outcome";
 import type { Shard } from "../types/result";
-import type { Block, Explored, Jobs, Sighting, SpecFacts } from "./jobs";
-import { orDoubt } from "./pool";
+import type { Block, Explored, Jobs, UnshrunkFailure, SpecFacts } from "./jobs";
+import { orInconclusive } from "./pool";
 import type { Pool } from "./pool";
 
 export const BLOCK_RUNS = 100;
@@ -12,7 +12,7 @@ export const BLOCK_RUNS = 100;
 export interface Assignment {
   file: string;
   facts: SpecFacts;
-  brief: Brief;
+  config: CampaignConfig;
   runs: number;
   shard: Shard | undefined;
   keepGoing: boolean;
@@ -22,8 +22,8 @@ export interface Assignment {
 
 /** A block that did not come to its end, and the failures that it had seen by then. */
 export interface Unfinished {
-  doubt: Doubt;
-  sightings?: Sighting[];
+  inconclusive: InconclusiveReason;
+  unshrunkFailures?: UnshrunkFailure[];
 }
 
 export type BlockOutcome = { from: number } & (Explored | Unfinished);
@@ -34,9 +34,9 @@ export type Dispatch = (pool: Pool, assignment: Assignment) => AsyncIterable<Blo
 const WHOLE: Shard = { index: 1, count: 1 };
 
 /** Shards take blocks in turn, so that they need not know how many runs `--time` will allow. */
-export function* blocksOf({ brief, runs, shard = WHOLE }: Assignment): Generator<Block, void> {
+export function* blocksOf({ config, runs, shard = WHOLE }: Assignment): Generator<Block, void> {
   for (let from = (shard.index - 1) * BLOCK_RUNS; from < runs; from += shard.count * BLOCK_RUNS)
-    yield { brief, from, to: Math.min(from + BLOCK_RUNS, runs) };
+    yield { config, from, to: Math.min(from + BLOCK_RUNS, runs) };
 }
 
 /** How many of `runs` fall to the shard. */
@@ -53,11 +53,11 @@ export async function exploreBlock(
   block: Jobs["explore"][0],
   signal?: AbortSignal,
 ): Promise<Explored | Unfinished> {
-  const sightings: Sighting[] = [];
-  const result = await orDoubt(
-    pool.run("explore", file, block, { signal, onSighting: (each) => sightings.push(each) }),
+  const unshrunkFailures: UnshrunkFailure[] = [];
+  const result = await orInconclusive(
+    pool.run("explore", file, block, { signal, onFailure: (each) => unshrunkFailures.push(each) }),
   );
-  return "doubt" in result ? { ...result, sightings } : result;
+  return "inconclusive" in result ? { ...result, unshrunkFailures } : result;
 }
 
 export async function* onThreads(pool: Pool, assignment: Assignment): AsyncGenerator<BlockOutcome> {

@@ -65,9 +65,9 @@ export class ShardRecorder {
       ...evidence,
       replayed: async () => (record.replayed = await evidence.replayed()),
       blocks: () => this.noteBlocks(evidence, record),
-      shrunk: async (sighting, onTrimmed) => {
-        const shrunk = await evidence.shrunk(sighting, onTrimmed);
-        record.shrunk.set(sighting.run, shrunk);
+      shrunk: async (unshrunk, onTrimmed) => {
+        const shrunk = await evidence.shrunk(unshrunk, onTrimmed);
+        record.shrunk.set(unshrunk.run, shrunk);
         return shrunk;
       },
       interrupted: () => (record.interrupted = evidence.interrupted()),
@@ -92,15 +92,15 @@ export class ShardRecorder {
     const known = new Set<string>();
     let last: (Explored & { from: number }) | undefined;
     for await (const block of evidence.blocks()) {
-      if ("doubt" in block) {
-        // An empty share is a doubt about this shard alone.
+      if ("inconclusive" in block) {
+        // An empty share makes only this shard inconclusive.
         if (block.from < this.options.runs) record.blocks.push(block);
       } else {
         for (const [file, digest] of block.sources.late) record.late.set(file, digest);
         const before = known.size;
-        for (const { key } of block.sightings) known.add(`failure ${key}`);
+        for (const { key } of block.unshrunkFailures) known.add(`failure ${key}`);
         if (block.abandoned) known.add("abandoned");
-        if (block.tally.doubt) known.add("doubt");
+        if (block.tally.inconclusive) known.add("inconclusive");
         // Of the blocks that list crash points, the merge must see whether each is whole.
         if (joins && last && last.from >= (last.exhaustiveAt ?? 0) && known.size === before)
           addTally(last.tally, block.tally);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { BeyondLimits, EngineBug } from "../types/errors";
-import { shrinkSighting } from "./shrinking";
+import { shrinkFailure } from "./shrinking";
 import { emptyTally } from "./tally";
 import { concludeSpec } from "./verdict";
 
@@ -15,8 +15,8 @@ const finding = (seed: number): any => ({
   plan: { seed, fs: "posix", steps: [] },
   promises: {},
 });
-const sighting = (run: number) => ({ run, key: `${run}`, finding: finding(100 + run), trimmed: finding(50).plan });
-const block = (...runs: number[]) => ({ from: 0, tally: emptyTally(), sightings: runs.map(sighting) });
+const unshrunk = (run: number) => ({ run, key: `${run}`, finding: finding(100 + run), trimmed: finding(50).plan });
+const block = (...runs: number[]) => ({ from: 0, tally: emptyTally(), unshrunkFailures: runs.map(unshrunk) });
 
 /** Gives the seeds of the saved plans: at the start of each job, and at the end. */
 async function conclude(blocks: object[], shrink: () => unknown, corpus = fs.mkdtempSync(`${folder}/`)) {
@@ -31,10 +31,10 @@ async function conclude(blocks: object[], shrink: () => unknown, corpus = fs.mkd
     file: `${folder}/a.model.ts`,
     facts: { name: "a", commands: [] },
     families: [],
-    replayed: async () => ({ failures: [], doubts: [], notes: [] }),
+    replayed: async () => ({ failures: [], inconclusiveReasons: [], notes: [] }),
     blocks: () => blocks,
-    shrunk: (each: any, onTrimmed: any) => shrinkSighting(pool, { file: "", brief: {} as any }, each, onTrimmed),
-    interrupted: () => blocks.some((each) => "doubt" in each),
+    shrunk: (each: any, onTrimmed: any) => shrinkFailure(pool, { file: "", config: {} as any }, each, onTrimmed),
+    interrupted: () => blocks.some((each) => "inconclusive" in each),
   };
   const result = await concludeSpec(evidence, { corpus, keepGoing: true });
   return { result, during, after: saved(), corpus };
@@ -60,7 +60,9 @@ test.each([new BeyondLimits("it stalled", ""), new EngineBug("it died")])("it is
 });
 
 test("a run that does not fail again leaves no file", async () => {
-  const { after, result } = await conclude([block(0)], () => ({ doubt: { problem: "unrepeatable", remedy: "" } }));
+  const { after, result } = await conclude([block(0)], () => ({
+    inconclusive: { problem: "unrepeatable", remedy: "" },
+  }));
   expect({ after, status: result.status }).toEqual({ after: [], status: "inconclusive" });
 });
 
@@ -70,7 +72,7 @@ test("the file of an earlier campaign is not removed", async () => {
 });
 
 test("an interrupt loses no failure of the block that it cut off, or of a later one", async () => {
-  const cutOff = { from: 0, doubt: { problem: "", remedy: "" }, sightings: [sighting(0)] };
+  const cutOff = { from: 0, inconclusive: { problem: "", remedy: "" }, unshrunkFailures: [unshrunk(0)] };
   const { during } = await conclude([cutOff, block(1)], () => ({ finding: finding(1) }));
   expect(during[0]).toEqual([100, 101]);
 });

@@ -1,7 +1,7 @@
 /** What `fuzz` and `replay` share: a pool of workers, the patch, Ctrl-C, and the frame of the result. */
 import type { Patch } from "../loader";
 import type { Family } from "../types/plan";
-import type { Doubt } from "../types/outcome";
+import type { InconclusiveReason } from "../types/outcome";
 import type { Mode, Progress, Reported, SuiteResult, TestResult } from "../types/result";
 import { judgePatchUse, patchUseOf } from "./patch-use";
 import type { PatchUse } from "./patch-use";
@@ -77,17 +77,17 @@ interface Verdict {
   began: number;
   families: readonly Family[];
   failures: Reported[];
-  doubts: Doubt[];
+  inconclusiveReasons: InconclusiveReason[];
   notes: string[];
 }
 
-/** A failure outweighs every doubt. */
-export function testResult({ began, families, doubts, ...verdict }: Verdict, tally: Tally): TestResult {
+/** A failure outweighs every inconclusive reason. */
+export function testResult({ began, families, inconclusiveReasons, ...verdict }: Verdict, tally: Tally): TestResult {
   const failed = verdict.failures.length > 0;
   return {
     ...verdict,
-    status: failed ? "fail" : doubts.length > 0 ? "inconclusive" : "pass",
-    doubts: failed ? [] : doubts,
+    status: failed ? "fail" : inconclusiveReasons.length > 0 ? "inconclusive" : "pass",
+    inconclusiveReasons: failed ? [] : inconclusiveReasons,
     durationMs: Math.round(performance.now() - began),
     runs: tally.runs,
     commands: tally.commands,

@@ -1,6 +1,6 @@
 /** Counters over runs. They add up in any order, so neither blocks nor workers change the sum. */
 import type { BlockLayout, FaultSite } from "../types/coverage";
-import type { Doubt, RunOutcome, StepRecord, TraceHash } from "../types/outcome";
+import type { InconclusiveReason, RunOutcome, StepRecord, TraceHash } from "../types/outcome";
 import { FAMILIES } from "../faults";
 import { isCommand } from "../types/plan";
 import type { Family } from "../types/plan";
@@ -26,10 +26,10 @@ export interface Tally {
   viewsDiffer: boolean;
   acks: { count: number; taken: boolean };
   /** What the spec kept runs from checking. Those with one remedy count as one. */
-  unchecked: Map<string, Doubt>;
+  unchecked: Map<string, InconclusiveReason>;
   /** Runs that could not be judged, and why the first of them could not. */
-  doubtful: number;
-  doubt: Doubt | undefined;
+  inconclusiveRuns: number;
+  inconclusive: InconclusiveReason | undefined;
   faultSites: Map<string, FaultSite>;
   files: Map<string, FileMarks>;
   /** In how many runs each of the spec's `sometimes` occurred. */
@@ -48,8 +48,8 @@ export const emptyTally = (): Tally => ({
   viewsDiffer: false,
   acks: { count: 0, taken: false },
   unchecked: new Map(),
-  doubtful: 0,
-  doubt: undefined,
+  inconclusiveRuns: 0,
+  inconclusive: undefined,
   faultSites: new Map(),
   files: new Map(),
   situations: new Map(),
@@ -84,9 +84,9 @@ function addShared(tally: Tally, more: RunOutcome | Tally): void {
   tally.viewsDiffer ||= more.viewsDiffer ?? false;
   tally.acks.count += more.acks?.count ?? 0;
   tally.acks.taken ||= more.acks?.taken ?? false;
-  tally.doubt ??= more.doubt;
-  for (const doubt of more.unchecked.values()) {
-    if (!tally.unchecked.has(doubt.remedy)) tally.unchecked.set(doubt.remedy, doubt);
+  tally.inconclusive ??= more.inconclusive;
+  for (const inconclusive of more.unchecked.values()) {
+    if (!tally.unchecked.has(inconclusive.remedy)) tally.unchecked.set(inconclusive.remedy, inconclusive);
   }
   for (const family of FAMILIES) {
     const count = more.fired[family];
@@ -102,7 +102,7 @@ function addShared(tally: Tally, more: RunOutcome | Tally): void {
 export function addRun(tally: Tally, outcome: RunOutcome): void {
   addShared(tally, outcome);
   tally.runs += 1;
-  if (outcome.doubt) tally.doubtful += 1;
+  if (outcome.inconclusive) tally.inconclusiveRuns += 1;
   for (const us of outcome.recoveriesUs) addRecoveries(tally, 1, us, us);
   for (const { step, status } of outcome.steps) {
     if (isCommand(step) && status !== "unreached" && status !== "skipped") tally.commands += 1;
@@ -114,7 +114,7 @@ export function addTally(tally: Tally, more: Tally): void {
   addShared(tally, more);
   tally.runs += more.runs;
   tally.commands += more.commands;
-  tally.doubtful += more.doubtful;
+  tally.inconclusiveRuns += more.inconclusiveRuns;
   addRecoveries(tally, more.recoveries.count, more.recoveries.totalUs, more.recoveries.maxUs);
   for (const [command, endings] of more.endings) {
     for (const [status, count] of Object.entries(endings)) addEndings(tally, command, status as keyof Endings, count);

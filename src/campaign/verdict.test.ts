@@ -7,9 +7,14 @@ async function isExhaustive(blocks: [number, number][]) {
     file: "a.scenario.ts",
     facts: { name: "a", commands: [], durable: [] },
     families: ["kill"],
-    replayed: async () => ({ failures: [], doubts: [], notes: [] }),
+    replayed: async () => ({ failures: [], inconclusiveReasons: [], notes: [] }),
     blocks: () =>
-      blocks.map(([from, runs]) => ({ from, tally: { ...emptyTally(), runs }, sightings: [], exhaustiveAt: 150 })),
+      blocks.map(([from, runs]) => ({
+        from,
+        tally: { ...emptyTally(), runs },
+        unshrunkFailures: [],
+        exhaustiveAt: 150,
+      })),
     interrupted: () => false,
   };
   return (await concludeSpec(evidence, { corpus: undefined, keepGoing: false })).exhaustive;

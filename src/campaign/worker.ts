@@ -1,8 +1,8 @@
 /** The entry of a worker thread. The engine runs here, out of the way of the caller's globals and error handlers. */
-import { pump } from "../machine/pump";
-import { Subject } from "../runner/subject";
+import { pump } from "../sim/pump";
+import { LoadedSpec } from "../runner/loaded-spec";
 import { Explorer } from "../search/explorer";
-import type { Brief } from "../search/planner";
+import type { CampaignConfig } from "../search/planner";
 import { explore, retell, shrinkLastRun } from "./blocks";
 import { trackSources } from "./fingerprint";
 import type { Fingerprint } from "./fingerprint";
@@ -16,7 +16,7 @@ type Context = WorkerContext<WorkerSetup>;
 interface Loaded {
   spec: string;
   generation: number;
-  subject: Subject;
+  loadedSpec: LoadedSpec;
   explorers: Map<string, Explorer>;
   sources: () => Fingerprint;
 }
@@ -25,15 +25,15 @@ interface Loaded {
 let loaded: Loaded | undefined;
 const sources = (): Fingerprint => (loaded as Loaded).sources();
 
-function explorerOf(subject: Subject, brief: Brief): Explorer {
-  const key = JSON.stringify(brief);
-  const explorer = loaded?.explorers.get(key) ?? new Explorer(subject, brief);
+function explorerOf(loadedSpec: LoadedSpec, config: CampaignConfig): Explorer {
+  const key = JSON.stringify(config);
+  const explorer = loaded?.explorers.get(key) ?? new Explorer(loadedSpec, config);
   loaded?.explorers.set(key, explorer);
   return explorer;
 }
 
 const HANDLERS: {
-  [Name in JobName]: (subject: Subject, input: Jobs[Name][0], context: Context) => Promise<Jobs[Name][1]>;
+  [Name in JobName]: (loadedSpec: LoadedSpec, input: Jobs[Name][0], context: Context) => Promise<Jobs[Name][1]>;
 } = {
   inspect: async ({ definition, settings }) => ({
     name: definition.name,
@@ -44,17 +44,17 @@ const HANDLERS: {
     durable: settings.families.filter((family) => settings.survives[family] === "durable"),
     digest: sources().digest,
   }),
-  explore: async (subject, block, { interrupted, cancelled, sendPartial }) => {
+  explore: async (loadedSpec, block, { interrupted, cancelled, sendPartial }) => {
     const stopped = (): boolean => interrupted() || cancelled() || Date.now() >= block.deadline;
-    const explorer = explorerOf(subject, block.brief);
+    const explorer = explorerOf(loadedSpec, block.config);
     // A failure is sent as soon as it is seen, since the worker may not live to the end of its block.
     const result = await pump(explore(explorer, block, block.keepGoing, stopped, sendPartial));
     return { ...result, sources: sources() };
   },
-  retell: (subject, { plan }) => pump(retell(subject, plan)),
-  shrink: (subject, block, { interrupted }) =>
-    pump(shrinkLastRun(explorerOf(subject, block.brief), block, interrupted)),
-  replay: (subject, { plan, exact }, { interrupted }) => pump(replayPlan(subject, plan, interrupted, { exact })),
+  retell: (loadedSpec, { plan }) => pump(retell(loadedSpec, plan)),
+  shrink: (loadedSpec, block, { interrupted }) =>
+    pump(shrinkLastRun(explorerOf(loadedSpec, block.config), block, interrupted)),
+  replay: (loadedSpec, { plan, exact }, { interrupted }) => pump(replayPlan(loadedSpec, plan, interrupted, { exact })),
 };
 
 async function handle<Name extends JobName>(
@@ -64,12 +64,12 @@ async function handle<Name extends JobName>(
   const { patch } = context.setup;
   try {
     if (loaded?.spec !== spec || loaded.generation !== generation) {
-      const subject = await Subject.load(spec, { patch, onRun: context.heartbeat });
-      const tracked = trackSources(subject.source.loader.loadedFiles, patch);
-      loaded = { spec, generation, subject, explorers: new Map(), sources: tracked };
+      const loadedSpec = await LoadedSpec.load(spec, { patch, onRun: context.heartbeat });
+      const tracked = trackSources(loadedSpec.source.loader.loadedFiles, patch);
+      loaded = { spec, generation, loadedSpec, explorers: new Map(), sources: tracked };
     }
-    const { loadedFiles } = loaded.subject.source.loader;
-    const value = await HANDLERS[name](loaded.subject, input, context);
+    const { loadedFiles } = loaded.loadedSpec.source.loader;
+    const value = await HANDLERS[name](loaded.loadedSpec, input, context);
     return { value, patchedFiles: Object.keys(patch?.files ?? {}).filter((file) => loadedFiles.has(file)) };
   } catch (error) {
     loaded = undefined;

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { printable } from "../report/text";
 import { suggest } from "../schema/suggest";
 import type { Family } from "../types/plan";
-import type { ProfileName } from "../machine/disk/profiles";
+import type { ProfileName } from "../sim/disk/profiles";
 
 const BIN = path.join(__dirname, "../../bin/powercut.js");
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;

@@ -5,7 +5,7 @@ import path from "node:path";
 import type { FuzzOptions } from "../campaign/fuzz";
 import type { SuiteOptions } from "../campaign/suite";
 import { FAMILIES } from "../faults";
-import { DEFAULT_PROFILE } from "../machine/disk/profiles";
+import { DEFAULT_PROFILE } from "../sim/disk/profiles";
 import { list, text, toggle } from "./command";
 import type { Values } from "./command";
 import { PROFILE_CHOICES, duration, families, profile, wholeNumber } from "./values";

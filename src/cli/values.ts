@@ -1,10 +1,10 @@
 /** The values of flags, from text. Each error names the flag and shows a right value. */
 import { suggest } from "../schema/suggest";
-import { PROFILE_NAMES } from "../machine/disk/profiles";
+import { PROFILE_NAMES } from "../sim/disk/profiles";
 import { UsageError } from "../types/errors";
 import { FAMILIES } from "../faults";
 import type { Family } from "../types/plan";
-import type { FsProfile } from "../types/world";
+import type { FsProfile } from "../types/machine";
 
 const UNITS_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
 

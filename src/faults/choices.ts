@@ -1,7 +1,7 @@
 /** Answers to the questions that a disk asks when it crashes or is damaged: given, drawn, varied or made milder. */
 import type { Choices, CrashAnswers } from "../types/plan";
-import { Dice, mix } from "../types/random";
-import type { Choose, CrashChoices } from "../types/world";
+import { RandomSource, mix } from "../types/random";
+import type { Choose, CrashChoices } from "../types/machine";
 
 /** How likely an answer is to be the mildest, and the harshest. */
 interface Mix {
@@ -58,11 +58,11 @@ export function answeringCrash({ image, details }: CrashAnswers): {
 }
 
 function drawing(seed: number, mixes: readonly Mix[]): Choose {
-  const dice = Dice.seeded(seed);
-  const { mild, harsh } = dice.pick(mixes);
+  const random = RandomSource.seeded(seed);
+  const { mild, harsh } = random.pick(mixes);
   return (count) => {
-    const roll = dice.fraction();
-    return roll < mild ? 0 : roll < mild + harsh ? count - 1 : dice.below(count);
+    const roll = random.fraction();
+    return roll < mild ? 0 : roll < mild + harsh ? count - 1 : random.below(count);
   };
 }
 
@@ -77,6 +77,6 @@ export function milderChoices(choices: Choices): number[][] {
 
 const CHOICES_DRAWN = 2;
 
-export function otherChoices(own: Choices, random: Dice): Choices[] {
+export function otherChoices(own: Choices, random: RandomSource): Choices[] {
   return [own, "harshest", ...Array.from({ length: CHOICES_DRAWN }, () => ({ seed: random.seed() }))];
 }

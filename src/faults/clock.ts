@@ -4,16 +4,16 @@
  */
 import { isRecord, milliseconds, must, optional, shape } from "../schema/rules";
 import { showDuration } from "../types/duration";
-import type { Disturbances, Moment } from "../types/plan";
+import type { Disturbances, CrashPoint } from "../types/plan";
 import type { Settings } from "../types/settings";
 import { drawDuration, drawUpTo, shorter } from "./durations";
 import type { Draft, FaultFamily, ModelDraft, Placed } from "./family";
 import { atAnyPoint, ms, signedMs } from "./fields";
-import { allMoments, atReturn, drawMoment, momentOf } from "./points";
+import { allCrashPoints, atReturn, drawCrashPoint, crashPointOf } from "./points";
 
 interface Pause {
   kind: "pause";
-  at: Moment;
+  at: CrashPoint;
   ms: number;
 }
 
@@ -83,7 +83,7 @@ export const clock: FaultFamily = {
         ...atReturn(fault),
         ...shorter(fault.ms, scalesMs).map((less) => ({ ...fault, ms: less })),
       ],
-      vary: (fault, calls) => allMoments(calls).map((at) => ({ ...fault, at })),
+      vary: (fault, calls) => allCrashPoints(calls).map((at) => ({ ...fault, at })),
       delayMs: (fault: Pause) => fault.ms,
     },
   },
@@ -101,7 +101,7 @@ export const clock: FaultFamily = {
   },
   draw: (random, calls, settings) => ({
     kind: "pause",
-    at: momentOf(drawMoment(random, calls, 0.25)),
+    at: crashPointOf(drawCrashPoint(random, calls, 0.25)),
     ms: drawUpTo(random, settings, boundsOf(settings).pauseMs),
   }),
   addToModel: jumpOrPause,

@@ -1,10 +1,10 @@
 /** `corruption`: once in a run, with every process stopped, one stored file is damaged for good. */
-import type { Host } from "../machine/host";
+import type { Host } from "../sim/host";
 import { errorCodes, oneOf, shape, whole } from "../schema/rules";
 import type { Choices, Disturbances } from "../types/plan";
-import type { Dice } from "../types/random";
-import { DAMAGE_KINDS } from "../types/world";
-import type { DamageKind } from "../types/world";
+import type { RandomSource } from "../types/random";
+import { DAMAGE_KINDS } from "../types/machine";
+import type { DamageKind } from "../types/machine";
 import { answering, milderChoices, otherChoices } from "./choices";
 import type { AppliedStep, FaultFamily } from "./family";
 import { choices, count } from "./fields";
@@ -36,7 +36,7 @@ const FILE_NUMBERS = 720_720;
 
 const plainest = (file: number, damage: DamageKind): Corrupt => ({ op: "corrupt", file, damage, choices: [] });
 
-const drawDamage = (random: Dice): Corrupt => ({
+const drawDamage = (random: RandomSource): Corrupt => ({
   op: "corrupt",
   file: random.below(FILE_NUMBERS),
   damage: random.pick(DAMAGE_KINDS),

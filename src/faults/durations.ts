@@ -1,19 +1,19 @@
 /** The lengths of waits, pauses, jumps and delays: drawn, or made shorter. */
-import type { Dice } from "../types/random";
+import type { RandomSource } from "../types/random";
 import type { Settings } from "../types/settings";
 
 const EVERYDAY_MS = [1, 5, 20, 100, 1000, 5000, 60_000];
 const HOUR_MS = 3_600_000;
 
 /** Clusters around the system's own durations: just short of one, exactly one, just past it, and so on. */
-export function drawDuration(random: Dice, { scalesMs }: Settings, mostMs = Infinity): number {
+export function drawDuration(random: RandomSource, { scalesMs }: Settings, mostMs = Infinity): number {
   const own = scalesMs.length > 0 && random.chance(0.8);
   const scale = own ? random.pick(scalesMs) : random.chance(0.05) ? HOUR_MS : random.pick(EVERYDAY_MS);
   const near = [scale - 1, scale, scale + 1, scale * 1.1, scale / 2, scale * 2, scale * random.fraction()];
   return Math.max(0, Math.round(Math.min(mostMs, own ? random.pick(near) : scale)));
 }
 
-export const drawUpTo = (random: Dice, settings: Settings, mostMs: number): number =>
+export const drawUpTo = (random: RandomSource, settings: Settings, mostMs: number): number =>
   random.chance(0.2) ? mostMs : drawDuration(random, settings, mostMs);
 
 /** Zero, the system's own durations and round numbers, with the sign of `ms`. */

@@ -3,17 +3,17 @@
  * that is particular to it: its key in `survives`, its saved form, and how to draw, list, shrink, vary, apply and describe
  * it. The rest of the engine knows only a fault's `effect`. A family injects; it never judges.
  */
-import type { Delivery } from "../machine/channels/endpoint";
-import type { FaultEffect } from "../machine/events";
-import type { Host } from "../machine/host";
-import type { Process } from "../machine/process";
+import type { Delivery } from "../sim/channels/endpoint";
+import type { FaultEffect } from "../sim/events";
+import type { Host } from "../sim/host";
+import type { Process } from "../sim/process";
 import type { Rule } from "../schema/rules";
 import type { CallRecord, StepRecord } from "../types/outcome";
-import type { Family, Fault, FaultStep, Moment, Step, Switch } from "../types/plan";
-import type { Dice } from "../types/random";
+import type { Family, Fault, FaultStep, CrashPoint, Step, Preemption } from "../types/plan";
+import type { RandomSource } from "../types/random";
 import type { Guarantee, Settings, Survives } from "../types/settings";
 import type { Syscall, SyscallResult } from "../types/syscall";
-import type { FsProfile } from "../types/world";
+import type { FsProfile } from "../types/machine";
 
 export interface FaultFamily {
   /** Its key in `survives`, `--faults` and reports. */
@@ -33,9 +33,9 @@ export interface FaultFamily {
   steps?: { [Op in FaultStep["op"]]?: FaultStepKind<Extract<FaultStep, { op: Op }>> };
 
   /** A fault for a step that makes these calls, if it has one. */
-  draw?(random: Dice, calls: readonly CallRecord[], settings: Settings): Fault | undefined;
+  draw?(random: RandomSource, calls: readonly CallRecord[], settings: Settings): Fault | undefined;
   /** A change of schedule without which that fault would seldom matter. */
-  drawSwitch?(fault: Fault, calls: readonly CallRecord[], random: Dice): Switch | undefined;
+  drawPreemption?(fault: Fault, calls: readonly CallRecord[], random: RandomSource): Preemption | undefined;
   /** By default, a fault is drawn for a step that is likely to write. */
   addToModel?(draft: ModelDraft, chained?: { position: number; depth: number }): void;
   /** Adds to a model's plan what makes the fault count, such as a restart or a second fault. */
@@ -60,7 +60,7 @@ export type FaultKind<F extends Fault = Fault> = {
   /** Simpler faults for the shrinker, the likeliest to help first. */
   simplify?(fault: F, scalesMs: readonly number[]): F[];
   /** The same fault at other calls of its step, for a replay whose code has changed. */
-  vary(fault: F, calls: readonly CallRecord[], random: Dice): F[];
+  vary(fault: F, calls: readonly CallRecord[], random: RandomSource): F[];
   /** By how much it may delay recovery. */
   delayMs?(fault: F): number;
 } & (
@@ -71,7 +71,7 @@ export type FaultKind<F extends Fault = Fault> = {
 
 export interface Target {
   host: Host;
-  at: Moment;
+  at: CrashPoint;
   /** The one that makes the call, or else the step's own. It may be dead. */
   process: Process | undefined;
   /** The call that it is about to make, unless the fault comes between calls. */
@@ -109,7 +109,7 @@ export interface FaultStepKind<S extends FaultStep = FaultStep> {
   /** Its saved form, but for `op`. */
   fields: Record<string, Rule>;
   simplify?(step: S, scalesMs: readonly number[]): S[];
-  vary?(step: S, record: StepRecord | undefined, random: Dice): S[];
+  vary?(step: S, record: StepRecord | undefined, random: RandomSource): S[];
   /** Nothing, if there was nothing to strike. */
   apply(step: S, host: Host): AppliedStep<S> | undefined;
 }
@@ -144,7 +144,7 @@ export interface Sweep {
 /** A plan that is being drawn. */
 export interface Draft {
   readonly steps: Step[];
-  readonly random: Dice;
+  readonly random: RandomSource;
   readonly settings: Settings;
   /** Does what `addToModel` or `addToScenario` does by default. */
   strikeSomewhere(family: FaultFamily): void;

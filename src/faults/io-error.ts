@@ -4,18 +4,18 @@
  */
 import { must } from "../schema/rules";
 import type { CallRecord } from "../types/outcome";
-import type { Aim } from "../types/plan";
-import type { Dice } from "../types/random";
+import type { InjectionPoint } from "../types/plan";
+import type { RandomSource } from "../types/random";
 import type { Guarantee } from "../types/settings";
 import { Errno, isFileCall } from "../types/syscall";
 import { errnosOf } from "./errnos";
 import type { AlteredCall, FaultFamily, ModelDraft, PendingCall, Placed } from "./family";
 import { atCall, count, flag, guarantee } from "./fields";
-import { aimAt } from "./points";
+import { pointAt } from "./points";
 
 interface IoError {
   kind: "ioError";
-  at: Aim;
+  at: InjectionPoint;
   code: string;
 }
 
@@ -25,7 +25,7 @@ interface IoError {
  */
 interface DiskFull {
   kind: "diskFull";
-  at: Aim;
+  at: InjectionPoint;
   room: number;
   shortages: number;
   preallocated?: boolean | undefined;
@@ -47,7 +47,7 @@ declare module "../types/plan" {
 
 const MAX_SHORTAGES = 20;
 
-function drawDiskFull(random: Dice, growing: readonly CallRecord[]): DiskFull {
+function drawDiskFull(random: RandomSource, growing: readonly CallRecord[]): DiskFull {
   const call = random.weighted(growing, ({ bytes }) => (bytes > 1 ? 3 : 1));
   const room =
     call.bytes > 1 && random.chance(0.8) ? random.pick([1, call.bytes - 1, random.between(1, call.bytes - 1)]) : 0;
@@ -56,16 +56,16 @@ function drawDiskFull(random: Dice, growing: readonly CallRecord[]): DiskFull {
   // A folder often has space for one more name, so a link can succeed between two calls that fail.
   const sparesLinks =
     call.syscall !== "link" && growing.some(({ syscall }) => syscall === "link") && random.chance(0.5);
-  return { kind: "diskFull", at: aimAt(call), room, shortages, ...(sparesLinks && { preallocated: true }) };
+  return { kind: "diskFull", at: pointAt(call), room, shortages, ...(sparesLinks && { preallocated: true }) };
 }
 
-function draw(random: Dice, calls: readonly CallRecord[]): IoError | DiskFull | undefined {
+function draw(random: RandomSource, calls: readonly CallRecord[]): IoError | DiskFull | undefined {
   const growing = calls.filter((call) => call.grows);
   if (growing.length > 0 && random.chance(0.45)) return drawDiskFull(random, growing);
   const fallible = calls.filter((call) => errnosOf(call).length > 0);
   if (fallible.length === 0) return undefined;
   const call = random.weighted(fallible, ({ writes }) => (writes ? 2 : 1));
-  return { kind: "ioError", at: aimAt(call), code: random.pick(errnosOf(call)) };
+  return { kind: "ioError", at: pointAt(call), code: random.pick(errnosOf(call)) };
 }
 
 function fillDisk({ room, shortages, preallocated = false }: DiskFull, first: PendingCall): undefined {
@@ -96,7 +96,7 @@ function errorAt(call: CallRecord, code = ""): IoError[] {
   const codes = errnosOf(call);
   return (codes.includes(code) ? [code] : codes.slice(0, 1)).map((each) => ({
     kind: "ioError",
-    at: aimAt(call),
+    at: pointAt(call),
     code: each,
   }));
 }
@@ -128,7 +128,7 @@ export const ioError: FaultFamily = {
       vary: (fault, calls) =>
         calls
           .filter((call) => call.grows)
-          .map((call) => ({ ...fault, at: aimAt(call), room: Math.min(fault.room, Math.max(0, call.bytes - 1)) })),
+          .map((call) => ({ ...fault, at: pointAt(call), room: Math.min(fault.room, Math.max(0, call.bytes - 1)) })),
       alter: fillDisk,
     },
   },
@@ -141,7 +141,7 @@ export const ioError: FaultFamily = {
     atCall: (call) => [
       ...errorAt(call),
       ...(call.grows
-        ? [{ kind: "diskFull", at: aimAt(call), room: Math.floor(call.bytes / 2), shortages: 2 } as const]
+        ? [{ kind: "diskFull", at: pointAt(call), room: Math.floor(call.bytes / 2), shortages: 2 } as const]
         : []),
     ],
   },

@@ -2,18 +2,18 @@
  * `kill`: one process dies, before a system call or between two. It runs no further line. The calls that it has finished
  * keep their effect, and a write may stop at a page boundary.
  */
-import type { Process } from "../machine/process";
+import type { Process } from "../sim/process";
 import { optional } from "../schema/rules";
 import type { CallRecord } from "../types/outcome";
-import type { Moment } from "../types/plan";
-import type { Dice } from "../types/random";
+import type { CrashPoint } from "../types/plan";
+import type { RandomSource } from "../types/random";
 import type { Guarantee } from "../types/settings";
 import type { Syscall } from "../types/syscall";
-import { PAGE_BYTES } from "../types/world";
+import { PAGE_BYTES } from "../types/machine";
 import { afterCrash } from "./after-crash";
 import type { FaultFamily, Interruption, Target } from "./family";
 import { atAnyPoint, count, guarantee } from "./fields";
-import { aimAt, atReturn, distinctCrashPoints, drawMoment, momentOf } from "./points";
+import { pointAt, atReturn, distinctCrashPoints, drawCrashPoint, crashPointOf } from "./points";
 
 /**
  * At a call, it strikes whichever process of the tree makes it, and a write gets `pages` page boundaries far. Between calls
@@ -21,7 +21,7 @@ import { aimAt, atReturn, distinctCrashPoints, drawMoment, momentOf } from "./po
  */
 interface Kill {
   kind: "kill";
-  at: Moment;
+  at: CrashPoint;
   pages?: number | undefined;
   child?: number;
 }
@@ -43,18 +43,18 @@ const CHILD_NUMBERS = 12;
 /** Of a write that crosses more page boundaries than this, the rest are sampled. */
 const MAX_TEARS_LISTED = 16;
 
-function draw(random: Dice, calls: readonly CallRecord[]): Kill {
+function draw(random: RandomSource, calls: readonly CallRecord[]): Kill {
   const tearable = calls.filter((call) => call.pages > 0);
   if (tearable.length > 0 && random.chance(0.3)) {
     const write = random.pick(tearable);
-    return { kind: "kill", at: aimAt(write), pages: random.between(1, write.pages) };
+    return { kind: "kill", at: pointAt(write), pages: random.between(1, write.pages) };
   }
-  const at = drawMoment(random, calls, 0.15);
+  const at = drawCrashPoint(random, calls, 0.15);
   if (typeof at === "string" && calls.some((call) => call.children) && random.chance(0.75))
     return { kind: "kill", at, child: random.between(1, CHILD_NUMBERS) };
   // Whether a write crosses a page depends on where the file ends by then. If it does not, it is not made at all.
   const tears = typeof at === "object" && at.syscall === "write" && at.bytes > 1 && random.chance(0.5);
-  return { kind: "kill", at: momentOf(at), ...(tears && { pages: 1 }) };
+  return { kind: "kill", at: crashPointOf(at), ...(tears && { pages: 1 }) };
 }
 
 const vary = ({ pages = 1 }: Kill, calls: readonly CallRecord[]): Kill[] => [
@@ -66,7 +66,7 @@ const vary = ({ pages = 1 }: Kill, calls: readonly CallRecord[]): Kill[] => [
   })),
   ...calls
     .filter((call) => call.pages > 0)
-    .map((call): Kill => ({ kind: "kill", at: aimAt(call), pages: Math.min(pages, call.pages) })),
+    .map((call): Kill => ({ kind: "kill", at: pointAt(call), pages: Math.min(pages, call.pages) })),
 ];
 
 /** Writes up to a page boundary. Gives the bytes written. */
@@ -115,7 +115,7 @@ export const kill: FaultFamily = {
     sampled: "torn writes",
     atCall: (call) =>
       Array.from({ length: Math.min(call.pages, MAX_TEARS_LISTED) + 1 }, (_, pages): Kill => {
-        return { kind: "kill", at: aimAt(call), ...(pages > 0 && { pages }) };
+        return { kind: "kill", at: pointAt(call), ...(pages > 0 && { pages }) };
       }),
     afterwards: [{ kind: "kill", at: "return" }],
     inRecover: true,

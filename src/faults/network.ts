@@ -2,25 +2,25 @@
  * `network`: a connection is reset at a `send`, or its bytes are late. Bytes are never lost, doubled or reordered within
  * a connection, and pipes are spared.
  */
-import type { Endpoint } from "../machine/channels/endpoint";
-import { toMicroseconds } from "../machine/clock";
+import type { Endpoint } from "../sim/channels/endpoint";
+import { toMicroseconds } from "../sim/clock";
 import { isRecord, milliseconds, must, optional, shape } from "../schema/rules";
 import { showDuration } from "../types/duration";
 import type { CallRecord } from "../types/outcome";
 import { withFault } from "../types/plan";
-import type { Aim } from "../types/plan";
-import type { Dice } from "../types/random";
+import type { InjectionPoint } from "../types/plan";
+import type { RandomSource } from "../types/random";
 import type { Guarantee, Settings } from "../types/settings";
 import { dataOf } from "../types/syscall";
 import { drawUpTo, shorter } from "./durations";
 import type { FaultFamily, ModelDraft, PendingCall } from "./family";
 import { atCall, count, flag, guarantee, ms } from "./fields";
-import { aimAt } from "./points";
+import { pointAt } from "./points";
 
 /** The connection breaks before the bytes have got through, or after; or after only the first `bytes` of them. */
 interface Reset {
   kind: "reset";
-  at: Aim;
+  at: InjectionPoint;
   delivered: boolean;
   bytes?: number | undefined;
 }
@@ -28,7 +28,7 @@ interface Reset {
 /** The bytes, and all behind them, are late. */
 interface Delay {
   kind: "delay";
-  at: Aim;
+  at: InjectionPoint;
   ms: number;
 }
 
@@ -55,11 +55,11 @@ function socketOf({ process, call }: PendingCall): Endpoint | undefined {
   return endpoint?.isSocket ? endpoint : undefined;
 }
 
-function draw(random: Dice, calls: readonly CallRecord[], settings: Settings): Reset | Delay | undefined {
+function draw(random: RandomSource, calls: readonly CallRecord[], settings: Settings): Reset | Delay | undefined {
   const sends = sendsIn(calls);
   if (sends.length === 0) return undefined;
   const send = random.pick(sends);
-  const at = aimAt(send);
+  const at = pointAt(send);
   const { delayMs = DEFAULT_DELAY_MS } = typeof settings.survives.network === "object" ? settings.survives.network : {};
   if (delayMs > 0 && !random.chance(0.6)) return { kind: "delay", at, ms: drawUpTo(random, settings, delayMs) };
   if (send.bytes < 2 || random.chance(0.65)) return { kind: "reset", at, delivered: random.chance(0.5) };
@@ -97,7 +97,7 @@ export const network: FaultFamily = {
       vary: (fault, calls) =>
         sendsIn(calls).map((call) => ({
           ...fault,
-          at: aimAt(call),
+          at: pointAt(call),
           ...(fault.bytes !== undefined && { bytes: call.bytes - 1 }),
         })),
       alter({ delivered, bytes = Infinity }, pending) {
@@ -118,7 +118,7 @@ export const network: FaultFamily = {
       effect: "error",
       fields: { at: atCall, ms },
       simplify: (fault, scalesMs) => shorter(fault.ms, scalesMs).map((less) => ({ ...fault, ms: less })),
-      vary: (fault, calls) => sendsIn(calls).map((call) => ({ ...fault, at: aimAt(call) })),
+      vary: (fault, calls) => sendsIn(calls).map((call) => ({ ...fault, at: pointAt(call) })),
       delayMs: (fault) => fault.ms,
       alter(fault, pending) {
         if (!socketOf(pending)) return undefined;
@@ -138,7 +138,7 @@ export const network: FaultFamily = {
         { delivered: false },
         ...(call.bytes > 1 ? [{ delivered: true, bytes: call.bytes - 1 }] : []),
       ];
-      return call.socket ? ways.map((way) => ({ kind: "reset", at: aimAt(call), ...way })) : [];
+      return call.socket ? ways.map((way) => ({ kind: "reset", at: pointAt(call), ...way })) : [];
     },
   },
 };

@@ -4,18 +4,18 @@
  */
 import { optional } from "../schema/rules";
 import type { CallRecord } from "../types/outcome";
-import type { CrashAnswers, Moment } from "../types/plan";
-import type { Dice } from "../types/random";
+import type { CrashAnswers, CrashPoint } from "../types/plan";
+import type { RandomSource } from "../types/random";
 import type { Guarantee } from "../types/settings";
 import { afterCrash } from "./after-crash";
 import { answeringCrash, milderChoices, otherChoices } from "./choices";
 import type { FaultFamily } from "./family";
 import { answers, atAnyPoint, choices, guarantee } from "./fields";
-import { aimAt, atReturn, distinctCrashPoints, drawMoment, momentOf } from "./points";
+import { pointAt, atReturn, distinctCrashPoints, drawCrashPoint, crashPointOf } from "./points";
 
 interface PowerLoss extends CrashAnswers {
   kind: "powerLoss";
-  at: Moment;
+  at: CrashPoint;
 }
 
 declare module "../types/settings" {
@@ -31,13 +31,13 @@ declare module "../types/plan" {
   }
 }
 
-const harshest = (at: Moment): PowerLoss => ({ kind: "powerLoss", at, image: "harshest" });
+const harshest = (at: CrashPoint): PowerLoss => ({ kind: "powerLoss", at, image: "harshest" });
 
-function draw(random: Dice, calls: readonly CallRecord[]): PowerLoss {
+function draw(random: RandomSource, calls: readonly CallRecord[]): PowerLoss {
   // Just before a sync, the most is unsynced.
   const syncs = calls.filter(({ syscall }) => syscall === "fsync" || syscall === "fdatasync");
-  const at = syncs.length > 0 && random.chance(0.4) ? random.pick(syncs) : drawMoment(random, calls, 0.45);
-  return { kind: "powerLoss", at: momentOf(at), image: { seed: random.seed() } };
+  const at = syncs.length > 0 && random.chance(0.4) ? random.pick(syncs) : drawCrashPoint(random, calls, 0.45);
+  return { kind: "powerLoss", at: crashPointOf(at), image: { seed: random.seed() } };
 }
 
 export const powerLoss: FaultFamily = {
@@ -70,7 +70,7 @@ export const powerLoss: FaultFamily = {
   },
   draw,
   // A server that has replied runs on at once. Unless it is held, the power goes before its client has read the reply.
-  drawSwitch: ({ at }, calls, random) =>
+  drawPreemption: ({ at }, calls, random) =>
     typeof at === "object" && calls.some((call) => call.children) && random.chance(0.5)
       ? { hold: "process", at }
       : undefined,
@@ -79,7 +79,7 @@ export const powerLoss: FaultFamily = {
   sweep: {
     site: "crash point",
     sampled: "disk images",
-    atCall: (call) => [harshest(aimAt(call))],
+    atCall: (call) => [harshest(pointAt(call))],
     afterwards: [harshest("return"), harshest("end")],
     inRecover: true,
   },

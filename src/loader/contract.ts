@@ -1,9 +1,9 @@
 /** What the loader needs of a simulated process, and what it offers in return. */
-import type { Gauge } from "../machine/kernel";
+import type { FuelCounter } from "../sim/kernel";
 
 /** One simulated process, as the loader sees it. */
 export interface ModuleHost {
-  gauge: Gauge;
+  fuelCounter: FuelCounter;
   /** Whether the blocks that it runs go into the coverage map. */
   counted?: boolean;
   /** Its `globalThis`. Every free identifier of loaded code is a property of this. */

@@ -26,7 +26,7 @@ function savedPlans(campaign: Campaign, { corpus, fs, families }: FuzzOptions): 
     .map(({ file, plan }) => ({
       campaign,
       by: path.relative(process.cwd(), file),
-      plan: serialize(keepFamilies(plan, campaign.brief.families)),
+      plan: serialize(keepFamilies(plan, campaign.config.families)),
     }));
 }
 
@@ -38,8 +38,8 @@ const isWanted = (plan: Plan, { fs, families }: Pick<FuzzOptions, "fs" | "famili
 export async function drawPlans(pool: MutantPool, passed: readonly TestResult[], options: FuzzOptions): Promise<Plans> {
   const { seed, fs } = options;
   const campaigns = passed.map(({ name, file, runs, fired }): Campaign => {
-    const brief = { seed, fs, families: FAMILIES.filter((family) => family in fired) };
-    return { name, file, runs, brief, knownCalls: new Set(), share: 0 };
+    const config = { seed, fs, families: FAMILIES.filter((family) => family in fired) };
+    return { name, file, runs, config, knownCalls: new Set(), share: 0 };
   });
   const [files, specs] = [new Set<string>(), new Set(passed.map(({ file }) => file))];
   const blocks = campaigns.flatMap((campaign) =>
@@ -49,8 +49,8 @@ export async function drawPlans(pool: MutantPool, passed: readonly TestResult[],
     })),
   );
   const drawn = await pool.map(blocks, async ({ campaign, from }) => {
-    const { file, brief, runs } = campaign;
-    const block = await pool.run("draw", file, { brief, from, to: Math.min(from + BLOCK_RUNS, runs) });
+    const { file, config, runs } = campaign;
+    const block = await pool.run("draw", file, { config, from, to: Math.min(from + BLOCK_RUNS, runs) });
     for (const loaded of block.files) files.add(loaded);
     for (const standIn of block.standIns) specs.add(standIn);
     return block.plans.map((plan, index): Drawn => ({ campaign, by: from + index + 1, plan }));

@@ -50,7 +50,7 @@ export interface MutationJobs {
   reach: [{ plans: PackedPlan[] }, { reaches: (Reach | undefined)[]; knownCalls: Set<string> }];
   trial: [Attempt & { plans: { plan: PackedPlan; share: number }[]; knownCalls: ReadonlySet<string> }, TrialResult];
   /** A campaign on the mutant itself, from its first run. */
-  campaign: [Attempt & { brief: Block["brief"]; runs: number; share: number }, TrialResult];
+  campaign: [Attempt & { config: Block["config"]; runs: number; share: number }, TrialResult];
 }
 
 export interface MutationSetup {

@@ -10,9 +10,9 @@
 import { deserialize, serialize } from "node:v8";
 import type { Block } from "../campaign/jobs";
 import { BLOCK_RUNS } from "../campaign/schedule";
-import { pump } from "../machine/pump";
+import { pump } from "../sim/pump";
 import { ENDLESS_WORK } from "../oracle/failures";
-import { Subject } from "../runner/subject";
+import { LoadedSpec } from "../runner/loaded-spec";
 import { Explorer } from "../search/explorer";
 import type { Planner } from "../search/planner";
 import { UsageError } from "../types/errors";
@@ -34,8 +34,8 @@ const scaled = (limits: Limits, share: number): Limits =>
     Object.entries(limits).map(([name, limit]) => [name, Math.ceil(limit * Math.min(1, share))]),
   ) as unknown as Limits;
 
-const runOn = (subject: Subject, plan: Plan, share: number): Promise<RunOutcome> =>
-  pump(subject.run(plan, { limits: scaled(subject.settings.limits, share) }));
+const runOn = (loadedSpec: LoadedSpec, plan: Plan, share: number): Promise<RunOutcome> =>
+  pump(loadedSpec.run(plan, { limits: scaled(loadedSpec.settings.limits, share) }));
 
 const unpack = (plan: PackedPlan): Plan => deserialize(plan) as Plan;
 
@@ -47,7 +47,7 @@ const callsOf = ({ steps }: RunOutcome): string[] =>
 export class MutantRunner {
   private active = NONE;
   private readonly hits: Uint32Array;
-  private readonly compiled = new Map<string, Subject>();
+  private readonly compiled = new Map<string, LoadedSpec>();
 
   constructor(
     private readonly setup: MutationSetup,
@@ -56,16 +56,16 @@ export class MutantRunner {
     this.hits = new Uint32Array(setup.mutants);
   }
 
-  async draw(spec: string, { brief, from, to }: Block): Promise<DrawnBlock> {
-    const subject = await this.load(spec, NONE);
-    const planner = await pump(new Explorer(subject, brief).planner(from));
+  async draw(spec: string, { config, from, to }: Block): Promise<DrawnBlock> {
+    const loadedSpec = await this.load(spec, NONE);
+    const planner = await pump(new Explorer(loadedSpec, config).planner(from));
     const plans: PackedPlan[] = [];
     for (let run = from; run < to; run++) {
       const plan = planner.plan(run);
       plans.push(serialize(plan));
-      planner.learn(await pump(subject.run(plan)));
+      planner.learn(await pump(loadedSpec.run(plan)));
     }
-    const { source, settings } = subject;
+    const { source, settings } = loadedSpec;
     return {
       plans,
       files: [...source.loader.loadedFiles],
@@ -74,19 +74,19 @@ export class MutantRunner {
   }
 
   async reach(spec: string, { plans }: MutationJobs["reach"][0]): Promise<MutationJobs["reach"][1]> {
-    const subject = await this.load(spec, NONE);
+    const loadedSpec = await this.load(spec, NONE);
     const reaches: (Reach | undefined)[] = [];
     const knownCalls = new Set<string>();
     let prepared: boolean[] | undefined;
     for (const plan of plans.map(unpack)) {
       if (!prepared) {
         // Loading, `setup` and a scenario's reference runs happen before the first run alone, and bear on all the others.
-        await runOn(subject, plan, 1);
+        await runOn(loadedSpec, plan, 1);
         const first = this.hits.slice();
-        await this.measure(subject, plan, knownCalls);
+        await this.measure(loadedSpec, plan, knownCalls);
         prepared = Array.from(first, (count, mutant) => count > this.hits[mutant]!);
       }
-      const share = await this.measure(subject, plan, knownCalls);
+      const share = await this.measure(loadedSpec, plan, knownCalls);
       const mutants = new Uint8Array(Math.ceil(this.hits.length / 8));
       for (const [mutant, count] of this.hits.entries())
         if (count > 0 || prepared[mutant]) mutants[mutant >> 3]! |= 1 << (mutant & 7);
@@ -96,21 +96,21 @@ export class MutantRunner {
   }
 
   trial(spec: string, { mutant, deadline, plans, knownCalls }: MutationJobs["trial"][0]): Promise<TrialResult> {
-    return this.attempt(spec, mutant, deadline, plans.length, async (subject, run, result) => {
+    return this.attempt(spec, mutant, deadline, plans.length, async (loadedSpec, run, result) => {
       const { plan, share } = plans[run]!;
-      const outcome = await runOn(subject, unpack(plan), share * ENDLESS_FACTOR);
+      const outcome = await runOn(loadedSpec, unpack(plan), share * ENDLESS_FACTOR);
       result.madeNewCall ||= callsOf(outcome).some((call) => !knownCalls.has(call));
       return outcome;
     });
   }
 
-  campaign(spec: string, { mutant, deadline, brief, runs, share }: MutationJobs["campaign"][0]): Promise<TrialResult> {
+  campaign(spec: string, { mutant, deadline, config, runs, share }: MutationJobs["campaign"][0]): Promise<TrialResult> {
     let explorer: Explorer | undefined;
     let planner: Planner;
-    return this.attempt(spec, mutant, deadline, runs, async (subject, run) => {
-      explorer ??= new Explorer(subject, brief);
+    return this.attempt(spec, mutant, deadline, runs, async (loadedSpec, run) => {
+      explorer ??= new Explorer(loadedSpec, config);
       if (run % BLOCK_RUNS === 0) planner = await pump(explorer.planner(run));
-      const outcome = await runOn(subject, planner.plan(run), share * ENDLESS_FACTOR);
+      const outcome = await runOn(loadedSpec, planner.plan(run), share * ENDLESS_FACTOR);
       planner.learn(outcome);
       return outcome;
     });
@@ -122,18 +122,18 @@ export class MutantRunner {
     mutant: number,
     deadline: number,
     runs: number,
-    make: (subject: Subject, run: number, result: TrialResult) => Promise<RunOutcome>,
+    make: (loadedSpec: LoadedSpec, run: number, result: TrialResult) => Promise<RunOutcome>,
   ): Promise<TrialResult> {
     const result: TrialResult = { runs: 0, inconclusive: [], madeNewCall: false };
     // Compiled with no mutant on, or one that stops the spec from loading would have it compiled again.
     if (!this.compiled.has(spec)) await this.load(spec, NONE);
-    let subject: Subject | undefined;
+    let loadedSpec: LoadedSpec | undefined;
     while (result.runs < runs && Date.now() < deadline && result.inconclusive.length < MAX_INCONCLUSIVE_RUNS) {
       const run = result.runs++;
       try {
-        subject ??= await this.load(spec, mutant);
-        const { failure, doubt } = await make(subject, run, result);
-        if (doubt) result.inconclusive.push(doubt.problem);
+        loadedSpec ??= await this.load(spec, mutant);
+        const { failure, inconclusive } = await make(loadedSpec, run, result);
+        if (inconclusive) result.inconclusive.push(inconclusive.problem);
         if (!failure) continue;
         const kind = failure.signature === ENDLESS_WORK ? "endless" : failure.kind;
         return { ...result, kill: { kind, message: failure.headline } };
@@ -146,19 +146,19 @@ export class MutantRunner {
   }
 
   /** Counts the plan's hits, and adds its calls to `knownCalls`. Gives the share of the limits that it needs, or nothing if it does not pass. */
-  private async measure(subject: Subject, plan: Plan, knownCalls: Set<string>): Promise<number | undefined> {
+  private async measure(loadedSpec: LoadedSpec, plan: Plan, knownCalls: Set<string>): Promise<number | undefined> {
     for (const share of SHARES) {
       this.hits.fill(0);
-      const outcome = await runOn(subject, plan, share);
+      const outcome = await runOn(loadedSpec, plan, share);
       if (outcome.failure?.signature === ENDLESS_WORK) continue;
       for (const call of callsOf(outcome)) knownCalls.add(call);
-      return outcome.failure || outcome.doubt ? undefined : share;
+      return outcome.failure || outcome.inconclusive ? undefined : share;
     }
     return undefined;
   }
 
   /** As a fresh `powercut fuzz` would see the mutant: in the judging half, in `setup` and in a scenario's reference runs too. */
-  private async load(spec: string, mutant: number): Promise<Subject> {
+  private async load(spec: string, mutant: number): Promise<LoadedSpec> {
     this.active = mutant;
     this.hits.fill(0);
     const known = this.compiled.get(spec);
@@ -169,11 +169,11 @@ export class MutantRunner {
       [SAME]: (value: unknown): unknown => value,
     };
     const { patch, mutants } = this.setup;
-    const subject = await Subject.load(spec, {
+    const loadedSpec = await LoadedSpec.load(spec, {
       patch: patch && mutants > 0 ? { ...patch, globals } : patch,
       onRun: this.onRun,
     });
-    this.compiled.set(spec, subject);
-    return subject;
+    this.compiled.set(spec, loadedSpec);
+    return loadedSpec;
   }
 }

@@ -1,5 +1,5 @@
 /** The plans that each mutant still has to be run with, the likeliest killers first. */
-import type { Brief } from "../search/planner";
+import type { CampaignConfig } from "../search/planner";
 import { hasBit } from "./jobs";
 import type { PackedPlan, Reach } from "./jobs";
 import type { Kill } from "./result";
@@ -8,7 +8,7 @@ import type { Kill } from "./result";
 export interface Campaign {
   name: string;
   file: string;
-  brief: Brief;
+  config: CampaignConfig;
   runs: number;
   /** The calls that its steps make, and the share of its limits that is enough for any of its plans. */
   knownCalls: Set<string>;

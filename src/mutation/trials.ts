@@ -104,8 +104,8 @@ class Trial {
   private async runOwnPlans(): Promise<void> {
     const { pool, deadline } = this.options;
     for (const campaign of this.needOwnPlans) {
-      const { file, brief, runs, share } = campaign;
-      const result = await pool.run("campaign", file, { mutant: this.number, deadline, brief, runs, share });
+      const { file, config, runs, share } = campaign;
+      const result = await pool.run("campaign", file, { mutant: this.number, deadline, config, runs, share });
       this.record(campaign, result, result.runs);
       if (this.decided || result.runs < runs) return;
       this.needOwnPlans.delete(campaign);

@@ -1,6 +1,6 @@
 /** `AbortSignal.timeout` over the simulated timers, and an `AbortSignal.any` that lets go of dead processes. */
 import { getEventListeners } from "node:events";
-import type { Gauge } from "../machine/kernel";
+import type { FuelCounter } from "../sim/kernel";
 import { invalidType, withCode } from "./errors";
 import type { Scope } from "./scope";
 import { createTimers } from "./timers";
@@ -9,15 +9,15 @@ const MAX_SIGNAL_DELAY_MS = 2 ** 32 - 1;
 const hostAny = AbortSignal.any;
 
 /**
- * What `AbortSignal.any` made, by the gauge of its process. Node holds such a signal for as long as it has a listener, and
+ * What `AbortSignal.any` made, by the fuel counter of its process. Node holds such a signal for as long as it has a listener, and
  * so the listener's whole process. A dead process removes none: a later process does.
  */
-const combined = new Map<Gauge, AbortSignal[]>();
+const combined = new Map<FuelCounter, AbortSignal[]>();
 
 function releaseAbandoned(): void {
-  for (const [gauge, signals] of combined) {
-    if (gauge.fuel >= 0) continue;
-    combined.delete(gauge);
+  for (const [fuelCounter, signals] of combined) {
+    if (fuelCounter.fuel >= 0) continue;
+    combined.delete(fuelCounter);
     for (const signal of signals) {
       for (const listener of getEventListeners(signal, "abort") as (() => void)[]) {
         for (const capture of [false, true]) signal.removeEventListener("abort", listener, { capture });
@@ -26,12 +26,12 @@ function releaseAbandoned(): void {
   }
 }
 
-function remember(gauge: Gauge, signal: AbortSignal): AbortSignal {
-  if (!combined.has(gauge)) {
+function remember(fuelCounter: FuelCounter, signal: AbortSignal): AbortSignal {
+  if (!combined.has(fuelCounter)) {
     releaseAbandoned();
-    combined.set(gauge, []);
+    combined.set(fuelCounter, []);
   }
-  combined.get(gauge)?.push(signal);
+  combined.get(fuelCounter)?.push(signal);
   return signal;
 }
 
@@ -49,7 +49,7 @@ export function createAbortSignal(scope: Scope): typeof AbortSignal {
     return controller.signal;
   });
   scope.realm.localize(AbortSignal, "any", function any(signals: AbortSignal[]): AbortSignal {
-    return remember(scope.kernel.gauge, hostAny(signals));
+    return remember(scope.kernel.fuelCounter, hostAny(signals));
   });
   return AbortSignal;
 }

@@ -3,7 +3,7 @@
  * so those of a process are on only while it is entered.
  */
 import { AsyncLocalStorage as HostStorage, AsyncResource, createHook, type HookCallbacks } from "node:async_hooks";
-import type { Kernel } from "../machine/kernel";
+import type { Kernel } from "../sim/kernel";
 import { partlySimulated } from "./unsupported";
 import type { Realm } from "./realm";
 

@@ -1,5 +1,5 @@
 /** Work that Node gives to its thread pool. The host's pool must never call into a process: the machine decides when. */
-import { DEAD, type Kernel } from "../machine/kernel";
+import { DEAD, type Kernel } from "../sim/kernel";
 import { requireFunction } from "./errors";
 import type { Callback } from "./callback";
 

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { ENVIRONMENT } from "../types/world";
+import { ENVIRONMENT } from "../types/machine";
 import { fakeLoader, fakeProcess } from "./testing/fake-process";
 
 test.each<[string, (builtin: any, global: any) => any, string]>([

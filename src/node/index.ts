@@ -6,7 +6,7 @@
  * nothing reaches the real machine by accident. Each part is built when the process first uses it (scope.ts).
  */
 import type { Loader, ModuleSystem } from "../loader";
-import type { Kernel, Program } from "../machine/kernel";
+import type { Kernel, Program } from "../sim/kernel";
 import { findBuiltin } from "./builtins";
 import { createGlobal } from "./global";
 import { Intrinsics } from "./intrinsics";
@@ -56,7 +56,7 @@ class NodeRuntime implements Runtime, Scope {
     this.lifecycle = new Lifecycle(kernel, loader);
     this.global = createGlobal(this);
     this.modules = loader.instantiate({
-      gauge: kernel.gauge,
+      fuelCounter: kernel.fuelCounter,
       counted,
       global: this.global,
       builtin: (name: string) => (name === "powercut" ? api : this.builtin(name)),

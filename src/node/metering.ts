@@ -3,7 +3,7 @@
  * for a few nanoseconds, as in the guards. Without that, a loop around one would take hours to reach `limits.work`.
  */
 import { types } from "node:util";
-import type { Kernel } from "../machine/kernel";
+import type { Kernel } from "../sim/kernel";
 import { setMember } from "./lazy";
 import type { Scope } from "./scope";
 

@@ -1,11 +1,11 @@
 /** Ticks and microtasks stay on the host's queues, which drain before any other process runs. A dead process's are dropped. */
-import { DEAD } from "../machine/kernel";
+import { DEAD } from "../sim/kernel";
 import { requireFunction } from "./errors";
 import type { Callback } from "./callback";
 import type { Scope } from "./scope";
 
 function run(scope: Scope, callback: Callback, args: unknown[]): void {
-  if (scope.kernel.gauge.fuel < 0) return;
+  if (scope.kernel.fuelCounter.fuel < 0) return;
   try {
     callback(...args);
   } catch (error) {

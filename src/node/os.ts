@@ -1,6 +1,6 @@
 /** `node:os`: one fixed Linux machine. */
 import { constants as hostConstants } from "node:os";
-import { HOME_DIR, TEMP_DIR, USER } from "../types/world";
+import { HOME_DIR, TEMP_DIR, USER } from "../types/machine";
 import { hostModule } from "./host-modules";
 import { partlySimulated } from "./unsupported";
 import { ARCH, CPU_COUNT, FREE_MEMORY_BYTES, PLATFORM, TOTAL_MEMORY_BYTES } from "./process/facts";

@@ -1,6 +1,6 @@
 /** How the parts of one process find each other. A part is named by its factory, and built on first use. */
 import type { ModuleSystem } from "../loader";
-import type { Kernel } from "../machine/kernel";
+import type { Kernel } from "../sim/kernel";
 import type { Lifecycle } from "./process/lifecycle";
 import type { Realm } from "./realm";
 

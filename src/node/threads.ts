@@ -1,6 +1,6 @@
 /** A simulated process has one thread. Message ports work within it; workers are refused. */
 import { EventEmitter } from "node:events";
-import type { Kernel } from "../machine/kernel";
+import type { Kernel } from "../sim/kernel";
 import { partlySimulated } from "./unsupported";
 import type { Callback } from "./callback";
 import type { Members, Scope } from "./scope";

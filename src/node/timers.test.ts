@@ -1,4 +1,4 @@
-import { EPOCH_MS } from "../types/world";
+import { EPOCH_MS } from "../types/machine";
 import { fakeProcess } from "./testing/fake-process";
 
 test("a day-long timer fires at once, a day later on every clock", async () => {
@@ -63,7 +63,7 @@ test("a dead process's ticks and microtasks never run", async () => {
   const callback = jest.fn();
   global.process.nextTick(callback);
   global.queueMicrotask(callback);
-  kernel.gauge.fuel = -1;
+  kernel.fuelCounter.fuel = -1;
   await drain();
   expect(callback).not.toHaveBeenCalled();
 });

@@ -2,7 +2,7 @@
  * Timers on the virtual clock. Each callback runs in a task of its own, never early, and never after its process died.
  */
 import { promisify } from "node:util";
-import type { Kernel, Timer } from "../machine/kernel";
+import type { Kernel, Timer } from "../sim/kernel";
 import { requireFunction } from "./errors";
 import { setMember } from "./lazy";
 import type { Callback } from "./callback";

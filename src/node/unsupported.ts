@@ -3,7 +3,7 @@
  * promisified, and their constants can be read. Calling or constructing one stops the run with its name.
  */
 import { EventEmitter } from "node:events";
-import type { Kernel } from "../machine/kernel";
+import type { Kernel } from "../sim/kernel";
 import { hostModule } from "./host-modules";
 import { defineLazy, memoize } from "./lazy";
 import type { Factory, Members } from "./scope";

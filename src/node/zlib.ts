@@ -1,6 +1,6 @@
 /** `node:zlib`. The host's codecs run synchronously, one buffer of output in each simulated task. */
 import { Duplex, type Transform } from "node:stream";
-import type { Kernel } from "../machine/kernel";
+import type { Kernel } from "../sim/kernel";
 import { withCallback } from "./background";
 import { withCode } from "./errors";
 import { hostModule } from "./host-modules";

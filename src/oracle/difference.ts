@@ -7,7 +7,7 @@ const GLANCE_CHARACTERS = 70;
 const MAX_CANDIDATES = 50;
 const MAX_LEVELS_COUNTED = 8;
 
-export interface Candidate {
+export interface AllowedValue {
   value: unknown;
   /** On what assumption it is allowed, such as "if step 2 happened". */
   when?: string | undefined;
@@ -23,7 +23,7 @@ function countDifferences(a: unknown, b: unknown, level = 0): number {
 }
 
 /** Of several allowed values it takes the nearest, and says which: the others differ also where they rightly may. */
-export function showDifference(allowed: readonly Candidate[], actual: unknown): string[] {
+export function showDifference(allowed: readonly AllowedValue[], actual: unknown): string[] {
   const ranked = allowed
     .slice(0, MAX_CANDIDATES)
     .map((candidate) => ({ ...candidate, distance: countDifferences(candidate.value, actual) }))

@@ -1,5 +1,5 @@
 // Doubtful commands against a checker that lists every subset of them that may count.
-import { Dice } from "../types/random";
+import { RandomSource } from "../types/random";
 import { CUT, FAILED, Recorder, returned } from "./testing/recorder";
 import type { Model } from "./testing/recorder";
 
@@ -48,17 +48,17 @@ const sorted = (logs: unknown[]) => logs.map(String).sort().join(" | ");
 test("after any mix of failed writes, cut writes, restarts and power losses, the possible states are the contract's", () => {
   let ambiguous = 0;
   for (let seed = 0; seed < HISTORIES; seed++) {
-    const dice = Dice.seeded(seed);
+    const random = RandomSource.seeded(seed);
     const [recorder, subsets] = [new Recorder(LOG), new Subsets()];
     const told: string[] = [];
     for (let event = 0; event < EVENTS; event++) {
       const writes = subsets.writes < MAX_WRITES ? (["acknowledged", "failed", "cut"] as const) : [];
-      const what = dice.pick([...writes, "observe", "observe", "restart", "powerLoss"] as const);
+      const what = random.pick([...writes, "observe", "observe", "restart", "powerLoss"] as const);
       if (what === "acknowledged" || what === "failed" || what === "cut") {
         recorder.run("append", { id: subsets.writes }, { acknowledged: returned(), failed: FAILED, cut: CUT }[what]);
         subsets.write(what);
       }
-      if (what === "observe") recorder.observe(idsOf((subsets.masks = [dice.pick(subsets.masks)])[0]!));
+      if (what === "observe") recorder.observe(idsOf((subsets.masks = [random.pick(subsets.masks)])[0]!));
       if (what === "restart" || what === "cut") {
         recorder.exit(what === "cut" ? "kill" : "close");
         subsets.restart();

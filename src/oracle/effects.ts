@@ -1,17 +1,17 @@
-/** What one operation or fault does to one world. The order of operations is the linearizer's business. */
+/** What one operation or fault does to one candidate. The order of operations is the linearizer's business. */
 import type { Outcome } from "../spec/api";
 import type { Settings } from "../types/settings";
 import type { ExitCause, Operation, Result } from "../types/history";
 import { same } from "./compare";
 import type { Branch, Expectation, Rules, State } from "./rules";
 import { isListed } from "./show";
-import { distinct, distinctShadows } from "./world";
-import type { Shadow, World } from "./world";
+import { distinct, distinctAlternatives } from "./candidates";
+import type { IndeterminateResult, CandidateState } from "./candidates";
 
 export const UNKNOWN: Outcome<never> = { status: "unknown" };
 
-/** What a world would have accepted in place of the result that came. */
-export interface Objection {
+/** What a candidate would have accepted in place of the result that came. */
+export interface Mismatch {
   expected: Expectation;
   reasons: readonly string[];
 }
@@ -25,9 +25,9 @@ export function outcomeOf(result: Result & { status: "returned" | "threw" }): Ou
 const topicOf = (reason: string): string => reason.replace(/ (happened|did not happen)$/, "");
 
 /** A command that a restart settles the other way is no longer assumed to have gone the first. */
-const because = (world: World, reason: string): World => ({
-  ...world,
-  reasons: [...world.reasons.filter((other) => topicOf(other) !== topicOf(reason)), reason],
+const because = (candidate: CandidateState, reason: string): CandidateState => ({
+  ...candidate,
+  reasons: [...candidate.reasons.filter((other) => topicOf(other) !== topicOf(reason)), reason],
 });
 
 export class Effects {
@@ -42,64 +42,72 @@ export class Effects {
     this.rollback = settings.survives.corruption?.rollback ?? 0;
   }
 
-  /** The worlds after `operation` has taken effect. One that is still under way counts as one that was cut short. */
-  apply(operation: Operation, world: World, objections?: Objection[]): World[] {
+  /** The candidates after `operation` has taken effect. One that is still under way counts as one that was cut short. */
+  apply(operation: Operation, candidate: CandidateState, mismatches?: Mismatch[]): CandidateState[] {
     const result = operation.end?.result;
     if (operation.call.kind === "exit") {
       const exit = result?.status === "exited" ? result : undefined;
-      if (!this.rules.definition.onExit) return [world];
-      return [...this.exit(operation, world, exit?.cause ?? "close"), ...(exit?.partial ? [world] : [])];
+      if (!this.rules.definition.onExit) return [candidate];
+      return [...this.exit(operation, candidate, exit?.cause ?? "close"), ...(exit?.partial ? [candidate] : [])];
     }
     if (result?.status !== "returned" && result?.status !== "threw") {
-      return this.doubt(operation, world, result?.status === "cut" && result.fault ? "restart" : "powerLoss");
+      return this.indeterminateCommand(
+        operation,
+        candidate,
+        result?.status === "cut" && result.fault ? "restart" : "powerLoss",
+      );
     }
     const outcome = outcomeOf(result);
-    const worlds: World[] = [];
-    for (const branch of this.rules.branches(operation, world.state, outcome)) {
-      if (branch.agrees) worlds.push(this.advance(operation, world, branch.state, outcome));
-      else objections?.push({ expected: branch.expected, reasons: world.reasons });
+    const candidates: CandidateState[] = [];
+    for (const branch of this.rules.branches(operation, candidate.state, outcome)) {
+      if (branch.agrees) candidates.push(this.advance(operation, candidate, branch.state, outcome));
+      else mismatches?.push({ expected: branch.expected, reasons: candidate.reasons });
     }
-    if (result.status === "returned") return worlds;
-    if (isListed(result.error, this.settings.refusals)) return [...worlds, world];
-    const doubtful = result.fault === "during" || (result.fault === "earlier" && worlds.length === 0);
-    return doubtful ? [...worlds, ...this.doubt(operation, world, "restart")] : worlds;
+    if (result.status === "returned") return candidates;
+    if (isListed(result.error, this.settings.refusals)) return [...candidates, candidate];
+    const indeterminate = result.fault === "during" || (result.fault === "earlier" && candidates.length === 0);
+    return indeterminate ? [...candidates, ...this.indeterminateCommand(operation, candidate, "restart")] : candidates;
   }
 
-  /** A restart or a power loss may settle doubtful commands the other way. A power loss settles them for good. */
-  surface(world: World, event: Shadow["surfacesAt"]): World[] {
-    if (world.shadows.length === 0) return [world];
-    const former: Shadow = { state: world.state, surfacesAt: "restart", reason: "a failed command went the other way" };
-    const surfaced = world.shadows
-      .filter((shadow) => event === "powerLoss" || shadow.surfacesAt === "restart")
+  /** A restart or a power loss may settle indeterminate commands the other way. A power loss settles them for good. */
+  surface(candidate: CandidateState, event: IndeterminateResult["surfacesAt"]): CandidateState[] {
+    if (candidate.alternatives.length === 0) return [candidate];
+    const former: IndeterminateResult = {
+      state: candidate.state,
+      surfacesAt: "restart",
+      reason: "a failed command went the other way",
+    };
+    const surfaced = candidate.alternatives
+      .filter((alternative) => event === "powerLoss" || alternative.surfacesAt === "restart")
       .map(({ state, reason }) => ({
-        ...because(world, reason),
+        ...because(candidate, reason),
         state,
-        shadows: distinctShadows([...world.shadows, former], state),
+        alternatives: distinctAlternatives([...candidate.alternatives, former], state),
       }));
-    return [world, ...surfaced].map((next) => (event === "powerLoss" ? { ...next, shadows: [] } : next));
+    return [candidate, ...surfaced].map((next) => (event === "powerLoss" ? { ...next, alternatives: [] } : next));
   }
 
-  /** The worlds in which the newest changes were lost, as `prefix` allows. */
-  loseSuffix(world: World, cause: ExitCause, at: number): World[] {
+  /** The candidates in which the newest changes were lost, as `prefix` allows. */
+  loseSuffix(candidate: CandidateState, cause: ExitCause, at: number): CandidateState[] {
     // Which changes came just before each earlier state is not kept, so a later rollback may go to any.
-    const older = this.rollback > 0 ? [distinct([...world.earlier, ...world.recent.flat()])] : [];
-    return this.revive(world.earlier, cause, at).map((state) => ({
-      ...because(world, "later changes were lost"),
+    const older = this.rollback > 0 ? [distinct([...candidate.earlier, ...candidate.recent.flat()])] : [];
+    return this.revive(candidate.earlier, cause, at).map((state) => ({
+      ...because(candidate, "later changes were lost"),
       state,
       recent: older,
     }));
   }
 
-  /** The worlds after a file was damaged, which may have cost a few changes. */
-  damage(world: World, at: number): World[] {
+  /** The candidates after a file was damaged, which may have cost a few changes. */
+  damage(candidate: CandidateState, at: number): CandidateState[] {
     const leave = (state: State): readonly State[] => this.revive([state], "corruption", at);
-    const rolledBack = world.recent.flatMap((states, age) =>
+    const rolledBack = candidate.recent.flatMap((states, age) =>
       this.revive(states, "corruption", at).map((state) => ({
-        ...because(world, age === 0 ? "one change was rolled back" : `${age + 1} changes were rolled back`),
+        ...because(candidate, age === 0 ? "one change was rolled back" : `${age + 1} changes were rolled back`),
         state,
       })),
     );
-    return [...this.rewrite(world, leave), ...rolledBack];
+    return [...this.rewrite(candidate, leave), ...rolledBack];
   }
 
   /** Old states as they are once every process is dead. */
@@ -110,72 +118,99 @@ export class Effects {
     return states;
   }
 
-  private exit(operation: Operation, world: World, cause: ExitCause): World[] {
-    return this.rewrite(world, (state) => this.rules.afterExit(operation, state, cause));
+  private exit(operation: Operation, candidate: CandidateState, cause: ExitCause): CandidateState[] {
+    return this.rewrite(candidate, (state) => this.rules.afterExit(operation, state, cause));
   }
 
-  private rewrite(world: World, leave: (state: State) => readonly State[]): World[] {
-    const shadows = world.shadows.flatMap((shadow) => leave(shadow.state).map((state) => ({ ...shadow, state })));
-    return leave(world.state).map((state) => ({ ...world, state, shadows: distinctShadows(shadows, state) }));
+  private rewrite(candidate: CandidateState, leave: (state: State) => readonly State[]): CandidateState[] {
+    const alternatives = candidate.alternatives.flatMap((alternative) =>
+      leave(alternative.state).map((state) => ({ ...alternative, state })),
+    );
+    return leave(candidate.state).map((state) => ({
+      ...candidate,
+      state,
+      alternatives: distinctAlternatives(alternatives, state),
+    }));
   }
 
   /** A command that nobody acknowledged happened wholly or not at all, and `surfacesAt` may still change which. */
-  private doubt(operation: Operation, world: World, surfacesAt: Shadow["surfacesAt"]): World[] {
-    if (operation.call.kind !== "command") return [world];
+  private indeterminateCommand(
+    operation: Operation,
+    candidate: CandidateState,
+    surfacesAt: IndeterminateResult["surfacesAt"],
+  ): CandidateState[] {
+    if (operation.call.kind !== "command") return [candidate];
     const done = this.rules
-      .branches(operation, world.state, UNKNOWN)
+      .branches(operation, candidate.state, UNKNOWN)
       .filter((branch) => branch.agrees)
-      .map((branch) => this.advance(operation, world, branch.state, UNKNOWN));
-    const shadowsOf = (other: World, reason: string): Shadow[] => [
+      .map((branch) => this.advance(operation, candidate, branch.state, UNKNOWN));
+    const alternativesOf = (other: CandidateState, reason: string): IndeterminateResult[] => [
       { state: other.state, surfacesAt, reason },
-      ...other.shadows.map((shadow) => (surfacesAt === "powerLoss" ? { ...shadow, surfacesAt } : shadow)),
+      ...other.alternatives.map((alternative) =>
+        surfacesAt === "powerLoss" ? { ...alternative, surfacesAt } : alternative,
+      ),
     ];
-    const shade = (main: World, shadows: Shadow[], reason: string): World => ({
+    const withAlternatives = (
+      main: CandidateState,
+      alternatives: IndeterminateResult[],
+      reason: string,
+    ): CandidateState => ({
       ...because(main, reason),
-      shadows: distinctShadows([...main.shadows, ...shadows], main.state),
+      alternatives: distinctAlternatives([...main.alternatives, ...alternatives], main.state),
     });
     const [did, didNot] = [`${operation.label} happened`, `${operation.label} did not happen`];
     const mayVanish = surfacesAt === "restart" || this.settings.survives.powerLoss !== undefined;
     return [
-      shade(world, surfacesAt === "restart" ? done.flatMap((other) => shadowsOf(other, did)) : [], didNot),
-      ...done.map((main) => shade(main, mayVanish ? shadowsOf(world, didNot) : [], did)),
+      withAlternatives(
+        candidate,
+        surfacesAt === "restart" ? done.flatMap((other) => alternativesOf(other, did)) : [],
+        didNot,
+      ),
+      ...done.map((main) => withAlternatives(main, mayVanish ? alternativesOf(candidate, didNot) : [], did)),
     ];
   }
 
-  private advance(operation: Operation, world: World, state: State, outcome: Outcome<unknown>): World {
-    const { shadows, earlier, recent, ahead, reasons } = world;
-    const next: World = { state, shadows, earlier, recent, ahead, reasons };
-    if (shadows.length === 0 && !this.keepsEarlier && this.rollback === 0) return next;
-    const changed = !same(state.value, world.state.value);
-    const followed: Shadow[] = [];
-    for (const { state: shadow, surfacesAt, reason } of shadows) {
-      for (const after of this.follow(operation, shadow, outcome, changed))
+  private advance(
+    operation: Operation,
+    candidate: CandidateState,
+    state: State,
+    outcome: Outcome<unknown>,
+  ): CandidateState {
+    const { alternatives, earlier, recent, ahead, reasons } = candidate;
+    const next: CandidateState = { state, alternatives, earlier, recent, ahead, reasons };
+    if (alternatives.length === 0 && !this.keepsEarlier && this.rollback === 0) return next;
+    const changed = !same(state.value, candidate.state.value);
+    const followed: IndeterminateResult[] = [];
+    for (const { state: alternative, surfacesAt, reason } of alternatives) {
+      for (const after of this.follow(operation, alternative, outcome, changed))
         followed.push({ state: after, surfacesAt, reason });
     }
-    next.shadows = distinctShadows(followed, state);
+    next.alternatives = distinctAlternatives(followed, state);
     if (operation.call.kind !== "command") return next;
-    const before = [world.state, ...world.shadows.map((shadow) => shadow.state)];
-    if (this.keepsEarlier && (changed || before.length > 1)) next.earlier = [...world.earlier, ...before];
-    if (changed) next.recent = [before, ...world.recent].slice(0, this.rollback);
+    const before = [candidate.state, ...candidate.alternatives.map((alternative) => alternative.state)];
+    if (this.keepsEarlier && (changed || before.length > 1)) next.earlier = [...candidate.earlier, ...before];
+    if (changed) next.recent = [before, ...candidate.recent].slice(0, this.rollback);
     else if (before.length > 1 && this.rollback > 0) {
-      next.recent = [distinct([...before, ...(world.recent[0] ?? [])]), ...world.recent.slice(1)];
+      next.recent = [distinct([...before, ...(candidate.recent[0] ?? [])]), ...candidate.recent.slice(1)];
     }
     return next;
   }
 
   /**
-   * A shadow goes through the same commands, but their results were worked out in the real state, so they do not bind it.
+   * An alternative goes through the same commands, but their results were worked out in the real state, so they do not bind it.
    * A command that only looked leaves it as it is. One that changed the real state, and could not have run here, ends it.
    */
-  private follow(operation: Operation, shadow: State, outcome: Outcome<unknown>, changed: boolean): State[] {
+  private follow(operation: Operation, alternative: State, outcome: Outcome<unknown>, changed: boolean): State[] {
     const { call, process } = operation;
-    const unmoved = changed ? [] : [shadow];
-    if (call.kind === "command" && !this.rules.allows(call.name, shadow, call.args, process)) return unmoved;
+    const unmoved = changed ? [] : [alternative];
+    if (call.kind === "command" && !this.rules.allows(call.name, alternative, call.args, process)) return unmoved;
     const statesOf = (branches: Branch[]): State[] => branches.filter(({ agrees }) => agrees).map(({ state }) => state);
-    const explained = statesOf(this.rules.branches(operation, shadow, outcome));
+    const explained = statesOf(this.rules.branches(operation, alternative, outcome));
     if (explained.length > 0) return explained;
-    if (call.kind !== "command") return [shadow];
+    if (call.kind !== "command") return [alternative];
     if (!changed) return unmoved;
-    return statesOf(this.rules.branches(operation, shadow, UNKNOWN).filter(({ expected }) => !("throws" in expected)));
+    return statesOf(
+      this.rules.branches(operation, alternative, UNKNOWN).filter(({ expected }) => !("throws" in expected)),
+    );
   }
 }

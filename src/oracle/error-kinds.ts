@@ -67,7 +67,7 @@ export function languageErrorIn(text: string): ThrownError | undefined {
   return isLanguageError({ name, message }) ? { name, message, stack: text } : undefined;
 }
 
-/** Whether it is, or wraps, a mistake in the code that no fault can excuse. */
+/** Whether it is, or wraps, a mistake in the code that no fault can explain. */
 export const isProgrammingError = (thrown: unknown): boolean => chainOf(thrown).some(isLanguageError);
 
 /** Mistakes that are as plain when no fault has struck: code that does not parse or imports what is not there, or a length of NaN. */

@@ -1,7 +1,7 @@
 /** Decides whether the way in which a process ended by itself is a bug. */
 import { constants } from "node:os";
-import type { Events } from "../machine/events";
-import type { Ending, Process } from "../machine/process";
+import type { Events } from "../sim/events";
+import type { Ending, Process } from "../sim/process";
 import { isProgrammingError, isPlainMistake, languageErrorIn } from "./error-kinds";
 import { unhandled } from "./failures";
 import { describeThrown } from "./show";
@@ -81,8 +81,7 @@ export class Exits {
     const fatal = ending.cause === "crash" ? ending : failed ? this.errorBehindExit(child) : undefined;
     if (ofReset || !fatal) return ofReset;
     const mistaken =
-      isProgrammingError(fatal.error) ||
-      (isPlainMistake(describeThrown(fatal.error)) && !this.faultReached(child));
+      isProgrammingError(fatal.error) || (isPlainMistake(describeThrown(fatal.error)) && !this.faultReached(child));
     if (!mistaken) return undefined;
     const name = nameOf(child);
     const note = `If it is meant to crash, say so in the spec: mayCrash: [${JSON.stringify(name)}].`;

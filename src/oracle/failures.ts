@@ -3,7 +3,7 @@ import { showDuration } from "../types/duration";
 import { ensure } from "../types/errors";
 import type { Failure, Operation, ThrownError } from "../types/history";
 import { showDifference } from "./difference";
-import type { Objection } from "./effects";
+import type { Mismatch } from "./effects";
 import type { Expectation } from "./rules";
 import { show, showError } from "./show";
 
@@ -71,13 +71,13 @@ function describe(expected: Expectation): string {
 
 export function mismatch(
   { call, end }: Operation,
-  objections: readonly Objection[],
+  mismatches: readonly Mismatch[],
   facts: { wasOnceRight: boolean; overlapped: boolean },
 ): Failure {
   const result = end?.result;
   ensure(result?.status === "returned" || result?.status === "threw", "only a result can contradict the model");
   const who = call.kind === "command" ? call.name : "observe";
-  const options = objections.slice(0, 100 * MAX_ALLOWED_SHOWN).map(({ expected, reasons }) => ({
+  const options = mismatches.slice(0, 100 * MAX_ALLOWED_SHOWN).map(({ expected, reasons }) => ({
     expected,
     ...(reasons.length > 0 && { when: `if ${reasons.slice(-MAX_REASONS_SHOWN).join(" and ")}` }),
   }));

@@ -5,10 +5,10 @@
  * linked to it, through any number of others, as parent and child or by a socket. It explains nothing in the rest, and
  * never a programming error.
  */
-import type { Endpoint } from "../machine/channels/endpoint";
-import { toMicroseconds } from "../machine/clock";
-import type { Ending, Process } from "../machine/process";
-import type { Simulation } from "../machine/simulation";
+import type { Endpoint } from "../sim/channels/endpoint";
+import { toMicroseconds } from "../sim/clock";
+import type { Ending, Process } from "../sim/process";
+import type { Simulation } from "../sim/simulation";
 import { isBadDataError, isFileError, isProgrammingError, isTimeout } from "./error-kinds";
 import { describeThrown } from "./show";
 import { Errno } from "../types/syscall";

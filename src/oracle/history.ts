@@ -4,10 +4,10 @@
  * A request whose caller has failed or died may still be on its way, or in a server's hands, and work that timed out may
  * still be going on. So such a command stays open until every process that could hold it is dead.
  */
-import type { Process } from "../machine/process";
+import type { Process } from "../sim/process";
 import type { ModelOracle } from "./model-oracle";
 import type { Call, Operation, Result } from "../types/history";
-import type { Simulation } from "../machine/simulation";
+import type { Simulation } from "../sim/simulation";
 import type { Settings } from "../types/settings";
 import type { Verdict } from "./verdict";
 
@@ -46,8 +46,8 @@ export class History {
       verdict: { attribution },
     } = this;
     const holders = sim.connected ? sim.processes : caller?.alive && attribution.hasTimedOut(caller) ? [caller] : [];
-    const doubtful = result.status === "cut" || (result.status === "threw" && result.fault !== undefined);
-    if (doubtful && operation.call.kind === "command" && holders.length > 0) {
+    const indeterminate = result.status === "cut" || (result.status === "threw" && result.fault !== undefined);
+    if (indeterminate && operation.call.kind === "command" && holders.length > 0) {
       operation.end = { at, result };
       this.unanswered.push({ operation, holders: [...holders] });
       this.oracle.catchUp();

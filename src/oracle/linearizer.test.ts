@@ -1,6 +1,6 @@
 // The oracle against a checker that tries every order of a whole history, and shares no code with it.
 import type { Operation, Result } from "../types/history";
-import { Dice } from "../types/random";
+import { RandomSource } from "../types/random";
 import { CUT, Recorder, coded, returned, threw } from "./testing/recorder";
 import type { Model } from "./testing/recorder";
 
@@ -84,30 +84,30 @@ const MODEL: Model = {
 };
 
 /** What a correct register did under overlaps, refusals, kills and closes. */
-function honestHistory(dice: Dice): Entry[] {
+function honestHistory(random: RandomSource): Entry[] {
   const entries: Entry[] = [];
   const underway = new Set<Entry>();
   const effective = new Set<Entry>();
-  const operations = dice.between(2, MAX_OPERATIONS);
+  const operations = random.between(2, MAX_OPERATIONS);
   let [state, now] = [initial(), 0];
   const begin = (name: Entry["name"], process: number) => {
-    entries.push({ name, process, n: dice.between(1, 3), began: ++now, ended: Infinity });
+    entries.push({ name, process, n: random.between(1, 3), began: ++now, ended: Infinity });
     underway.add(entries.at(-1)!);
   };
   const end = (entry: Entry) => underway.delete(Object.assign(entry, { ended: ++now }));
   while (entries.length < operations || underway.size > 0) {
-    const process = dice.below(PROCESSES);
+    const process = random.below(PROCESSES);
     const own = [...underway].filter((entry) => entry.process === process);
     const mayBegin = entries.length < operations && !own.some(({ name }) => name === "exit");
-    if (mayBegin && dice.chance(0.08)) {
+    if (mayBegin && random.chance(0.08)) {
       for (const entry of own) end(Object.assign(entry, { cut: true }));
       begin("exit", process);
-    } else if (mayBegin && own.length < CLIENTS && dice.chance(0.35)) begin(dice.pick(NAMES), process);
+    } else if (mayBegin && own.length < CLIENTS && random.chance(0.35)) begin(random.pick(NAMES), process);
     else if (own.length > 0) {
-      const entry = dice.pick(own);
+      const entry = random.pick(own);
       if (effective.has(entry)) end(entry);
-      else if (entry.name !== "exit" && dice.chance(0.1)) entry.answer = "EAGAIN";
-      else [state, entry.answer] = dice.pick(moves(state, entry));
+      else if (entry.name !== "exit" && random.chance(0.1)) entry.answer = "EAGAIN";
+      else [state, entry.answer] = random.pick(moves(state, entry));
       effective.add(entry);
     }
   }
@@ -131,21 +131,21 @@ function oracleAccepts(entries: Entry[]): boolean {
 }
 
 /** Gives one call another answer, mostly one that it could have had in some state. */
-function falsify(entries: Entry[], dice: Dice) {
+function falsify(entries: Entry[], random: RandomSource) {
   const answered = entries.filter(({ name, cut }) => name !== "exit" && !cut);
   if (answered.length === 0) return;
-  const entry = dice.pick(answered);
-  const elsewhere = { value: dice.below(4), owner: dice.pick([null, 0]) };
-  entry.answer = dice.chance(0.9) ? dice.pick(moves(elsewhere, entry))[1] : dice.pick(WRONG_ANSWERS);
+  const entry = random.pick(answered);
+  const elsewhere = { value: random.below(4), owner: random.pick([null, 0]) };
+  entry.answer = random.chance(0.9) ? random.pick(moves(elsewhere, entry))[1] : random.pick(WRONG_ANSWERS);
 }
 
 test("it accepts exactly the histories that some order explains", () => {
   const seen = { accepted: 0, rejected: 0, reordered: 0, cut: 0, refused: 0 };
   for (let seed = 0; seed < HISTORIES; seed++) {
-    const dice = Dice.seeded(seed);
-    const entries = honestHistory(dice);
-    const lies = dice.below(4);
-    for (let lie = 0; lie < lies; lie++) falsify(entries, dice);
+    const random = RandomSource.seeded(seed);
+    const entries = honestHistory(random);
+    const lies = random.below(4);
+    for (let lie = 0; lie < lies; lie++) falsify(entries, random);
     const verdict = linearizable(entries, initial());
     if (oracleAccepts(entries) !== verdict || (lies === 0 && !verdict))
       throw new Error(`Seed ${seed} should give ${verdict}: ${JSON.stringify(entries)}`);

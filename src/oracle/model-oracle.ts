@@ -1,5 +1,5 @@
 /**
- * Judges a model's history as it unfolds. It keeps every world that explains the results so far, and fails when none is left.
+ * Judges a model's history as it unfolds. It keeps every candidate that explains the results so far, and fails when none is left.
  * An operation may take effect before one that ends sooner, so an ending waits until the results of all that it overlaps are in.
  */
 import type { Guarantee } from "../spec/api";
@@ -7,13 +7,13 @@ import type { Settings } from "../types/settings";
 import type { Failure, Operation, Result } from "../types/history";
 import { minus, plus } from "../types/lists";
 import { Effects, UNKNOWN, outcomeOf } from "./effects";
-import type { Objection } from "./effects";
+import type { Mismatch } from "./effects";
 import { mismatch } from "./failures";
 import { complete, extend } from "./linearizer";
 import type { Rules, State } from "./rules";
 import { isListed } from "./show";
-import { distinct, merge } from "./world";
-import type { World } from "./world";
+import { distinct, merge } from "./candidates";
+import type { CandidateState } from "./candidates";
 
 type Event =
   | { kind: "begin" | "end"; operation: Operation }
@@ -21,9 +21,9 @@ type Event =
   | { kind: "powerLoss"; guarantee: Guarantee; at: number }
   | { kind: "corruption"; at: number };
 
-/** Three commands in doubt at once. */
-const SATURATING_SHADOWS = 7;
-const OVERGROWN_SHADOWS = 32;
+/** Three indeterminate commands at once. */
+const SATURATING_ALTERNATIVES = 7;
+const MAX_ALTERNATIVES = 32;
 
 export class ModelOracle {
   failure: Failure | undefined;
@@ -32,7 +32,7 @@ export class ModelOracle {
   /** Set by an `opens` guarantee: from then on only throws and hangs count. */
   blind = false;
   private readonly effects: Effects;
-  private worlds: readonly World[];
+  private candidates: readonly CandidateState[];
   private pending: readonly Operation[] = [];
   private readonly unjudged: Event[] = [];
   /** Every state that has been possible, to tell lost data from invented data. */
@@ -48,18 +48,18 @@ export class ModelOracle {
   ) {
     const state = rules.initial();
     this.effects = new Effects(rules, settings);
-    this.worlds = [{ state, shadows: [], earlier: [], recent: [], ahead: [], reasons: [] }];
+    this.candidates = [{ state, alternatives: [], earlier: [], recent: [], ahead: [], reasons: [] }];
     this.trail = [state];
   }
 
-  /** Each command in doubt doubles the states to track, so once a few are, no fault should add another. */
+  /** Each indeterminate command doubles the states to track, so once a few are, no fault should add another. */
   get saturated(): boolean {
-    return !this.blind && this.worlds.some((world) => world.shadows.length >= SATURATING_SHADOWS);
+    return !this.blind && this.candidates.some((candidate) => candidate.alternatives.length >= SATURATING_ALTERNATIVES);
   }
 
-  /** Where the model has choices, what is in doubt grows with each further command, until the next power loss. */
-  get overgrown(): boolean {
-    return !this.blind && this.worlds.some((world) => world.shadows.length >= OVERGROWN_SHADOWS);
+  /** Where the model has choices, the alternatives grow with each further command, until the next power loss. */
+  get tooIndeterminate(): boolean {
+    return !this.blind && this.candidates.some((candidate) => candidate.alternatives.length >= MAX_ALTERNATIVES);
   }
 
   begin(operation: Operation): Operation {
@@ -79,7 +79,7 @@ export class ModelOracle {
 
   /** Returns to the first state, for a control run. Nothing may be under way. */
   forget(): void {
-    this.worlds = this.worlds.slice(0, 1).map((world) => ({ ...world, state: this.rules.initial() }));
+    this.candidates = this.candidates.slice(0, 1).map((candidate) => ({ ...candidate, state: this.rules.initial() }));
   }
 
   /** Judges what was waiting for a result that has since been set. */
@@ -94,7 +94,7 @@ export class ModelOracle {
   /** The states that the model may be in now, whatever comes of the operations under way. Empty if it cannot know. */
   possibleStates(): readonly State[] {
     if (this.blind) return [];
-    let { worlds, pending } = this;
+    let { candidates, pending } = this;
     for (const event of this.unjudged) {
       if (event.kind === "begin") pending = [...pending, event.operation];
       if (event.kind === "error" && event.guarantee !== "durable") return [];
@@ -102,11 +102,14 @@ export class ModelOracle {
       const { operation } = event;
       const { result } = operation.end ?? {};
       if (result?.status === "exited" && result.guarantee !== "durable") return [];
-      worlds = complete(this.effects, worlds, pending, operation, []);
-      if (result?.status === "exited") worlds = worlds.flatMap((world) => this.effects.surface(world, "restart"));
+      candidates = complete(this.effects, candidates, pending, operation, []);
+      if (result?.status === "exited")
+        candidates = candidates.flatMap((candidate) => this.effects.surface(candidate, "restart"));
       pending = pending.filter((other) => other !== operation);
     }
-    return distinct((pending.length > 0 ? extend(this.effects, worlds, pending) : worlds).map((world) => world.state));
+    return distinct(
+      (pending.length > 0 ? extend(this.effects, candidates, pending) : candidates).map((candidate) => candidate.state),
+    );
   }
 
   private judge(event: Event): void {
@@ -117,10 +120,10 @@ export class ModelOracle {
       this.lossy ||= event.guarantee === "prefix";
     } else if (event.kind === "corruption") {
       this.restarted = this.crashed = true;
-      this.widen((world) => this.effects.damage(world, event.at));
+      this.widen((candidate) => this.effects.damage(candidate, event.at));
     } else if (event.kind === "powerLoss") {
       this.restart("powerLoss", event.guarantee, event.at);
-      this.worlds = this.worlds.map((world) => ({ ...world, earlier: [] }));
+      this.candidates = this.candidates.map((candidate) => ({ ...candidate, earlier: [] }));
       this.lossy = false;
     }
   }
@@ -131,12 +134,12 @@ export class ModelOracle {
     if (!operation.end) return;
     const { at, result } = operation.end;
     if (this.blind) return this.judgeBlindly(operation, result);
-    const objections: Objection[] = [];
-    const worlds = complete(this.effects, this.worlds, pending, operation, objections);
-    const [first] = worlds;
+    const mismatches: Mismatch[] = [];
+    const candidates = complete(this.effects, this.candidates, pending, operation, mismatches);
+    const [first] = candidates;
     if (!first)
-      return this.fail(operation, objections, pending.length > 1 || this.worlds.some((w) => w.ahead.length > 0));
-    this.worlds = worlds.length === 1 && first.reasons.length > 0 ? [{ ...first, reasons: [] }] : worlds;
+      return this.fail(operation, mismatches, pending.length > 1 || this.candidates.some((w) => w.ahead.length > 0));
+    this.candidates = candidates.length === 1 && first.reasons.length > 0 ? [{ ...first, reasons: [] }] : candidates;
     this.trail.push(first.state);
     if (this.tells(operation, result)) this.compared += 1;
     if (result.status === "exited" && result.cause !== "powerLoss") this.restart(result.cause, result.guarantee, at);
@@ -152,19 +155,24 @@ export class ModelOracle {
     this.restarted = true;
     this.crashed ||= cause !== "close";
     this.blind ||= guarantee === "opens";
-    this.widen((world) => this.effects.surface(world, cause === "powerLoss" ? cause : "restart"));
+    this.widen((candidate) => this.effects.surface(candidate, cause === "powerLoss" ? cause : "restart"));
     if (guarantee !== "prefix" && !this.lossy) return;
-    // Worlds that differ only in their present share their past, which need be revived only once.
+    // Candidates that differ only in their present share their past, which need be revived only once.
     const pasts = new Set<readonly State[]>();
-    const revived = (world: World): boolean =>
-      this.pending.length === 0 && pasts.size === pasts.add(world.earlier).size;
-    this.widen((world) => (revived(world) ? [world] : [world, ...this.effects.loseSuffix(world, cause, at)]));
+    const revived = (candidate: CandidateState): boolean =>
+      this.pending.length === 0 && pasts.size === pasts.add(candidate.earlier).size;
+    this.widen((candidate) =>
+      revived(candidate) ? [candidate] : [candidate, ...this.effects.loseSuffix(candidate, cause, at)],
+    );
   }
 
-  private widen(alternatives: (world: World) => World[]): void {
+  private widen(expand: (candidate: CandidateState) => CandidateState[]): void {
     if (this.blind) return;
-    const { worlds, pending } = this;
-    this.worlds = merge(worlds.length === 1 ? alternatives(worlds[0] as World) : worlds.flatMap(alternatives), pending);
+    const { candidates, pending } = this;
+    this.candidates = merge(
+      candidates.length === 1 ? expand(candidates[0] as CandidateState) : candidates.flatMap(expand),
+      pending,
+    );
   }
 
   /** The state is anyone's guess, so a throw is a bug only if the model has it in no state that it has been in. */
@@ -184,10 +192,10 @@ export class ModelOracle {
     return distinct(this.trail).some((state) => this.rules.branches(operation, state, outcome).some((b) => b.agrees));
   }
 
-  private fail(operation: Operation, objections: Objection[], overlapped: boolean): void {
+  private fail(operation: Operation, mismatches: Mismatch[], overlapped: boolean): void {
     const result = operation.end?.result;
     const couldLose = operation.call.kind === "observe" ? this.restarted : this.crashed;
     const wasOnceRight = result?.status === "returned" && couldLose && this.fitsTrail(operation, result);
-    this.failure = mismatch(operation, objections, { wasOnceRight, overlapped });
+    this.failure = mismatch(operation, mismatches, { wasOnceRight, overlapped });
   }
 }

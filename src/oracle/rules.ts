@@ -3,7 +3,7 @@ import type { ModelContext, Outcome } from "../spec/api";
 import type { CommandDefinition, ModelDefinition } from "../spec/definition";
 import { BeyondLimits, UsageError, ensure } from "../types/errors";
 import type { ExitCause, Operation, ThrownError } from "../types/history";
-import { DATA_DIR } from "../types/world";
+import { DATA_DIR } from "../types/machine";
 import { keyOf, same } from "./compare";
 import { NotPlainData, copyPlain, expectation, snapshot } from "./copy";
 import { Odometer } from "./odometer";

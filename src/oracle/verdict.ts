@@ -2,10 +2,10 @@
  * The verdict on one run. It listens to the simulation to learn what faults can explain, and ends the run at the first
  * failure. It knows what each fault did, and never how it was injected.
  */
-import type { FaultEffect } from "../machine/events";
-import type { Simulation } from "../machine/simulation";
+import type { FaultEffect } from "../sim/events";
+import type { Simulation } from "../sim/simulation";
 import type { Failure } from "../types/history";
-import type { Doubt } from "../types/outcome";
+import type { InconclusiveReason } from "../types/outcome";
 import type { Family } from "../types/plan";
 import type { Guarantee, Settings } from "../types/settings";
 import { Exits } from "./exits";
@@ -17,9 +17,9 @@ export const ABORT = Symbol("the run is over");
 
 export class Verdict {
   failure: Failure | undefined;
-  doubt: Doubt | undefined;
+  inconclusive: InconclusiveReason | undefined;
   /** What the spec kept this run from checking. */
-  readonly unchecked: Doubt[] = [];
+  readonly unchecked: InconclusiveReason[] = [];
   readonly attribution: FaultAttribution;
   readonly exits: Exits;
   /** What the faults so far have done. */

@@ -3,7 +3,7 @@ import type { Aftermath } from "./views";
 
 /** Before the workload, at four acks of which the third changed nothing, and at the end. */
 const VIEWS = ["", "a", "ab", "ab", "abc", "abcd"];
-const CALM: Aftermath = { acked: 0, guarantee: "durable", rollback: 0, completed: false };
+const UNDISTURBED: Aftermath = { acked: 0, guarantee: "durable", rollback: 0, completed: false };
 
 test.each<[Partial<Aftermath>, string[]]>([
   [{ acked: 0 }, ["", "a"]],
@@ -14,11 +14,11 @@ test.each<[Partial<Aftermath>, string[]]>([
   [{ acked: 3, rollback: 1 }, ["a", "ab", "abc"]],
   [{ acked: 4, rollback: 1, completed: true }, ["abc", "abcd"]],
 ])("%j allows %j", (aftermath, allowed) => {
-  expect([...new Set(allowedViews(VIEWS, { ...CALM, ...aftermath }).map((at) => VIEWS[at]))]).toEqual(allowed);
+  expect([...new Set(allowedViews(VIEWS, { ...UNDISTURBED, ...aftermath }).map((at) => VIEWS[at]))]).toEqual(allowed);
 });
 
 test("changes that overlap reach further ahead", () => {
-  expect(allowedViews(VIEWS, { ...CALM, acked: 1 }, 3)).toEqual([1, 2, 3, 4]);
+  expect(allowedViews(VIEWS, { ...UNDISTURBED, acked: 1 }, 3)).toEqual([1, 2, 3, 4]);
 });
 
 test("acks with one view are a batch only if they may be for one write", () => {

@@ -72,7 +72,7 @@ export function batchesIn(
   return batches;
 }
 
-export function describeMoment(position: number, views: number): string {
+export function describePosition(position: number, views: number): string {
   return position === 0 ? "before the workload" : position === views - 1 ? "at the end" : `at ack ${position}`;
 }
 
@@ -83,7 +83,7 @@ export function wrongView(
   allowed: readonly number[],
   lost: boolean,
 ): Failure {
-  const candidates = allowed.map((at) => ({ value: views[at], when: `as ${describeMoment(at, views.length)}` }));
+  const candidates = allowed.map((at) => ({ value: views[at], when: `as ${describePosition(at, views.length)}` }));
   return {
     kind: lost ? "lost-write" : "wrong-state",
     signature: WRONG_VIEW,

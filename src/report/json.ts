@@ -44,7 +44,7 @@ function testToJson(test: TestResult, patch: string | undefined): object {
     coverage: test.coverage && coverageToJson(test.coverage),
     recovery: recoveryToJson(test.recoveries),
     failures: test.failures.map((reported) => failureToJson(test.name, reported, patch)),
-    inconclusive: test.doubts,
+    inconclusive: test.inconclusiveReasons,
     notes: test.notes,
   };
 }

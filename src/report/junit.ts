@@ -9,15 +9,18 @@ import { printable, shortPath } from "./text";
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
 /** Most readers show only one such element of a case, so all stories go into one. */
-function verdictOf({ name, failures, doubts }: TestResult, patch: string | undefined): Markup | undefined {
+function verdictOf({ name, failures, inconclusiveReasons }: TestResult, patch: string | undefined): Markup | undefined {
   if (failures[0]) {
     const message = printable(failures.map(({ failure }) => failure.headline).join("; "));
     const stories = failures.map((reported) => tellFailure(name, reported, { paint: PLAIN, patch })).join("\n\n");
     return markup`      <failure type="${failures[0].failure.kind}" message="${message}">${stories}</failure>\n`;
   }
-  const reasons = doubts.map(({ problem, remedy }) => `${printable(problem)}\n  ${printable(remedy)}`).join("\n");
+  const reasons = inconclusiveReasons
+    .map(({ problem, remedy }) => `${printable(problem)}\n  ${printable(remedy)}`)
+    .join("\n");
   return (
-    doubts[0] && markup`      <error type="inconclusive" message="${printable(doubts[0].problem)}">${reasons}</error>\n`
+    inconclusiveReasons[0] &&
+    markup`      <error type="inconclusive" message="${printable(inconclusiveReasons[0].problem)}">${reasons}</error>\n`
   );
 }
 

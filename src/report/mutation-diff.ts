@@ -38,6 +38,6 @@ export const replacementOf = ({ edits }: Mutant, source: string): string => edit
 /** In one line. */
 export function changeOf(mutant: Mutant, source: string): string {
   const { start, end } = extentOf(mutant.edits);
-  const brief = (code: string): string => fit(code.replace(/\s+/g, " ").trim(), MAX_CHANGE_CHARACTERS) || "nothing";
-  return `${brief(source.slice(start, end))} -> ${brief(replacementOf(mutant, source))}`;
+  const config = (code: string): string => fit(code.replace(/\s+/g, " ").trim(), MAX_CHANGE_CHARACTERS) || "nothing";
+  return `${config(source.slice(start, end))} -> ${config(replacementOf(mutant, source))}`;
 }

@@ -3,7 +3,7 @@ import type { Heading, Story, StoryLine } from "../types/story";
 
 /** A story with no more calls than this is told whole. */
 const FEW_CALLS = 24;
-/** Calls shown on either side of a fault or switch, and at the end. */
+/** Calls shown on either side of a fault or preemption, and at the end. */
 const CALLS_BEFORE = 12;
 const CALLS_AFTER = 6;
 /** What processes say to each other is rare beside file calls, and tells more, so the last of it is always shown. */

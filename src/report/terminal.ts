@@ -47,7 +47,10 @@ export function tellTest(test: TestResult, suite: SuiteResult["suite"], style: S
   const verdict = test.status === "pass" ? paint.green.bold("PASS") : paint.yellow.bold("INCONCLUSIVE");
   return [
     `${verdict} ${paint.bold(titleOf(test, suite))} ${paint.dim(`(${tellFigures(test)})`)}`,
-    ...test.doubts.flatMap(({ problem, remedy }) => [`  ${printable(problem)}`, `    ${printable(remedy)}`]),
+    ...test.inconclusiveReasons.flatMap(({ problem, remedy }) => [
+      `  ${printable(problem)}`,
+      `    ${printable(remedy)}`,
+    ]),
     ...coverageLines(test).map((line) => `  ${paint.dim(line)}`),
     ...notes,
   ].join("\n");

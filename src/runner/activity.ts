@@ -1,13 +1,13 @@
 /** A step under way, or something that the engine does between steps. Faults are aimed by counting its calls. */
-import type { ActivityInfo } from "../machine/events";
-import type { Process } from "../machine/process";
+import type { ActivityInfo } from "../sim/events";
+import type { Process } from "../sim/process";
 import { NONE } from "../types/lists";
 import type { StepRecord } from "../types/outcome";
-import type { Aim, Fault, Moment, Step, Switch } from "../types/plan";
+import type { InjectionPoint, Fault, CrashPoint, Step, Preemption } from "../types/plan";
 import type { SyscallName } from "../types/syscall";
 
-export const hits = (at: Moment, aim: Aim): boolean =>
-  typeof at === "object" && at.syscall === aim.syscall && at.nth === aim.nth;
+export const hits = (at: CrashPoint, point: InjectionPoint): boolean =>
+  typeof at === "object" && at.syscall === point.syscall && at.nth === point.nth;
 
 export interface ActivityOptions {
   /** No error may be injected into it. */
@@ -23,7 +23,7 @@ export interface ActivityOptions {
 export class Activity implements ActivityInfo {
   /** The faults that have yet to strike. */
   armed: readonly Fault[];
-  readonly switches: readonly Switch[];
+  readonly switches: readonly Preemption[];
   finished = false;
   /** An error was injected into its process while it ran. */
   struck = false;
@@ -33,7 +33,7 @@ export class Activity implements ActivityInfo {
   readonly advancesBefore: number;
   readonly beganUs: number;
   /** The latest call of each name. There are few names, so a list beats a table. */
-  private readonly latest: Aim[] = [];
+  private readonly latest: InjectionPoint[] = [];
 
   constructor(
     readonly title: () => string,
@@ -56,11 +56,11 @@ export class Activity implements ActivityInfo {
     return step?.op === "command" ? step.name : (step?.op ?? "");
   }
 
-  count(syscall: SyscallName): Aim {
+  count(syscall: SyscallName): InjectionPoint {
     const { latest } = this;
     let index = 0;
     while (index < latest.length && latest[index]?.syscall !== syscall) index++;
-    return (latest[index] = { syscall, nth: index < latest.length ? (latest[index] as Aim).nth + 1 : 1 });
+    return (latest[index] = { syscall, nth: index < latest.length ? (latest[index] as InjectionPoint).nth + 1 : 1 });
   }
 
   disarm(fault: Fault): void {
@@ -71,7 +71,7 @@ export class Activity implements ActivityInfo {
     if (this.record) this.record.step = { ...this.record.step, faults: [...(this.record.step.faults ?? []), fault] };
   }
 
-  noteSwitch(made: Switch): void {
+  notePreemption(made: Preemption): void {
     if (this.record) this.record.step = { ...this.record.step, switches: [...(this.record.step.switches ?? []), made] };
   }
 }

@@ -1,9 +1,9 @@
-import type { Process } from "../machine/process";
+import type { Process } from "../sim/process";
 import type { CallRecord } from "../types/outcome";
-import type { Aim } from "../types/plan";
+import type { InjectionPoint } from "../types/plan";
 import { dataOf, isFileCall } from "../types/syscall";
 import type { Syscall, SyscallName } from "../types/syscall";
-import { PAGE_BYTES } from "../types/world";
+import { PAGE_BYTES } from "../types/machine";
 
 /** O_WRONLY, O_RDWR and O_CREAT. */
 const WRITING_FLAGS = 0o103;
@@ -26,7 +26,7 @@ const READ_ONLY: ReadonlySet<SyscallName> = new Set([
   "watch",
 ]);
 
-export const changesWorld = (call: Syscall): boolean =>
+export const changesState = (call: Syscall): boolean =>
   call.name === "kill"
     ? call.signal !== 0
     : call.name === "open"
@@ -34,8 +34,8 @@ export const changesWorld = (call: Syscall): boolean =>
       : !READ_ONLY.has(call.name);
 
 /** What a plan needs to know to aim at a call that is about to be made. */
-export function describeCall(process: Process, call: Syscall, { syscall, nth }: Aim): CallRecord {
-  const writes = changesWorld(call);
+export function describeCall(process: Process, call: Syscall, { syscall, nth }: InjectionPoint): CallRecord {
+  const writes = changesState(call);
   const bytes = dataOf(call)?.length ?? 0;
   const offset = bytes > 1 && call.name === "write" ? process.files.writeOffset(call) : undefined;
   return {

@@ -4,8 +4,8 @@
  * A heartbeat cannot be told from a chain of timers that ends, except by waiting, and waiting at every `close` would be
  * slow. So a process gets few timers at first. If one was cut short and the run fails, the run is made again with more.
  */
-import type { Alarm } from "../machine/event-queue";
-import type { Process } from "../machine/process";
+import type { Alarm } from "../sim/event-queue";
+import type { Process } from "../sim/process";
 
 /** The timers that a process gets at least, in a run and in each repeat of it. */
 export const DRAIN_LEVELS_TIMERS = [0, 2000, 30_000, 400_000] as const;

@@ -6,13 +6,13 @@
  * recorder and the narrator listen.
  */
 import { isFaultStep, kindOf, stepKindOf } from "../faults";
-import type { Disk } from "../machine/disk";
-import type { Halt } from "../machine/hooks";
-import { Host } from "../machine/host";
-import { DEAD } from "../machine/kernel";
-import type { Ending, Process } from "../machine/process";
-import type { Routine } from "../machine/pump";
-import { Simulation } from "../machine/simulation";
+import type { Disk } from "../sim/disk";
+import type { Halt } from "../sim/hooks";
+import { Host } from "../sim/host";
+import { DEAD } from "../sim/kernel";
+import type { Ending, Process } from "../sim/process";
+import type { Routine } from "../sim/pump";
+import { Simulation } from "../sim/simulation";
 import { neverFinishes, neverSettles } from "../oracle/failures";
 import { describeThrown, isListed } from "../oracle/show";
 import { ABORT, Verdict } from "../oracle/verdict";
@@ -24,8 +24,8 @@ import type { RunOutcome, StepRecord } from "../types/outcome";
 import type { FaultStep, SpecStep, Step } from "../types/plan";
 import type { Settings } from "../types/settings";
 import { Activity } from "./activity";
-import { Guest, settle } from "./guest";
-import type { Settled } from "./guest";
+import { Harness, settle } from "./harness";
+import type { Settled } from "./harness";
 import { explainHalt } from "./halts";
 import { Injector } from "./injector";
 import { Recorder } from "./recorder";
@@ -132,7 +132,7 @@ export class Driver {
       yield routine;
       this.loop.deliver();
     } catch (error) {
-      if (error instanceof BeyondLimits) this.verdict.doubt = { problem: error.problem, remedy: error.remedy };
+      if (error instanceof BeyondLimits) this.verdict.inconclusive = { problem: error.problem, remedy: error.remedy };
       else if (error !== ABORT) throw error;
     } finally {
       if (!stay) this.sim.shutDown();
@@ -154,12 +154,12 @@ export class Driver {
   }
 
   outcome(compared: number): RunOutcome {
-    const { failure, doubt, unchecked } = this.verdict;
+    const { failure, inconclusive, unchecked } = this.verdict;
     const { trace, fired, sites: faultSites, recoveriesUs } = this.recorder;
     const { tasksRun: tasks, timersFired: timers } = this.sim.scheduler;
     trace.addText(failure?.kind ?? "");
     return {
-      ...{ failure, doubt, unchecked, fired, faultSites, recoveriesUs, tasks, timers, compared },
+      ...{ failure, inconclusive, unchecked, fired, faultSites, recoveriesUs, tasks, timers, compared },
       cutShort: this.cutShort,
       neverDrains: this.loop.neverDrains,
       steps: this.records,
@@ -187,7 +187,7 @@ export class Driver {
         argv: [NODE_PATH, source.file],
         cwd: source.root,
         seed,
-        boot: (kernel) => new Guest(kernel, source, { api, programs }, host.disk),
+        boot: (kernel) => new Harness(kernel, source, { api, programs }, host.disk),
         onEnd: (ending) => this.loop.later(() => onEnd(ending)),
       },
       pid,
@@ -223,16 +223,16 @@ export class Driver {
   /** Calls into the activity's process. `keep` turns the value into what may leave it; `done` runs between tasks. */
   call(
     activity: Activity,
-    action: (guest: Guest, report: (effect: () => void) => void) => unknown,
-    keep: (value: unknown, guest: Guest) => unknown,
+    action: (harness: Harness, report: (effect: () => void) => void) => unknown,
+    keep: (value: unknown, harness: Harness) => unknown,
     done: (settled: Settled, at: number) => void,
   ): void {
-    activity.process?.post<Guest>((guest, report) => {
+    activity.process?.post<Harness>((harness, report) => {
       settle(
-        () => action(guest, report),
+        () => action(harness, report),
         (settled) => {
           try {
-            if ("value" in settled) settled = { value: keep(settled.value, guest) };
+            if ("value" in settled) settled = { value: keep(settled.value, harness) };
           } catch (thrown) {
             if (thrown === DEAD) return;
             settled = { thrown };

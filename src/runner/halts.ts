@@ -1,13 +1,13 @@
 /** What it means for the run when its machine has stopped. */
-import type { Halt } from "../machine/hooks";
+import type { Halt } from "../sim/hooks";
 import { ENDLESS_WORK, hang } from "../oracle/failures";
 import { BeyondLimits, UsageError } from "../types/errors";
 import type { Failure } from "../types/history";
 import type { Limits } from "../types/limits";
-import type { Doubt } from "../types/outcome";
+import type { InconclusiveReason } from "../types/outcome";
 import type { Source } from "./source";
 
-export const UNREPEATABLE: Doubt = {
+export const UNREPEATABLE: InconclusiveReason = {
   problem: "the same plan gave two different runs, so no result can be trusted or replayed",
   remedy:
     "Look for state that outlives a process (a changed built-in prototype, a variable that the model changes) " +

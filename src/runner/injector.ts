@@ -1,18 +1,18 @@
 /**
- * Carries out a plan's faults and switches at the calls that they are aimed at. It counts each activity's calls to find
+ * Carries out a plan's faults and preemptions at the calls that they are aimed at. It counts each activity's calls to find
  * those, leaves the fault itself to its family, and tells the simulation's listeners what struck. It judges nothing.
  */
 import { kindOf, stepKindOf } from "../faults";
 import type { AlteredCall, AppliedStep, PendingCall } from "../faults/family";
-import type { FaultEvent } from "../machine/events";
-import { NO_DIRECTIVE } from "../machine/hooks";
-import type { CallDirective, Hooks } from "../machine/hooks";
-import type { Host } from "../machine/host";
-import { Origin } from "../machine/origin";
-import type { Process } from "../machine/process";
+import type { FaultEvent } from "../sim/events";
+import { NO_DIRECTIVE } from "../sim/hooks";
+import type { CallDirective, Hooks } from "../sim/hooks";
+import type { Host } from "../sim/host";
+import { CallStack } from "../sim/call-stack";
+import type { Process } from "../sim/process";
 import { ensure } from "../types/errors";
 import { minus, plus } from "../types/lists";
-import type { Fault, FaultStep, Moment, Switch } from "../types/plan";
+import type { Fault, FaultStep, CrashPoint, Preemption } from "../types/plan";
 import type { Place } from "../types/story";
 import { isFileCall } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
@@ -36,8 +36,8 @@ interface Lasting extends Strike {
 
 export interface InjectorOptions {
   /** The innermost line of loaded code behind a call. */
-  placeOf(origin: Origin): Place | undefined;
-  /** Whether so much is in doubt that only a power loss, which settles it, may still strike inside a step. */
+  placeOf(callStack: CallStack): Place | undefined;
+  /** Whether so many results are indeterminate that only a power loss, which settles it, may still strike inside a step. */
   saturated(): boolean;
 }
 
@@ -47,8 +47,8 @@ const QUIET: Directive = Object.freeze({ quiet: true });
 const counts = (activity: Activity, process: Process): boolean =>
   activity.process === process || process.parent !== undefined;
 
-function withSwitch(directive: Directive, made: Switch): Directive {
-  if (made.hold === "process") return { ...directive, switchAway: true };
+function withPreemption(directive: Directive, made: Preemption): Directive {
+  if (made.hold === "process") return { ...directive, preempt: true };
   if (made.hold === "chunks") return { ...directive, pieceBytes: made.bytes };
   return { ...directive, [made.hold === "call" ? "delayEffect" : "delayResult"]: made.tasks };
 }
@@ -138,8 +138,8 @@ export class Injector implements Hooks {
       }
       for (const made of activity.switches) {
         if (!hits(made.at, point)) continue;
-        activity.noteSwitch(made);
-        directive = withSwitch(directive, made);
+        activity.notePreemption(made);
+        directive = withPreemption(directive, made);
       }
     }
     return directive;
@@ -218,7 +218,7 @@ export class Injector implements Hooks {
   /** False if it is no crash, or found nobody to strike. */
   private interrupt(
     { activity, fault }: Strike,
-    at: Moment,
+    at: CrashPoint,
     process: Process | undefined,
     call?: Syscall,
     stack?: string,
@@ -254,7 +254,7 @@ export class Injector implements Hooks {
     const site =
       typeof fault.at === "string"
         ? { call: `after ${activity.name}` }
-        : { call: call ?? fault.at.syscall, place: this.options.placeOf(new Origin(process?.origin)) };
+        : { call: call ?? fault.at.syscall, place: this.options.placeOf(new CallStack(process?.callStack)) };
     this.host.sim.events.emit("fault", { family, effect, process, site, delayMs: delayMs?.(fault), story });
   }
 }

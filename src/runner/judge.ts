@@ -1,10 +1,10 @@
-/** The instance of a spec that judges. It loads like a process; after that, any use of the world is the spec's mistake. */
+/** The instance of a spec that judges. It loads like a process; after that, any use of the disk, the clock or randomness is the spec's mistake. */
 import { types } from "node:util";
-import { captureStack } from "../machine/hooks";
-import type { Hooks } from "../machine/hooks";
-import { DEAD } from "../machine/kernel";
-import { admit } from "../machine/pump";
-import type { Routine } from "../machine/pump";
+import { captureStack } from "../sim/hooks";
+import type { Hooks } from "../sim/hooks";
+import { DEAD } from "../sim/kernel";
+import { makeCurrent } from "../sim/pump";
+import type { Routine } from "../sim/pump";
 import type { Consult } from "../oracle/rules";
 import { describeThrown, showError } from "../oracle/show";
 import type { Definition } from "../spec/definition";
@@ -32,7 +32,7 @@ export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
   const { definition, kernel } = yield* runAlone(
     driver,
     "loading the spec",
-    (guest) => guest.withSpec(() => undefined),
+    (harness) => harness.withSpec(() => undefined),
     false,
   );
   ensure(definition, "a loaded spec has a definition");
@@ -48,8 +48,8 @@ export function* loadJudge(source: Source, blank: Snapshot): Routine<Judge> {
   sim.hooks = { direct: useDisk, perform: useDisk, locate: useDisk, sensed: forbid } satisfies Hooks;
 
   const consult: Consult = (what, ask) => {
-    admit(kernel);
-    kernel.gauge.fill(work);
+    makeCurrent(kernel);
+    kernel.fuelCounter.fill(work);
     sim.budget.reset();
     let answer;
     try {

@@ -1,5 +1,5 @@
 /** Listens to a run, and keeps the counts and the digest that a campaign adds up. */
-import type { Events } from "../machine/events";
+import type { Events } from "../sim/events";
 import type { FaultSite } from "../types/coverage";
 import type { RunOutcome } from "../types/outcome";
 import { Trace } from "./trace";

@@ -3,11 +3,11 @@
  * and calls it a hang when time would pass `recoverWithinMs`. What processes report is queued and handled between tasks,
  * so that no judging happens on a simulated stack.
  */
-import { toMicroseconds } from "../machine/clock";
-import type { Halt } from "../machine/hooks";
-import type { Process } from "../machine/process";
-import type { Routine } from "../machine/pump";
-import type { Simulation } from "../machine/simulation";
+import { toMicroseconds } from "../sim/clock";
+import type { Halt } from "../sim/hooks";
+import type { Process } from "../sim/process";
+import type { Routine } from "../sim/pump";
+import type { Simulation } from "../sim/simulation";
 import { DrainDeadline } from "./drain";
 import type { Injector } from "./injector";
 

@@ -5,7 +5,7 @@ import type { Consult } from "../oracle/rules";
 import { describeThrown, show, showError } from "../oracle/show";
 import { UsageError } from "../types/errors";
 
-type Test = (subject: unknown, facts: never) => unknown;
+type Test = (loadedSpec: unknown, facts: never) => unknown;
 
 export class Situations {
   /** Whether each has occurred. */

@@ -3,8 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { Loader, loadProblemOf } from "../loader";
 import type { Patch } from "../loader";
-import { HostFiles } from "../machine/disk";
-import type { Origin } from "../machine/origin";
+import { HostFiles } from "../sim/disk";
+import type { CallStack } from "../sim/call-stack";
 import { SpecError } from "../schema/rules";
 import { UsageError } from "../types/errors";
 import type { Place } from "../types/story";
@@ -62,8 +62,8 @@ export class Source {
   }
 
   /** The innermost line of loaded code behind a call. */
-  placeOf(origin: Origin | undefined): Place | undefined {
-    for (let at = origin; at; at = at.earlier) {
+  placeOf(callStack: CallStack | undefined): Place | undefined {
+    for (let at = callStack; at; at = at.earlier) {
       const place = this.loader.frameAmong(at.sites);
       if (place) return place;
     }

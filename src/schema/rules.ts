@@ -20,7 +20,7 @@ const MAX_DURATION_MS = 10 * 365 * 24 * 60 * 60 * 1000;
 
 export type Rule = (value: unknown, path: string) => void;
 
-const brief = (value: unknown): string => inspect(value, { depth: 0, maxStringLength: 40, breakLength: Infinity });
+const preview = (value: unknown): string => inspect(value, { depth: 0, maxStringLength: 40, breakLength: Infinity });
 const lastKey = (path: string): string | undefined => /\w+$/.exec(path)?.[0];
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
@@ -30,7 +30,7 @@ export const must =
   (holds: (value: unknown) => boolean, wanted: string): Rule =>
   (value, path) => {
     if (holds(value)) return;
-    const found = value === undefined ? "is missing" : `is ${brief(value)}`;
+    const found = value === undefined ? "is missing" : `is ${preview(value)}`;
     throw new SpecError(`${path} ${found}`, `Make it ${wanted}.`, lastKey(path));
   };
 
@@ -53,7 +53,7 @@ export const oneOf =
   (value, path) => {
     if (words.includes(value as string)) return;
     throw new SpecError(
-      `${path} is ${brief(value)}`,
+      `${path} is ${preview(value)}`,
       suggest(typeof value === "string" ? value : "", words),
       lastKey(path),
     );

@@ -4,10 +4,10 @@ import type { Arbitrary, Value } from "fast-check";
 import { same } from "../oracle/compare";
 import { NotPlainData, copyPlain, put } from "../oracle/copy";
 import { describeThrown, showError } from "../oracle/show";
-import type { Subject } from "../runner/subject";
+import type { LoadedSpec } from "../runner/loaded-spec";
 import type { Args, CommandDefinition } from "../spec/definition";
 import { UsageError } from "../types/errors";
-import { Dice } from "../types/random";
+import { RandomSource } from "../types/random";
 
 interface Slot {
   key: string;
@@ -27,14 +27,14 @@ const PURITY_DRAWS = 8;
 export class Arguments {
   /** Whether what is drawn from now on can be shrunk. Remembering how costs more than drawing it. */
   shrinkable = false;
-  private readonly origins = new WeakMap<Args, readonly Drawn[]>();
+  private readonly draws = new WeakMap<Args, readonly Drawn[]>();
   private readonly slots = new Map<string, readonly Slot[]>();
 
-  constructor(private readonly subject: Subject) {}
+  constructor(private readonly loadedSpec: LoadedSpec) {}
 
   /** With a `bias` of n, one value in n is a small or an extreme one. */
-  drawing(dice: Dice, bias: number | undefined): (name: string, command: CommandDefinition) => Args {
-    const random = new Random(dice);
+  drawing(source: RandomSource, bias: number | undefined): (name: string, command: CommandDefinition) => Args {
+    const random = new Random(source);
     return (name, command) =>
       this.assemble(
         this.slotsOf(name, command).map(({ key, arbitrary, what }) => {
@@ -47,7 +47,7 @@ export class Arguments {
   requirePurity(commands: Readonly<Record<string, CommandDefinition>>): void {
     for (const [name, command] of Object.entries(commands)) {
       const [first, second] = [0, 1].map(() => {
-        const draw = this.drawing(Dice.seeded(0), undefined);
+        const draw = this.drawing(RandomSource.seeded(0), undefined);
         return Array.from({ length: PURITY_DRAWS }, () => draw(name, command));
       }) as [Args[], Args[]];
       const key = Object.keys(command.args ?? {}).find((each) =>
@@ -57,13 +57,13 @@ export class Arguments {
       throw new UsageError(
         `commands.${name}.args.${key} gives other values for the same seed`,
         "Keep no counter or other state in an arbitrary. For a fresh id, use pick, or draw fc.uuid().",
-        this.subject.source.file,
+        this.loadedSpec.source.file,
       );
     }
   }
 
-  originOf(args: Args, key: string): Drawn | undefined {
-    return this.origins.get(args)?.find((drawn) => drawn.key === key);
+  drawnFor(args: Args, key: string): Drawn | undefined {
+    return this.draws.get(args)?.find((drawn) => drawn.key === key);
   }
 
   *simpler({ arbitrary, value, what }: Drawn): Generator<Value<unknown>> {
@@ -77,7 +77,7 @@ export class Arguments {
 
   replace(args: Args, key: string, value: Value<unknown>): Args {
     return this.assemble(
-      (this.origins.get(args) ?? []).map((drawn) => (drawn.key === key ? { ...drawn, value } : drawn)),
+      (this.draws.get(args) ?? []).map((drawn) => (drawn.key === key ? { ...drawn, value } : drawn)),
     );
   }
 
@@ -94,10 +94,10 @@ export class Arguments {
     return slots;
   }
 
-  private assemble(origins: readonly Drawn[]): Args {
+  private assemble(draws: readonly Drawn[]): Args {
     const args = {};
-    for (const drawn of origins) put(args, drawn.key, this.plain(drawn));
-    if (this.shrinkable) this.origins.set(args, origins);
+    for (const drawn of draws) put(args, drawn.key, this.plain(drawn));
+    if (this.shrinkable) this.draws.set(args, draws);
     return args;
   }
 
@@ -110,19 +110,19 @@ export class Arguments {
       throw new UsageError(
         `${what} gave ${error.found}, which cannot be copied or saved`,
         remedy,
-        this.subject.source.file,
+        this.loadedSpec.source.file,
       );
     }
   }
 
   private ask<T>(what: string, action: () => T): T {
-    const answer = this.subject.judge.consult(what, action);
+    const answer = this.loadedSpec.judge.consult(what, action);
     if ("value" in answer) return answer.value;
     const error = describeThrown(answer.thrown);
     throw new UsageError(
       `${what} threw ${showError(error)}`,
       "Mend the arbitrary.",
-      this.subject.source.placeIn(error.stack),
+      this.loadedSpec.source.placeIn(error.stack),
     );
   }
 }

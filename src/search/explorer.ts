@@ -1,15 +1,15 @@
 /** Gives each block of a campaign its planner. */
-import type { Routine } from "../machine/pump";
-import type { Subject } from "../runner/subject";
-import type { Doubt, RunOutcome } from "../types/outcome";
+import type { Routine } from "../sim/pump";
+import type { LoadedSpec } from "../runner/loaded-spec";
+import type { InconclusiveReason, RunOutcome } from "../types/outcome";
 import type { Step } from "../types/plan";
 import { mix } from "../types/random";
 import { Arguments } from "./arguments";
 import { ModelPlanner } from "./model-planner";
-import type { Brief, Planner } from "./planner";
+import type { CampaignConfig, Planner } from "./planner";
 import { ScenarioPlanner } from "./scenario-planner";
 import { enumerate, probesOf, surveyPlan } from "./sweep";
-import { checkVacuity } from "./vacuity";
+import { checkLossIsNoticed } from "./loss-check";
 
 interface Survey {
   outcome: RunOutcome;
@@ -19,15 +19,15 @@ interface Survey {
 export class Explorer {
   readonly args: Arguments;
   /** Why the spec cannot pass, if it would not notice lost data. Known once there is a planner. */
-  vacuity: Doubt | undefined;
+  vacuity: InconclusiveReason | undefined;
   private checked = false;
   private survey: Survey | undefined;
 
   constructor(
-    readonly subject: Subject,
-    private readonly brief: Brief,
+    readonly loadedSpec: LoadedSpec,
+    private readonly config: CampaignConfig,
   ) {
-    this.args = new Arguments(subject);
+    this.args = new Arguments(loadedSpec);
   }
 
   /** The number of runs that tries every single fault, where they can be listed. Known once there is a planner. */
@@ -36,31 +36,33 @@ export class Explorer {
   }
 
   *planner(firstRun: number): Routine<Planner> {
-    const { definition, settings } = this.subject;
+    const { definition, settings } = this.loadedSpec;
     if (definition.kind === "scenario") this.survey ??= yield* this.takeSurvey();
     else if (!this.checked) this.args.requirePurity(definition.commands);
-    if (!this.checked) this.vacuity = yield* checkVacuity(this.subject, this.brief, this.args);
+    if (!this.checked) this.vacuity = yield* checkLossIsNoticed(this.loadedSpec, this.config, this.args);
     this.checked = true;
-    yield* this.subject.resetCoverage(this.brief.fs);
-    if (definition.kind === "model") return new ModelPlanner(definition, settings, this.brief, this.args);
+    yield* this.loadedSpec.resetCoverage(this.config.fs);
+    if (definition.kind === "model") return new ModelPlanner(definition, settings, this.config, this.args);
     const { outcome, listed } = this.survey as Survey;
     const sharedSeed = definition.check
       ? undefined
       : firstRun < listed.length
-        ? mix(this.brief.seed)
-        : mix(this.brief.seed, firstRun);
-    const planner = new ScenarioPlanner(settings, this.brief, listed, sharedSeed);
+        ? mix(this.config.seed)
+        : mix(this.config.seed, firstRun);
+    const planner = new ScenarioPlanner(settings, this.config, listed, sharedSeed);
     planner.learn(outcome);
     return planner;
   }
 
   private *takeSurvey(): Routine<Survey> {
-    const { subject, brief } = this;
-    const outcome = yield* subject.run(surveyPlan(brief, subject.settings));
-    if (subject.settings.processes > 1) return { outcome, listed: [] };
-    const probes = probesOf(brief);
+    const { loadedSpec, config } = this;
+    const outcome = yield* loadedSpec.run(surveyPlan(config, loadedSpec.settings));
+    if (loadedSpec.settings.processes > 1) return { outcome, listed: [] };
+    const probes = probesOf(config);
     const probe =
-      probes.length > 0 && !outcome.failure ? yield* subject.run(surveyPlan(brief, subject.settings, probes)) : outcome;
-    return { outcome, listed: enumerate(brief, outcome, probe.steps.find((record) => record.files)?.files ?? 0) };
+      probes.length > 0 && !outcome.failure
+        ? yield* loadedSpec.run(surveyPlan(config, loadedSpec.settings, probes))
+        : outcome;
+    return { outcome, listed: enumerate(config, outcome, probe.steps.find((record) => record.files)?.files ?? 0) };
   }
 }

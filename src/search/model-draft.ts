@@ -1,20 +1,20 @@
 /** A model's plan while its faults are put in. Each family says where its own go, and what should follow them. */
 import type { FaultFamily, ModelDraft } from "../faults/family";
 import type { CallRecord } from "../types/outcome";
-import { withFault, withSwitch } from "../types/plan";
+import { withFault, withPreemption } from "../types/plan";
 import type { Step } from "../types/plan";
-import type { Dice } from "../types/random";
+import type { RandomSource } from "../types/random";
 import type { Settings } from "../types/settings";
-import type { Atlas } from "./atlas";
+import type { CallProfile } from "./call-profile";
 
 const MAX_CHAINED_FAULTS = 3;
 
 export class ModelPlanDraft implements ModelDraft {
   constructor(
     readonly steps: Step[],
-    readonly random: Dice,
+    readonly random: RandomSource,
     readonly settings: Settings,
-    private readonly profile: Atlas,
+    private readonly profile: CallProfile,
     private readonly families: readonly FaultFamily[],
   ) {}
 
@@ -38,7 +38,7 @@ export class ModelPlanDraft implements ModelDraft {
     if (!step || !("process" in step)) return;
     const calls = this.profile.callsOf(step, random, recovering);
     const fault = family.draw?.(random, calls, settings);
-    steps[position] = withSwitch(withFault(step, fault), fault && family.drawSwitch?.(fault, calls, random));
+    steps[position] = withPreemption(withFault(step, fault), fault && family.drawPreemption?.(fault, calls, random));
     family.followUp?.(this, { fault, position, process: step.process, calls, depth });
   }
 

@@ -1,9 +1,9 @@
 import type { RunOutcome } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
-import type { FsProfile } from "../types/world";
+import type { FsProfile } from "../types/machine";
 
 /** What a campaign asks of every plan. */
-export interface Brief {
+export interface CampaignConfig {
   seed: number;
   fs: FsProfile;
   families: readonly Family[];

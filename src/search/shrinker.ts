@@ -1,10 +1,10 @@
 /** Makes a failing plan as small as it can while it fails in the same way. Its budget is counted, so the result repeats. */
 import { kindOf } from "../faults";
-import type { Routine } from "../machine/pump";
+import type { Routine } from "../sim/pump";
 import { same } from "../oracle/compare";
 import { ENDLESS_WORK, WRONG_VIEW } from "../oracle/failures";
 import { DRAIN_LEVELS_TIMERS } from "../runner/drain";
-import type { RunOptions, Subject } from "../runner/subject";
+import type { RunOptions, LoadedSpec } from "../runner/loaded-spec";
 import type { Failure } from "../types/history";
 import type { RunOutcome } from "../types/outcome";
 import type { Fault, Plan, Step } from "../types/plan";
@@ -18,9 +18,9 @@ const MAX_EFFORT = 3_000_000;
 /** A hang uses up a whole limit in every run, so it is shrunk under limits this much lower, and then confirmed. */
 const HANG_DISCOUNT = 100;
 const MAX_HANG_RUNS = 250;
-/** Removing a step can move the calls of the others. Small plans get this many other aims for each removal. */
-const REAIMS = 40;
-const MAX_STEPS_REAIMED = 16;
+/** Removing a step can move the calls of the others. Small plans get this many other injection points for each removal. */
+const MAX_MOVES = 40;
+const MAX_STEPS_MOVED = 16;
 
 export interface ShrinkOptions {
   args: Arguments;
@@ -44,7 +44,7 @@ class Shrinker {
   private changes = 0;
 
   constructor(
-    private readonly subject: Subject,
+    private readonly loadedSpec: LoadedSpec,
     public best: Plan,
     public signature: string,
     private readonly options: ShrinkOptions & RunOptions & { maxRuns: number },
@@ -60,7 +60,7 @@ class Shrinker {
       yield* this.removeSteps();
       yield* this.simplifySteps();
       yield* this.shrinkArguments();
-      if (before === this.changes) yield* this.removeAndReaim();
+      if (before === this.changes) yield* this.removeAndMove();
     }
   }
 
@@ -71,7 +71,7 @@ class Shrinker {
   private readonly run = (plan: Plan): Routine<RunOutcome> => this.measured(plan);
 
   private *measured(plan: Plan): Routine<RunOutcome> {
-    const outcome = yield* this.subject.run(plan, {
+    const outcome = yield* this.loadedSpec.run(plan, {
       limits: this.options.limits,
       maxDrainTimers: this.options.maxDrainTimers,
     });
@@ -119,7 +119,7 @@ class Shrinker {
       for (let simplified = true; simplified && !this.spent;) {
         const step = this.best.steps[position];
         simplified = false;
-        for (const other of step ? simplerSteps(step, this.subject.settings.scalesMs) : []) {
+        for (const other of step ? simplerSteps(step, this.loadedSpec.settings.scalesMs) : []) {
           const { changes } = this;
           if (!(yield* this.attempt(replaceStep(this.best, position, other)))) continue;
           // A fault that was moved may strike just where it did before, which is no progress.
@@ -143,16 +143,16 @@ class Shrinker {
   private *shrinkArgument(position: number, key: string, together: boolean): Routine<boolean> {
     const { args } = this.options;
     const own = this.best.steps[position];
-    const origin = own?.op === "command" ? args.originOf(own.args, key) : undefined;
-    if (own?.op !== "command" || !origin || this.spent) return false;
+    const drawn = own?.op === "command" ? args.drawnFor(own.args, key) : undefined;
+    if (own?.op !== "command" || !drawn || this.spent) return false;
     const shares = (step: Step): boolean =>
       step === own ||
       (together &&
         step.op === "command" &&
-        args.originOf(step.args, key)?.arbitrary === origin.arbitrary &&
+        args.drawnFor(step.args, key)?.arbitrary === drawn.arbitrary &&
         same(step.args[key], own.args[key]));
     if (together && this.best.steps.filter(shares).length === 1) return false;
-    for (const value of args.simpler(origin)) {
+    for (const value of args.simpler(drawn)) {
       const steps = this.best.steps.map((step) =>
         step.op === "command" && shares(step) ? { ...step, args: args.replace(step.args, key, value) } : step,
       );
@@ -161,19 +161,19 @@ class Shrinker {
     return false;
   }
 
-  private *removeAndReaim(): Routine {
-    if (this.best.steps.length > MAX_STEPS_REAIMED) return;
+  private *removeAndMove(): Routine {
+    if (this.best.steps.length > MAX_STEPS_MOVED) return;
     for (const plan of this.smallerPlans()) {
       if (this.spent) return;
       const outcome = yield* this.run(plan);
       if (this.accept(plan, outcome)) return;
-      for (const variant of (yield* variantsOf(plan, outcome, REAIMS, this.run)).plans) {
+      for (const variant of (yield* variantsOf(plan, outcome, MAX_MOVES, this.run)).plans) {
         if (yield* this.attempt(variant)) return;
       }
     }
   }
 
-  /** One command fewer, its faults going to the command before; or one fault or switch fewer. */
+  /** One command fewer, its faults going to the command before; or one fault or preemption fewer. */
   private *smallerPlans(): Generator<Plan> {
     const { steps } = this.best;
     const disturbances = steps.reduce(
@@ -202,24 +202,24 @@ class Shrinker {
         yield replaceStep(this.best, position, { ...step, faults: step.faults?.toSpliced(index, 1) });
       const rival = steps.findIndex((other, at) => at > position && other.op === step.op);
       for (const index of step.switches?.keys() ?? []) {
-        const calmer = { ...step, switches: step.switches?.toSpliced(index, 1) };
-        yield replaceStep(this.best, position, calmer);
-        // An early switch may do no more than let the next step go first.
-        if (rival >= 0) yield { ...this.best, steps: steps.toSpliced(position, 1).toSpliced(rival, 0, calmer) };
+        const simpler = { ...step, switches: step.switches?.toSpliced(index, 1) };
+        yield replaceStep(this.best, position, simpler);
+        // An early preemption may do no more than let the next step go first.
+        if (rival >= 0) yield { ...this.best, steps: steps.toSpliced(position, 1).toSpliced(rival, 0, simpler) };
       }
     }
   }
 }
 
 export function* shrink(
-  subject: Subject,
+  loadedSpec: LoadedSpec,
   plan: Plan,
   outcome: RunOutcome & { failure: Failure },
   options: ShrinkOptions,
 ): Routine<Plan> {
   const { signature } = outcome.failure;
   const endless = signature === ENDLESS_WORK;
-  const own = subject.settings.limits;
+  const own = loadedSpec.settings.limits;
   const lower = (limit: number): number => Math.ceil(limit / HANG_DISCOUNT);
   const limits = endless
     ? { work: lower(own.work), calls: lower(own.calls), tasks: lower(own.tasks), bytesWritten: lower(own.bytesWritten) }
@@ -227,10 +227,10 @@ export function* shrink(
   // Waiting for a process that never drains is slow, so that too is left to the confirmation if it can be.
   for (const maxDrainTimers of endless ? [0] : DRAIN_LEVELS_TIMERS.slice(0, -1)) {
     const maxRuns = endless ? MAX_HANG_RUNS : MAX_RUNS;
-    const shrinker = new Shrinker(subject, plan, signature, { ...options, limits, maxDrainTimers, maxRuns });
+    const shrinker = new Shrinker(loadedSpec, plan, signature, { ...options, limits, maxDrainTimers, maxRuns });
     yield* shrinker.shrink(outcome);
     if (!endless && !shrinker.cutShort) return shrinker.best;
-    if ((yield* subject.run(shrinker.best)).failure?.signature === shrinker.signature) return shrinker.best;
+    if ((yield* loadedSpec.run(shrinker.best)).failure?.signature === shrinker.signature) return shrinker.best;
   }
   return asRun(plan, outcome);
 }

@@ -4,20 +4,20 @@ import type { Sweep } from "../faults/family";
 import type { RunOutcome } from "../types/outcome";
 import { withFault } from "../types/plan";
 import type { Fault, Plan, Step } from "../types/plan";
-import { Dice, mix } from "../types/random";
+import { RandomSource, mix } from "../types/random";
 import type { Settings } from "../types/settings";
-import type { Brief } from "./planner";
+import type { CampaignConfig } from "./planner";
 
 const WORKLOAD: Step = { op: "workload", process: 0 };
 export const RECOVER: Step = { op: "recover", process: 0 };
 
-const sweepsOf = ({ families }: Brief): Sweep[] => families.flatMap((name) => familyNamed(name).sweep ?? []);
+const sweepsOf = ({ families }: CampaignConfig): Sweep[] => families.flatMap((name) => familyNamed(name).sweep ?? []);
 
 /** The steps that tell how many files the workload leaves, if a family needs to know. */
-export const probesOf = (config: Brief): Step[] => sweepsOf(config).flatMap(({ steps }) => steps?.probe ?? []);
+export const probesOf = (config: CampaignConfig): Step[] => sweepsOf(config).flatMap(({ steps }) => steps?.probe ?? []);
 
 /** A run that shows which calls the workloads make. */
-export function surveyPlan({ seed, fs }: Brief, { processes }: Settings, probes: readonly Step[] = []): Plan {
+export function surveyPlan({ seed, fs }: CampaignConfig, { processes }: Settings, probes: readonly Step[] = []): Plan {
   const workloads = Array.from({ length: processes }, (_, process): Step => ({ op: "workload", process }));
   return { seed: mix(seed), fs, steps: [...workloads, ...probes, RECOVER] };
 }
@@ -39,8 +39,8 @@ function singleFaults(
 }
 
 /** A run without faults, then each single fault. Shuffled and taken in turns, so that any start of it is a fair sample. */
-export function enumerate(config: Brief, survey: RunOutcome, files: number): Step[][] {
-  const random = Dice.seeded(config.seed);
+export function enumerate(config: CampaignConfig, survey: RunOutcome, files: number): Step[][] {
+  const random = RandomSource.seeded(config.seed);
   const lists = sweepsOf(config).map((sweep) => random.shuffled(singleFaults(sweep, survey, files)));
   const longest = Math.max(0, ...lists.map((list) => list.length));
   const turns = Array.from({ length: longest }, (_, turn) => lists.flatMap((list) => list.slice(turn, turn + 1)));

@@ -1,10 +1,10 @@
-/** Plans like a given one, with its faults and switches at other points of the same steps, or other crash images. */
+/** Plans like a given one, with its faults and preemptions at other points of the same steps, or other crash images. */
 import { isFaultStep, kindOf, stepKindOf } from "../faults";
-import { aimAt } from "../faults/points";
-import type { Routine } from "../machine/pump";
+import { pointAt } from "../faults/points";
+import type { Routine } from "../sim/pump";
 import type { CallRecord, RunOutcome, StepRecord } from "../types/outcome";
-import type { Plan, Step, Switch } from "../types/plan";
-import { Dice } from "../types/random";
+import type { Plan, Step, Preemption } from "../types/plan";
+import { RandomSource } from "../types/random";
 
 export const replaceStep = (plan: Plan, position: number, step: Step): Plan => ({
   ...plan,
@@ -19,21 +19,22 @@ function axesOf(
   position: number,
   calls: readonly CallRecord[],
   record: StepRecord | undefined,
-  dice: Dice,
+  random: RandomSource,
 ): Axis[] {
   const edit =
     (change: (step: Step) => Step) =>
     (plan: Plan): Plan =>
       replaceStep(plan, position, change(plan.steps[position] as Step));
-  if (isFaultStep(step)) return [(stepKindOf(step).vary?.(step, record, dice) ?? []).map((other) => edit(() => other))];
+  if (isFaultStep(step))
+    return [(stepKindOf(step).vary?.(step, record, random) ?? []).map((other) => edit(() => other))];
   const faults = (step.faults ?? []).map((fault, index) =>
     kindOf(fault)
-      .vary(fault, calls, dice)
+      .vary(fault, calls, random)
       .map((other) => edit((now) => ({ ...now, faults: now.faults?.with(index, other) }))),
   );
   const switches = (step.switches ?? []).map((made, index) =>
     calls
-      .map((call): Switch => ({ ...made, at: aimAt(call) }))
+      .map((call): Preemption => ({ ...made, at: pointAt(call) }))
       .map((other) => edit((now) => ({ ...now, switches: now.switches?.with(index, other) }))),
   );
   return [...faults, ...switches];
@@ -52,7 +53,7 @@ export function* variantsOf(
   most: number,
   run: (plan: Plan) => Routine<RunOutcome>,
 ): Routine<Variants> {
-  const dice = Dice.seeded(plan.seed);
+  const random = RandomSource.seeded(plan.seed);
   const axes: Axis[] = [];
   const pointless: number[] = [];
   for (const [position, step] of plan.steps.entries()) {
@@ -65,14 +66,14 @@ export function* variantsOf(
       [...(whole?.calls ?? []), ...(record?.calls ?? [])].map((call) => [`${call.syscall} ${call.nth}`, call]),
     );
     if (known.size === 0 && step.faults?.some((fault) => typeof fault.at === "object")) pointless.push(position);
-    axes.push(...axesOf(step, position, [...known.values()], record, dice).filter((axis) => axis.length > 0));
+    axes.push(...axesOf(step, position, [...known.values()], record, random).filter((axis) => axis.length > 0));
   }
   function* plans(): Generator<Plan> {
-    const singles = dice.shuffled(axes.flat()).slice(0, axes.length > 1 ? Math.ceil(most * 0.6) : most);
+    const singles = random.shuffled(axes.flat()).slice(0, axes.length > 1 ? Math.ceil(most * 0.6) : most);
     for (const change of singles) yield change(plan);
     const combinations = axes.length > 1 ? axes.reduce((product, axis) => product * axis.length, 2) : 0;
     for (let left = Math.min(most - singles.length, combinations); left > 0; left--) {
-      yield axes.reduce((changed, axis) => (dice.chance(0.8) ? dice.pick(axis)(changed) : changed), plan);
+      yield axes.reduce((changed, axis) => (random.chance(0.8) ? random.pick(axis)(changed) : changed), plan);
     }
   }
   return { plans: plans(), pointless };

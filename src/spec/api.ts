@@ -104,7 +104,7 @@ export interface ModelSpec<State, System, View> {
   /** Drops from `state` what is meant to die with a process, such as a held lock. */
   onExit?: (state: State, context: ModelContext & { cause: "close" | "kill" | "powerLoss" | "corruption" }) => void;
   /** Throws if the machine is in a forbidden state. Runs whenever a process starts or ends. */
-  invariant?: (world: {
+  invariant?: (machine: {
     processes: readonly { pid: number; ppid: number; argv: readonly string[] }[];
   }) => undefined | void;
   /**

@@ -1,11 +1,11 @@
 /** What came of one run. */
 import type { FaultSite } from "./coverage";
 import type { Failure } from "./history";
-import type { Aim, Family, Step } from "./plan";
+import type { InjectionPoint, Family, Step } from "./plan";
 import type { StoredEntry, Story } from "./story";
 
 /** A call that a step really made, so that later plans can aim at it. */
-export interface CallRecord extends Aim {
+export interface CallRecord extends InjectionPoint {
   /** It opened a file for writing, changed the disk or what of it is durable, or acted on another process. */
   writes: boolean;
   /** A full disk would have affected it. */
@@ -23,19 +23,19 @@ export interface CallRecord extends Aim {
 
 export interface StepRecord {
   /** `skipped`: its `when` did not hold. `failed`: it threw because of an injected error. `cut`: its process died.
-   * `slipped`: it threw, as code does that reads a property of `undefined`. */
-  status: "unreached" | "skipped" | "returned" | "threw" | "slipped" | "refused" | "failed" | "cut";
+   * `programming error`: it threw, as code does that reads a property of `undefined`. */
+  status: "unreached" | "skipped" | "returned" | "threw" | "programming error" | "refused" | "failed" | "cut";
   calls: CallRecord[];
   /** It began on a disk that a crash or damage had just left. */
   recovering: boolean;
-  /** The step with only those faults and switches that struck, each exactly where and how it did. */
+  /** The step with only those faults and preemptions that struck, each exactly where and how it did. */
   step: Step;
   /** For a step that damaged a file, the number of files that it could choose from. */
   files?: number;
 }
 
 /** A run that can be neither passed nor failed. */
-export interface Doubt {
+export interface InconclusiveReason {
   problem: string;
   remedy: string;
   /** If given, it matters only while one of these families is injected. */
@@ -47,9 +47,9 @@ export type TraceHash = readonly [number, number];
 
 export interface RunOutcome {
   failure?: Failure | undefined;
-  doubt?: Doubt | undefined;
+  inconclusive?: InconclusiveReason | undefined;
   /** What the spec kept this run from checking. The search goes on, but can no longer end in a pass. */
-  unchecked: readonly Doubt[];
+  unchecked: readonly InconclusiveReason[];
   /** A process was ended while it still had timers to fire. */
   cutShort: boolean;
   /** It had had so long that it would never have ended. */

@@ -1,18 +1,18 @@
 /** Every decision of one run, as plain data. A plan is what is generated, shrunk, saved and replayed. */
 import type { Survives } from "./settings";
 import type { SyscallName } from "./syscall";
-import type { FsProfile } from "./world";
+import type { FsProfile } from "./machine";
 
 export type Family = keyof Survives;
 
 /** The `nth` call (from 1) of this name that the step's process and all child processes make. It stays put when other calls are added. */
-export interface Aim {
+export interface InjectionPoint {
   syscall: SyscallName;
   nth: number;
 }
 
 /** "return" is the moment at which the step returns; "end" is once the work that it left behind is done too. */
-export type Moment = Aim | "return" | "end";
+export type CrashPoint = InjectionPoint | "return" | "end";
 
 /** The answers to a disk's questions, 0 being the mildest: listed (missing ones are 0), all the harshest, or drawn from a seed. */
 export type Choices = readonly number[] | "harshest" | { seed: number };
@@ -33,18 +33,18 @@ export interface FaultSteps {}
 export type Fault = FaultKinds[keyof FaultKinds];
 export type FaultStep = FaultSteps[keyof FaultSteps];
 
-/** A departure from the calm schedule, in which nothing is interrupted and calls finish in order. */
-export type Switch =
+/** A departure from the default schedule, in which nothing is interrupted and calls finish in order. */
+export type Preemption =
   /** The process stops before the call, and others go first. */
-  | { hold: "process"; at: Aim }
+  | { hold: "process"; at: InjectionPoint }
   /** A call on the thread pool, or only its result, lets `tasks` other tasks pass. */
-  | { hold: "call" | "result"; at: Aim; tasks: number }
+  | { hold: "call" | "result"; at: InjectionPoint; tasks: number }
   /** The bytes of a `send` arrive in pieces of this size. */
-  | { hold: "chunks"; at: Aim; bytes: number };
+  | { hold: "chunks"; at: InjectionPoint; bytes: number };
 
 export interface Disturbances {
   faults?: readonly Fault[];
-  switches?: readonly Switch[];
+  switches?: readonly Preemption[];
 }
 
 type OnProcess = Disturbances & { process: number };
@@ -83,5 +83,5 @@ export const isCommand = (step: Step): boolean => step.op === "command" || step.
 export const withFault = <S extends Step>(step: S, fault: Fault | undefined): S =>
   fault ? { ...step, faults: [...(step.faults ?? []), fault] } : step;
 
-export const withSwitch = <S extends Step>(step: S, made: Switch | undefined): S =>
+export const withPreemption = <S extends Step>(step: S, made: Preemption | undefined): S =>
   made ? { ...step, switches: [...(step.switches ?? []), made] } : step;

@@ -17,7 +17,7 @@ export function mix(...parts: readonly number[]): number {
 
 const WARM_UP_DRAWS = 8;
 
-export class Dice {
+export class RandomSource {
   private constructor(
     private a: number,
     private b: number,
@@ -25,10 +25,10 @@ export class Dice {
     private count: number,
   ) {}
 
-  static seeded(...parts: readonly number[]): Dice {
-    const dice = new Dice(mix(1, ...parts) | 0, mix(2, ...parts) | 0, mix(3, ...parts) | 0, 1);
-    for (let draw = 0; draw < WARM_UP_DRAWS; draw++) dice.next();
-    return dice;
+  static seeded(...parts: readonly number[]): RandomSource {
+    const random = new RandomSource(mix(1, ...parts) | 0, mix(2, ...parts) | 0, mix(3, ...parts) | 0, 1);
+    for (let draw = 0; draw < WARM_UP_DRAWS; draw++) random.next();
+    return random;
   }
 
   /** A signed 32-bit integer. With `clone` and `getState`, this is what fast-check asks of a generator. */
@@ -40,8 +40,8 @@ export class Dice {
     return result;
   }
 
-  clone(): Dice {
-    return new Dice(this.a, this.b, this.c, this.count);
+  clone(): RandomSource {
+    return new RandomSource(this.a, this.b, this.c, this.count);
   }
 
   getState(): readonly number[] {

@@ -1,7 +1,7 @@
 /** What a campaign or a replay found. */
 import type { Coverage, RecoveryTimes } from "./coverage";
 import type { Failure } from "./history";
-import type { Doubt } from "./outcome";
+import type { InconclusiveReason } from "./outcome";
 import type { Family, Plan } from "./plan";
 import type { Story } from "./story";
 
@@ -40,7 +40,7 @@ export interface TestResult {
   coverage?: Coverage | undefined;
   recoveries?: RecoveryTimes | undefined;
   failures: Reported[];
-  doubts: Doubt[];
+  inconclusiveReasons: InconclusiveReason[];
   notes: string[];
 }
 

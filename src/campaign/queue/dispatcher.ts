@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { EngineBug, UsageError } from "../../types/errors";
-import type { Doubt } from "../../types/outcome";
+import type { InconclusiveReason } from "../../types/outcome";
 import { digestOfFile, engineDigest } from "../fingerprint";
 import type { Block, Explored } from "../jobs";
 import type { Pool } from "../pool";
@@ -54,8 +54,8 @@ export class QueueDispatcher {
   private answered = false;
   private lastProgressAt = 0;
   /** What has gone wrong since then. */
-  private trouble: Doubt | undefined;
-  private givenUp: Doubt | undefined;
+  private trouble: InconclusiveReason | undefined;
+  private givenUp: InconclusiveReason | undefined;
 
   private constructor(
     private readonly queue: Queue<Order, string>,
@@ -94,8 +94,8 @@ export class QueueDispatcher {
       while (!pool.interrupted && Date.now() < assignment.deadline) {
         this.topUp(open, blocks);
         if (!open[0]) return;
-        const doubt = this.givenUp ?? this.timedOut();
-        if (doubt) return yield { from: open[0].block.from, doubt };
+        const inconclusive = this.givenUp ?? this.timedOut();
+        if (inconclusive) return yield { from: open[0].block.from, inconclusive };
         const polled = await Promise.allSettled(open.map((entry) => this.poll(entry, pool, assignment)));
         for (const each of polled) if (each.status === "rejected") this.noteRedisError(each.reason);
         if (!open[0].outcome) await sleep(POLL_EVERY_MS);
@@ -103,7 +103,7 @@ export class QueueDispatcher {
       }
       for (const { outcome } of open) if (outcome) yield outcome;
       if (!pool.interrupted && !this.answered)
-        yield { from: open[0]?.block.from ?? 0, doubt: this.trouble ?? TOO_LATE };
+        yield { from: open[0]?.block.from ?? 0, inconclusive: this.trouble ?? TOO_LATE };
     } finally {
       await Promise.allSettled(open.map(({ jobId }) => jobId && this.queue.remove(jobId)));
     }
@@ -120,7 +120,7 @@ export class QueueDispatcher {
   }
 
   /** Before any answer it is a mistake of the set-up. Later there are results, which must still be reported. */
-  private timedOut(): Doubt | undefined {
+  private timedOut(): InconclusiveReason | undefined {
     const { waitMs, address } = this.options;
     if (Date.now() - this.lastProgressAt < waitMs) return undefined;
     const { problem, remedy } = this.trouble ?? {
@@ -143,7 +143,9 @@ export class QueueDispatcher {
     await job?.remove();
     entry.jobId = entry.heartbeat = undefined;
     if (!job) return;
-    const outcome = job.returnvalue ? this.read(job.returnvalue, pool, assignment) : { doubt: lost(job.failedReason) };
+    const outcome = job.returnvalue
+      ? this.read(job.returnvalue, pool, assignment)
+      : { inconclusive: lost(job.failedReason) };
     if (outcome) entry.outcome = { from: entry.block.from, ...outcome };
   }
 
@@ -181,7 +183,9 @@ export class QueueDispatcher {
     }
     this.answered = true;
     this.noteProgress();
-    return "explored" in answer ? answer.explored : { doubt: answer.doubt, sightings: answer.sightings ?? [] };
+    return "explored" in answer
+      ? answer.explored
+      : { inconclusive: answer.inconclusive, unshrunkFailures: answer.unshrunkFailures ?? [] };
   }
 
   private noteProgress(): void {
@@ -204,19 +208,19 @@ export class QueueDispatcher {
     this.noteTrouble({ problem, remedy: "See that it runs, then run the campaign again." });
   }
 
-  private noteTrouble(trouble: Doubt): void {
+  private noteTrouble(trouble: InconclusiveReason): void {
     this.trouble = trouble;
     if (!this.noticed.has(trouble.problem)) this.options.onNotice(trouble.problem);
     this.noticed.add(trouble.problem);
   }
 }
 
-const TOO_LATE: Doubt = {
+const TOO_LATE: InconclusiveReason = {
   problem: "no worker finished a block in the time given",
   remedy: 'Start "powercut worker" with the same --queue, or raise --time.',
 };
 
-const lost = (reason: string): Doubt => ({
+const lost = (reason: string): InconclusiveReason => ({
   problem: `no worker could finish one of the blocks (${reason})`,
   remedy: "Look at the workers' output, and at whether their machines run out of memory.",
 });

@@ -2,7 +2,7 @@
 import path from "node:path";
 import { isRecord, listOf, must, oneOf, shape, whole } from "../../schema/rules";
 import { FAMILIES } from "../../faults";
-import { PROFILE_NAMES } from "../../machine/disk/profiles";
+import { PROFILE_NAMES } from "../../sim/disk/profiles";
 import type { Block, Explored } from "../jobs";
 import { BLOCK_RUNS } from "../schedule";
 import type { Unfinished } from "../schedule";
@@ -38,14 +38,14 @@ export const portableName = (file: string): string => path.relative(process.cwd(
 
 const text = must((value) => typeof value === "string", "a string");
 const number = whole(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-const brief = shape({ seed: number, fs: oneOf(PROFILE_NAMES), families: listOf(oneOf(FAMILIES), "[]") });
+const config = shape({ seed: number, fs: oneOf(PROFILE_NAMES), families: listOf(oneOf(FAMILIES), "[]") });
 const order = shape(
   {
     campaign: text,
     engine: text,
     spec: text,
     digest: text,
-    block: shape({ brief, from: whole(0, Number.MAX_SAFE_INTEGER), to: number }),
+    block: shape({ config, from: whole(0, Number.MAX_SAFE_INTEGER), to: number }),
     keepGoing: must((value) => typeof value === "boolean", "true or false"),
     barred: must(isRecord, "an object"),
   },

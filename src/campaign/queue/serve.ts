@@ -96,12 +96,12 @@ class Server {
     const heartbeat = (): void => void job.updateProgress(Date.now()).catch(() => undefined);
     const heartbeats = setInterval(heartbeat, HEARTBEAT_EVERY_MS);
     heartbeat();
-    this.notice(`${spec}: runs ${block.from + 1} to ${block.to} of seed ${block.brief.seed}`);
+    this.notice(`${spec}: runs ${block.from + 1} to ${block.to} of seed ${block.config.seed}`);
     try {
       const outcome = await exploreBlock(this.pool, file, { ...block, keepGoing, deadline: Infinity });
       // A block that was cut short must not be counted as a whole one.
       if (this.pool.interrupted) return { worker, returned: true };
-      return "doubt" in outcome ? { worker, ...outcome } : { worker, explored: outcome };
+      return "inconclusive" in outcome ? { worker, ...outcome } : { worker, explored: outcome };
     } catch (error) {
       if (this.pool.interrupted) return { worker, returned: true };
       return { worker, ...toReply(error) };

@@ -5,7 +5,7 @@
  * of a run, since the engine may then be in any state. The next job starts a new one.
  */
 import { Worker } from "node:worker_threads";
-import type { Doubt } from "../../types/outcome";
+import type { InconclusiveReason } from "../../types/outcome";
 import { CUT_OFF, MAX_RESIDENT_MB_PER_WORKER, OUT_OF_RESIDENT_MEMORY, outOfHeap, stalled } from "./limits";
 import type { WorkerLimits } from "./limits";
 import { CANCELLED, FLAG_COUNT, HEARTBEAT, INTERRUPTED } from "./protocol";
@@ -60,17 +60,19 @@ export class PooledWorker {
         clearInterval(watchdog);
         signal?.removeEventListener("abort", cancel);
         thread.off("message", onMessage).off("error", onError).off("exit", onExit);
-        if ("doubt" in reply || "crash" in reply) void this.stop();
+        if ("inconclusive" in reply || "crash" in reply) void this.stop();
         resolve(reply);
       };
       const onMessage = (message: WorkerMessage): void =>
         "partial" in message ? onPartial?.(message.partial) : finish(message);
       const onError = ({ code, stack }: NodeJS.ErrnoException): void =>
         finish(
-          code === "ERR_WORKER_OUT_OF_MEMORY" ? { doubt: outOfHeap(this.options.limits) } : { crash: String(stack) },
+          code === "ERR_WORKER_OUT_OF_MEMORY"
+            ? { inconclusive: outOfHeap(this.options.limits) }
+            : { crash: String(stack) },
         );
       const onExit = (code: number): void => finish({ crash: `a worker exited with code ${code}` });
-      const watchdog = this.watch((doubt) => finish({ doubt }));
+      const watchdog = this.watch((inconclusive) => finish({ inconclusive }));
       signal?.addEventListener("abort", cancel);
       thread.on("message", onMessage).on("error", onError).on("exit", onExit);
     });
@@ -88,7 +90,7 @@ export class PooledWorker {
       });
   }
 
-  private watch(giveUp: (reason: Doubt) => void): NodeJS.Timeout {
+  private watch(giveUp: (reason: InconclusiveReason) => void): NodeJS.Timeout {
     const { limits } = this.options;
     let beat = -1;
     let stalledMs = 0;

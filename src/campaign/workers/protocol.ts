@@ -1,11 +1,13 @@
 /** What passes between the main thread and a worker, whatever its jobs are. Messages are plain data. */
 import { inspect } from "node:util";
 import { BeyondLimits, EngineBug, UsageError } from "../../types/errors";
-import type { Doubt } from "../../types/outcome";
+import type { InconclusiveReason } from "../../types/outcome";
 
 /** An error loses its class on the way to another thread, so it travels as one of these. */
 export type ErrorReply =
-  { usage: { problem: string; remedy: string; place: string | undefined } } | { doubt: Doubt } | { crash: string };
+  | { usage: { problem: string; remedy: string; place: string | undefined } }
+  | { inconclusive: InconclusiveReason }
+  | { crash: string };
 
 export type Reply = { value: unknown } | ErrorReply;
 
@@ -29,11 +31,13 @@ export const FLAG_COUNT = 3;
 export function toReply(error: unknown): ErrorReply {
   if (error instanceof UsageError)
     return { usage: { problem: error.problem, remedy: error.remedy, place: error.place } };
-  if (error instanceof BeyondLimits) return { doubt: { problem: error.problem, remedy: error.remedy } };
+  if (error instanceof BeyondLimits) return { inconclusive: { problem: error.problem, remedy: error.remedy } };
   return { crash: inspect(error) };
 }
 
 export function toError(reply: ErrorReply): Error {
   if ("usage" in reply) return new UsageError(reply.usage.problem, reply.usage.remedy, reply.usage.place);
-  return "doubt" in reply ? new BeyondLimits(reply.doubt.problem, reply.doubt.remedy) : new EngineBug(reply.crash);
+  return "inconclusive" in reply
+    ? new BeyondLimits(reply.inconclusive.problem, reply.inconclusive.remedy)
+    : new EngineBug(reply.crash);
 }

@@ -47,7 +47,8 @@ export class WorkerPool<Request> implements PoolState {
   async submit(request: Request, { signal, onPartial }: SubmitOptions = {}): Promise<unknown> {
     const worker = this.idle.pop() ?? (await new Promise<PooledWorker>((resolve) => this.waiting.push(resolve)));
     try {
-      const reply = this.overdue || this.closed ? { doubt: CUT_OFF } : await worker.run(request, signal, onPartial);
+      const reply =
+        this.overdue || this.closed ? { inconclusive: CUT_OFF } : await worker.run(request, signal, onPartial);
       if ("value" in reply) return reply.value;
       throw toError(reply);
     } finally {

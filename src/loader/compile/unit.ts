@@ -7,7 +7,7 @@ import { instrumentCommonJs, instrumentModule, sourceOffset, type Instrumented }
 import type { Block } from "../instrument/blocks";
 import type { ModuleShape } from "../instrument/module-syntax";
 import { RESERVED } from "../instrument/names";
-import type { Gauge } from "../../machine/kernel";
+import type { FuelCounter } from "../../sim/kernel";
 import type { BlockLayout } from "../../types/coverage";
 import { LoadFailure, messageOf, syntaxFailure } from "../problems";
 import { offsetAt, positionAt, type Position } from "../text";
@@ -18,7 +18,7 @@ import { lower } from "./lower";
 import { sourceMaps } from "./source-maps";
 
 /** Takes the values of the reserved names. */
-export type Factory<Result> = (global: object, gauge: Gauge, runtime: object, module: object) => Result;
+export type Factory<Result> = (global: object, fuelCounter: FuelCounter, runtime: object, module: object) => Result;
 /** Takes the CommonJS variables. For an ES module it returns the generator. */
 export type Wrapper = (this: unknown, ...variables: unknown[]) => unknown;
 

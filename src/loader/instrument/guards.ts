@@ -2,9 +2,9 @@
  * Guards are the checks that are added to loaded code. Each counts work, which is how an endless loop is caught, and
  * throws if its process is dead, which is how a kill unwinds the stack without running any user code.
  */
-import { GAUGE } from "./names";
+import { FUEL_COUNTER } from "./names";
 
-/** What each guard takes from the gauge: a static stand-in for time, the same on every machine. */
+/** What each guard takes from the fuel counter: a static stand-in for time, the same on every machine. */
 export const FUEL = {
   /** A turn of a loop whose test, update and body hold no call, `new`, template, or object or array literal. */
   plainTurn: 1,
@@ -17,9 +17,9 @@ export const FUEL = {
 } as const;
 
 export function guardStatement(cost: number): string {
-  return `if((${GAUGE}.fuel-=${cost})<0)${GAUGE}.stop();`;
+  return `if((${FUEL_COUNTER}.fuel-=${cost})<0)${FUEL_COUNTER}.stop();`;
 }
 
 export function guardExpression(cost: number): string {
-  return `(${GAUGE}.fuel-=${cost})<0&&${GAUGE}.stop()`;
+  return `(${FUEL_COUNTER}.fuel-=${cost})<0&&${FUEL_COUNTER}.stop()`;
 }

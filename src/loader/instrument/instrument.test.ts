@@ -1,5 +1,5 @@
 import { createContext, runInContext } from "node:vm";
-import { DEAD } from "../../machine/kernel";
+import { DEAD } from "../../sim/kernel";
 import { FUEL } from "../index";
 import { realGlobal, removeProjects, run, startProcess, thrownBy } from "../testing/host";
 
@@ -120,8 +120,8 @@ describe("guards", () => {
   ])("a dead process stops: %s", async (program) => {
     const process = startProcess();
     const ran = (process.global.ran = jest.fn());
-    process.global.die = () => void (process.gauge.fuel = -Infinity);
-    process.global.kill = () => process.global.die() ?? process.gauge.stop();
+    process.global.die = () => void (process.fuelCounter.fuel = -Infinity);
+    process.global.kill = () => process.global.die() ?? process.fuelCounter.stop();
     const error = await thrownBy(() => run({ "a.mjs": program }, process));
     expect(ran).not.toHaveBeenCalled();
     expect(error).toBe(DEAD);
@@ -146,6 +146,6 @@ describe("guards", () => {
   ])("%s costs %d", async (program, cost) => {
     const process = startProcess(undefined, 1000);
     await run({ "a.mjs": program }, process);
-    expect(1000 - process.gauge.fuel).toBe(FUEL.entry + cost);
+    expect(1000 - process.fuelCounter.fuel).toBe(FUEL.entry + cost);
   });
 });

@@ -1,12 +1,12 @@
 /** The four variables that every piece of instrumented code can see, so that its text can move between them. */
 export const GLOBAL = "__pcGlobal";
-export const GAUGE = "__pcGauge";
+export const FUEL_COUNTER = "__pcFuel";
 /** The process's `Runtime`. */
 export const RUNTIME = "__pcRuntime";
 /** The module's `ModuleContext`. */
 export const MODULE = "__pcModule";
 
-export const RESERVED = [GLOBAL, GAUGE, RUNTIME, MODULE];
+export const RESERVED = [GLOBAL, FUEL_COUNTER, RUNTIME, MODULE];
 
 /** Holds the value of `export default`. */
 export const DEFAULT_EXPORT = "__pcDefault";

@@ -139,7 +139,7 @@ export class CommonJs {
   run(module: Module, unit: Unit): unknown {
     const { runtime, sources } = this.modules;
     if (unit.factory === undefined) return (module.exports = sources.parseJson(unit));
-    const wrapper = unit.factory(runtime.global, runtime.gauge, runtime, new ModuleContext(this.modules, unit));
+    const wrapper = unit.factory(runtime.global, runtime.fuelCounter, runtime, new ModuleContext(this.modules, unit));
     return wrapper.call(module.exports, module.exports, this.requireFor(module, unit), module, unit.path, unit.folder);
   }
 

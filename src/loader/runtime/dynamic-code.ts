@@ -1,6 +1,6 @@
 /** Code that a program makes from strings: `new Function` and `eval`. */
 import { runInThisContext } from "node:vm";
-import type { Gauge } from "../../machine/kernel";
+import type { FuelCounter } from "../../sim/kernel";
 import { TextCache } from "../compile/text-cache";
 import { compileFactory, type Factory } from "../compile/unit";
 import { factoryBody, instrumentDirectEval, instrumentFunction, instrumentGlobalCode } from "../instrument/instrument";
@@ -12,7 +12,7 @@ export type Compiler = FunctionConstructor;
 /** The process that the code is made for. */
 interface Owner {
   readonly global: object;
-  readonly gauge: Gauge;
+  readonly fuelCounter: FuelCounter;
   context(): object;
 }
 
@@ -32,7 +32,7 @@ export function processCompiler(host: Compiler, runtime: Owner): Compiler {
     const key = `${host.name}:${texts.map((text) => text.length).join()}:${texts.join("")}`;
     // The host's compiler checks the syntax and lays out the text. What it makes is never called.
     const factory = functions.get(key, () => compileFactory(instrumentFunction(String(host(...texts))), FILENAME));
-    const made = factory(runtime.global, runtime.gauge, runtime, runtime.context());
+    const made = factory(runtime.global, runtime.fuelCounter, runtime, runtime.context());
     const subclass: unknown = new.target;
     if (subclass === undefined || subclass === compiler) return made;
     return Object.setPrototypeOf(made, (subclass as Compiler).prototype) as object;
@@ -48,7 +48,7 @@ export function directEvalText(source: string, site: EvalSite): string {
 export function evaluateGlobally(source: string, runtime: Owner): unknown {
   const text = evalTexts.get(`global:${source}`, () => parsing(() => instrumentGlobalCode(source)));
   evaluator ??= compileFactory(factoryBody("function(){return eval(arguments[0])}", true), FILENAME);
-  return evaluator(runtime.global, runtime.gauge, runtime, runtime.context()).call(runtime.global, text);
+  return evaluator(runtime.global, runtime.fuelCounter, runtime, runtime.context()).call(runtime.global, text);
 }
 
 function parsing(instrument: () => string): string {

@@ -33,7 +33,7 @@ export class ProcessModules implements ModuleSystem {
     readonly host: ModuleHost,
   ) {
     if (catalog.patch?.globals) Object.assign(host.global, catalog.patch.globals);
-    this.runtime = new Runtime(host.global, host.gauge, () => new ModuleContext(this, this.entry));
+    this.runtime = new Runtime(host.global, host.fuelCounter, () => new ModuleContext(this, this.entry));
     this.coverage = catalog.coverage;
     this.sources = new Sources(catalog, host);
     this.commonJs = new CommonJs(this);

@@ -1,7 +1,7 @@
 /** What instrumented code calls, one instance for each process. */
 import { types } from "node:util";
 import { runInThisContext } from "node:vm";
-import type { Gauge } from "../../machine/kernel";
+import type { FuelCounter } from "../../sim/kernel";
 import { FUEL } from "../instrument/guards";
 import { RESERVED } from "../instrument/names";
 import type { EvalSite } from "../instrument/references";
@@ -22,17 +22,17 @@ export class Runtime {
   /** `context` gives the module on whose behalf code made from a string imports. */
   constructor(
     readonly global: object,
-    readonly gauge: Gauge,
+    readonly fuelCounter: FuelCounter,
     readonly context: () => object,
   ) {}
 
   awaited<Value>(value: Value): Value {
-    if ((this.gauge.fuel -= FUEL.await) < 0) this.gauge.stop();
+    if ((this.fuelCounter.fuel -= FUEL.await) < 0) this.fuelCounter.stop();
     return value;
   }
 
   yielded<Value>(value: Value): Value {
-    if ((this.gauge.fuel -= FUEL.entry) < 0) this.gauge.stop();
+    if ((this.fuelCounter.fuel -= FUEL.entry) < 0) this.fuelCounter.stop();
     return value;
   }
 

@@ -38,7 +38,7 @@ export class SourceRecord extends ModuleRecord {
     const { runtime, commonJs } = modules;
     this.shape = unit.shape!;
     this.context = new ModuleContext(modules, unit, key);
-    const wrapper = unit.factory!(runtime.global, runtime.gauge, runtime, this.context);
+    const wrapper = unit.factory!(runtime.global, runtime.fuelCounter, runtime, this.context);
     if (unit.usesCommonJsVariables) {
       const module = required ?? commonJs.create(unit, undefined);
       this.body = wrapper(

@@ -1,6 +1,6 @@
 /** One process's view of the catalog: stored files come first, and failures become errors of its own. */
 import { dirname } from "node:path";
-import { DATA_DIR, HOME_DIR } from "../../types/world";
+import { DATA_DIR, HOME_DIR } from "../../types/machine";
 import { orFailure, type Catalog, type Importer } from "../catalog";
 import type { Unit } from "../compile/unit";
 import type { ModuleHost } from "../contract";

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { runInThisContext } from "node:vm";
-import { DEAD, type Gauge } from "../../machine/kernel";
+import { DEAD, type FuelCounter } from "../../sim/kernel";
 import { Loader, type ModuleSystem } from "../index";
 
 /** Under Jest, `globalThis` is not the global of the realm that loaded code runs in. */
@@ -18,7 +18,7 @@ for (const name of Object.getOwnPropertyNames(realGlobal)) {
 export interface TestProcess {
   system: ModuleSystem;
   global: any;
-  gauge: Gauge;
+  fuelCounter: FuelCounter;
   stored: Map<string, string>;
   load(path: string, options?: { main?: boolean }): any;
 }
@@ -26,14 +26,14 @@ export interface TestProcess {
 export function startProcess(loader = new Loader(), fuel = 1e9): TestProcess {
   const global = Object.create(base);
   const stored = new Map<string, string>();
-  const gauge = {
+  const fuelCounter = {
     fuel,
     stop(): never {
       throw DEAD;
     },
   };
   const system = loader.instantiate({
-    gauge,
+    fuelCounter,
     global,
     builtin: (name) => (name === "powercut" ? { engine: true } : realRequire(`node:${name}`)),
     readStored: (path) => stored.get(path),
@@ -48,7 +48,7 @@ export function startProcess(loader = new Loader(), fuel = 1e9): TestProcess {
     const result = system.load(path, options);
     return "then" in result ? result.then(({ exports }) => exports) : result.exports;
   };
-  return { system, global, gauge, stored, load };
+  return { system, global, fuelCounter, stored, load };
 }
 
 const folders: string[] = [];

@@ -1,6 +1,6 @@
 /** A parent's view of a child: "spawn" or "error" first, then "exit", and "close" once its pipes have ended too. */
 import { EventEmitter } from "node:events";
-import type { Subscription } from "../../machine/kernel";
+import type { Subscription } from "../../sim/kernel";
 import { Errno, type Stdio } from "../../types/syscall";
 import { createNextTick } from "../microtasks";
 import type { Members, Scope } from "../scope";

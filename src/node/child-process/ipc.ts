@@ -1,7 +1,7 @@
 /** The message channel between a parent and a child. Messages arrive whole and in order; handles cannot be sent. */
 import { EventEmitter } from "node:events";
 import { deserialize, serialize } from "node:v8";
-import type { Subscription } from "../../machine/kernel";
+import type { Subscription } from "../../sim/kernel";
 import { Errno, type ChannelEvent } from "../../types/syscall";
 import { toObject } from "../fs/arguments";
 import { codedError, invalidType } from "../fs/errors";

@@ -1,6 +1,6 @@
 /** Turns a request into the `spawn` system call. */
 import { getSystemErrorMap } from "node:util";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { Errno, type Stdio, type SyscallValue } from "../../types/syscall";
 import { codedError, invalidValue, type FsError } from "../fs/errors";
 import { memoize } from "../lazy";

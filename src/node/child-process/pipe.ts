@@ -1,6 +1,6 @@
 /** The parent's end of one of a child's descriptors. A write never waits for the reader. */
 import { Duplex } from "node:stream";
-import type { Kernel, Subscription } from "../../machine/kernel";
+import type { Kernel, Subscription } from "../../sim/kernel";
 import { Errno, type ChannelEvent } from "../../types/syscall";
 import { callError, CHANNEL } from "./launch";
 

@@ -1,6 +1,6 @@
 /** Finds the Node program that a request means. No real program is ever run. */
 import { posix } from "node:path";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
 import { toBuffer } from "../fs/arguments";
 import { constants } from "../fs/constants";

@@ -1,5 +1,5 @@
 /** `spawnSync`, `execFileSync` and `execSync`. The parent runs nothing else until the child has ended. */
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { Errno, type ChannelEvent, type SyscallValue } from "../../types/syscall";
 import { toBytes, type Encoding } from "../fs/arguments";
 import { codedError } from "../fs/errors";

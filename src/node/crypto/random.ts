@@ -4,7 +4,7 @@
  */
 import host from "node:crypto";
 import { types } from "node:util";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { setMember } from "../lazy";
 import type { Scope } from "../scope";
 

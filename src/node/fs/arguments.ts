@@ -1,7 +1,7 @@
 /** Checks and converts the arguments of `fs` functions, with Node's error codes. */
 import { fileURLToPath } from "node:url";
 import { types } from "node:util";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { constants } from "./constants";
 import { invalidType, invalidValue, outOfRange } from "./errors";
 

@@ -5,7 +5,7 @@
 import nativeFs from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { promisify } from "node:util";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { toSeconds } from "./arguments";
 import { constants } from "./constants";
 import { Dir, opendir } from "./dir";

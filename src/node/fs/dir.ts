@@ -1,6 +1,6 @@
 /** `opendir` and `Dir`. A folder is listed when it is opened, which POSIX allows, and holds a descriptor until closed. */
 import { posix } from "node:path";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { MAX_UINT32, encodeName, toInteger, toOptions, toPath, type Options } from "./arguments";
 import { constants } from "./constants";
 import { runLater, runSync, type Callback } from "./drivers";

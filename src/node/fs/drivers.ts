@@ -4,7 +4,7 @@
  * `DEAD` is never thrown into the steps, passed to a callback or made a rejection: it leaves through the driver, and
  * the steps are dropped with their clean-ups unrun.
  */
-import { DEAD, type Kernel } from "../../machine/kernel";
+import { DEAD, type Kernel } from "../../sim/kernel";
 import { invalidType, isArgumentError } from "./errors";
 import { executeStdio, isStdio, submitStdio } from "./stdio";
 import type { Caller, Operation, Request, Steps } from "./steps";

@@ -1,6 +1,6 @@
 /** The system calls of each composite function, as strace shows them on Node 20, and what happens when one fails. */
 import { promisify } from "node:util";
-import { DEAD } from "../../machine/kernel";
+import { DEAD } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
 import { withCode } from "./testing/both-sides";
 import { KernelDouble } from "./testing/kernel-double";

@@ -5,7 +5,7 @@
  * They never touch the real disk or clock, and never hand out a function of the real `fs`. See docs/fs.md.
  */
 import nativeFs from "node:fs";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { setMember } from "../lazy";
 import { createCallbackModule } from "./callbacks";
 import { createPromisesModule } from "./promises";

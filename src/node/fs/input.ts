@@ -1,5 +1,5 @@
 /** What a child reads from a pipe that it was started with. `process.stdin` and `fs` share it, as they share the pipe. */
-import type { Kernel, Subscription } from "../../machine/kernel";
+import type { Kernel, Subscription } from "../../sim/kernel";
 import type { ChannelEvent } from "../../types/syscall";
 
 const NOTHING = new Uint8Array(0);

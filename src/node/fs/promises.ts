@@ -1,5 +1,5 @@
 /** The `node:fs/promises` object of one process. */
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { constants } from "./constants";
 import { opendir } from "./dir";
 import { callPromise } from "./drivers";

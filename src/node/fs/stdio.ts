@@ -2,7 +2,7 @@
  * The descriptors that a process is born with: 0, 1 and 2, and any more that its parent gave it. Each is a pipe or a
  * file. Without a parent, input is empty and output is printed.
  */
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { Errno, type FileStatus, type FileSyscall, type SyscallResult } from "../../types/syscall";
 import { constants } from "./constants";
 import { inputOf } from "./input";

@@ -2,7 +2,7 @@
  * Each `fs` operation is written once, as a generator that yields system calls; `drivers.ts` runs it in any of the
  * three forms. A loop that makes a system call on every turn is bounded by the machine's budget of calls.
  */
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { Errno, type FileSyscall, type Syscall, type SyscallResult, type SyscallValue } from "../../types/syscall";
 import { aggregate, systemError } from "./errors";
 

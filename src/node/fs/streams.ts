@@ -4,7 +4,7 @@
  */
 import { ReadStream, WriteStream } from "node:fs";
 import { Readable, Writable } from "node:stream";
-import { DEAD } from "../../machine/kernel";
+import { DEAD } from "../../sim/kernel";
 import { toOptions } from "./arguments";
 import type { Callback } from "./drivers";
 import { codedError } from "./errors";

@@ -1,7 +1,7 @@
 /** `fs.watchFile`: a `stat` at each interval of simulated time. It misses whatever is undone between two of them. */
 import { EventEmitter } from "node:events";
 import { posix } from "node:path";
-import type { Kernel, Timer } from "../../machine/kernel";
+import type { Kernel, Timer } from "../../sim/kernel";
 import { Errno, type FileStatus } from "../../types/syscall";
 import { MAX_UINT32, toInteger, toPath, type Options } from "./arguments";
 import type { Callback } from "./drivers";

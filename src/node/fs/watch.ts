@@ -1,6 +1,6 @@
 /** `fs.watch` and `fs.promises.watch`. Events are inotify's: they come after the change, in order, and none is lost. */
 import { EventEmitter } from "node:events";
-import type { Kernel, Subscription } from "../../machine/kernel";
+import type { Kernel, Subscription } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
 import { encodeName, toBoolean, toOptions, toPath, type Options } from "./arguments";
 import { systemError, throwIfAborted } from "./errors";

@@ -1,7 +1,7 @@
 /** The connections of an HTTP server, and its `headersTimeout` and `requestTimeout`. Node's own list reads the real clock. */
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
-import type { Kernel, Timer } from "../../machine/kernel";
+import type { Kernel, Timer } from "../../sim/kernel";
 import { withCode } from "../errors";
 import type { Callback } from "../callback";
 import { httpCommon, type Parser } from "./parsers";

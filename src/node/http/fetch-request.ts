@@ -1,5 +1,5 @@
 /** What `fetch` is to send. Node's own `Request` checks the arguments and encodes the body. */
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 
 export type Header = [name: string, value: string];
 

@@ -3,7 +3,7 @@
  * so its whole process. A killed process gives nothing back: a later process closes its parsers.
  */
 import type { IncomingMessage } from "node:http";
-import type { Gauge } from "../../machine/kernel";
+import type { FuelCounter } from "../../sim/kernel";
 import { hostModule } from "../host-modules";
 import { memoize } from "../lazy";
 import type { Scope } from "../scope";
@@ -26,12 +26,12 @@ export const httpCommon = memoize(() => hostModule<HttpCommon>("_http_common"));
 
 /** Node has reset these. One that was left in the middle of a message never comes here. */
 const spare: Parser[] = [];
-/** With the gauge of the process that has each. */
-const lent = new Map<Parser, Gauge>();
+/** With the fuel counter of the process that has each. */
+const lent = new Map<Parser, FuelCounter>();
 
 function closeAbandoned(): void {
-  for (const [parser, gauge] of lent) {
-    if (gauge.fuel >= 0) continue;
+  for (const [parser, fuelCounter] of lent) {
+    if (fuelCounter.fuel >= 0) continue;
     lent.delete(parser);
     parser.close();
     // The sockets of earlier runs still point to it, so whatever held one run would hold a chain of them.
@@ -44,16 +44,16 @@ export function lendParsers({ kernel, realm }: Scope): void {
   let swept = false;
   realm.localize(parsers, "alloc", () => {
     // A dead process may still be unwinding through one of its parsers.
-    if (kernel.gauge.fuel < 0) kernel.gauge.stop();
+    if (kernel.fuelCounter.fuel < 0) kernel.fuelCounter.stop();
     if (!swept) closeAbandoned();
     swept = true;
     const parser = spare.pop() ?? parsers.ctor();
-    lent.set(parser, kernel.gauge);
+    lent.set(parser, kernel.fuelCounter);
     return parser;
   });
   realm.localize(parsers, "free", (parser: Parser) => {
     // It cannot be closed here, where it may be running. One too many is left to be closed with its process.
-    if (spare.length < MAX_SPARE_PARSERS && kernel.gauge.fuel >= 0 && lent.delete(parser)) spare.push(parser);
+    if (spare.length < MAX_SPARE_PARSERS && kernel.fuelCounter.fuel >= 0 && lent.delete(parser)) spare.push(parser);
     return true;
   });
 }

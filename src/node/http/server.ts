@@ -1,6 +1,6 @@
 /** `http.Server` is Node's own class, but for the list of its connections and the `Date` of its responses. */
 import http from "node:http";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { memoize } from "../lazy";
 import { hiddenKey, type Keyed } from "../net/internals";
 import { construct, standIn } from "../net/stand-in";

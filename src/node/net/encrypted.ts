@@ -1,6 +1,6 @@
 /** TLS and HTTP/2 are not simulated. Their modules load, and keep their constants and pure functions. */
 import { EventEmitter } from "node:events";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { unsupportedModule, refusing } from "../unsupported";
 import type { Factory, Members } from "../scope";
 

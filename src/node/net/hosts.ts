@@ -1,6 +1,6 @@
 /** The hosts of the simulated machine: its loopback interface, and no other. */
 import { isIPv4, isIPv6, SocketAddress } from "node:net";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 
 export const LOOPBACK = { 4: "127.0.0.1", 6: "::1" } as const;
 export const IPV4_IN_IPV6 = "::ffff:";

@@ -1,6 +1,6 @@
 /** `net.Server` is Node's own class too, over a listening channel of the machine in place of libuv's handle. */
 import net from "node:net";
-import type { Kernel, Subscription } from "../../machine/kernel";
+import type { Kernel, Subscription } from "../../sim/kernel";
 import { type Address, type ChannelEvent, Errno } from "../../types/syscall";
 import type { Callback } from "../callback";
 import type { Scope } from "../scope";

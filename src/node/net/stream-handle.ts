@@ -2,7 +2,7 @@
  * What lies under a `net.Socket` in place of libuv's stream: one channel of the machine. Node's own code calls the
  * public methods, and expects libuv's statuses of them: 0, or a negative errno.
  */
-import type { Kernel, Subscription } from "../../machine/kernel";
+import type { Kernel, Subscription } from "../../sim/kernel";
 import { type ChannelEvent, Errno } from "../../types/syscall";
 import type { Callback } from "../callback";
 import { endpoint, localAddress, LOOPBACK, refuseHost } from "./hosts";

@@ -1,5 +1,5 @@
 /** Node's own command line. A flag is acted on, ignored because it cannot change what a program does here, or refused. */
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 
 export interface Flags {
   /** How many of the arguments are Node's own. */

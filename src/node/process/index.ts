@@ -2,9 +2,9 @@
 import { EventEmitter } from "node:events";
 import { builtinModules, isBuiltin } from "node:module";
 import { getSystemErrorMap, getSystemErrorName } from "node:util";
-import type { Inherited, Kernel } from "../../machine/kernel";
+import type { Inherited, Kernel } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
-import { USER } from "../../types/world";
+import { USER } from "../../types/machine";
 import { Ipc } from "../child-process/ipc";
 import { invalidType, withCode } from "../errors";
 import { refusing, refusingAll } from "../unsupported";

@@ -2,7 +2,7 @@
 import type { EventEmitter } from "node:events";
 import { inspect } from "node:util";
 import type { Loader } from "../../loader";
-import { DEAD, type Kernel } from "../../machine/kernel";
+import { DEAD, type Kernel } from "../../sim/kernel";
 import { invalidType, withCode } from "../errors";
 import type { Callback } from "../callback";
 import { describeFatal } from "./fatal";

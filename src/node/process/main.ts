@@ -1,7 +1,7 @@
 /** What `node` does with its command line in a child process: preloads, then a file, `-e`, `-p` or standard input. */
 import { builtinModules } from "node:module";
 import { posix } from "node:path";
-import { DEAD } from "../../machine/kernel";
+import { DEAD } from "../../sim/kernel";
 import { hostModule } from "../host-modules";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";

@@ -1,5 +1,5 @@
 /** Linux's signals, and what each does to a Node process that has no listener for it. */
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 
 /** In order, from signal 1. */
 export const SIGNAL_NAMES =

@@ -1,6 +1,6 @@
 /** Standard streams are pipes, never terminals. Output is written at once; only a child has input. */
 import { Readable, Writable } from "node:stream";
-import type { Kernel } from "../../machine/kernel";
+import type { Kernel } from "../../sim/kernel";
 import { partlySimulated } from "../unsupported";
 import { inputOf, type Input } from "../fs/input";
 import type { Callback } from "../callback";

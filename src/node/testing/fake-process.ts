@@ -1,9 +1,9 @@
 /** A runtime over a minimal kernel: one queue of tasks on a virtual clock, and no disk or loader. */
 import seedrandom from "seedrandom";
 import { createRuntime } from "..";
-import { DEAD, type Kernel, type Timer } from "../../machine/kernel";
+import { DEAD, type Kernel, type Timer } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
-import { ENVIRONMENT, EPOCH_MS } from "../../types/world";
+import { ENVIRONMENT, EPOCH_MS } from "../../types/machine";
 
 const MAX_TASKS = 10_000;
 
@@ -21,7 +21,7 @@ export function fakeProcess({ seed = "seed", loader = fakeLoader() } = {}) {
   let tasks: Task[] = [];
   const end = (ending: unknown): never => {
     state.ending = ending;
-    kernel.gauge.fuel = -1;
+    kernel.fuelCounter.fuel = -1;
     throw DEAD;
   };
   const schedule = (delay: number, fire: () => void): Timer => {
@@ -39,7 +39,7 @@ export function fakeProcess({ seed = "seed", loader = fakeLoader() } = {}) {
     ppid: 1,
     argv: ["node", "main.js", "--flag"],
     env: ENVIRONMENT,
-    gauge: { fuel: 1, stop: () => end("stopped") },
+    fuelCounter: { fuel: 1, stop: () => end("stopped") },
     startedAt: 0,
     call: (call: any): any => (call.name === "kill" && call.pid === 100 ? undefined : new Errno("ESRCH")),
     submit: (call: any, done: any) => void schedule(0, () => done(kernel.call(call))),

@@ -23,7 +23,7 @@ function sectionOf(test: TestResult, index: number, { suite, patch }: SuiteResul
 <h2>${verdictOf(test)} ${titleOf(test, suite)}</h2>
 <p class="faint">${shortPath(test.file)}${test.runs > 0 && `: ${tellFigures(test)}`}</p>
 ${tellFaultSites(test).map((line) => markup`<p class="faint">${line}</p>`)}
-${test.doubts.map(({ problem, remedy }) => markup`<p class="reason"><b class="inconclusive">${problem}</b><br>${remedy}</p>`)}
+${test.inconclusiveReasons.map(({ problem, remedy }) => markup`<p class="reason"><b class="inconclusive">${problem}</b><br>${remedy}</p>`)}
 ${test.notes.map((note) => markup`<p>${note}</p>`)}
 ${test.failures.map((reported) => failureOf(reported, patch, sources))}
 ${test.status !== "fail" && coverageOf(test, sources)}
@@ -54,7 +54,7 @@ export function formatHtml(result: SuiteResult, history: readonly Metrics[], unr
   const rows = tests.map((test, index) => {
     const { runs, commands, faults } = figuresOf(test);
     const link = markup`<a href="#test-${index + 1}">${titleOf(test, result.suite)}</a>`;
-    const why = test.failures[0]?.failure.headline ?? test.doubts[0]?.problem;
+    const why = test.failures[0]?.failure.headline ?? test.inconclusiveReasons[0]?.problem;
     return [verdictOf(test), link, why, runs, commands, faults];
   });
   return markup`<!doctype html>

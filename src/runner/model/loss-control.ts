@@ -1,5 +1,5 @@
 /** A control run of a model, in which the disk and the model are secretly made to disagree at a clean restart. */
-import type { Routine } from "../../machine/pump";
+import type { Routine } from "../../sim/pump";
 import type { ModelRun } from "./run";
 import type { Snapshot } from "../driver";
 
@@ -38,5 +38,5 @@ export function* runWithLoss(run: ModelRun, position: number, from: Snapshot | u
     yield* run.finish();
   }
   yield* driver.run(play());
-  return { ...result, objected: driver.verdict.failure !== undefined || driver.verdict.doubt !== undefined };
+  return { ...result, objected: driver.verdict.failure !== undefined || driver.verdict.inconclusive !== undefined };
 }

@@ -1,5 +1,5 @@
 /** One of a model's processes through all its lives: opened, given commands, closed or killed, and opened again. */
-import type { Ending, Process } from "../../machine/process";
+import type { Ending, Process } from "../../sim/process";
 import { copyPlain, snapshot } from "../../oracle/copy";
 import { isLanguageError } from "../../oracle/error-kinds";
 import { threw } from "../../oracle/failures";
@@ -9,9 +9,9 @@ import type { ModelDefinition } from "../../spec/definition";
 import type { Settings } from "../../types/settings";
 import type { Call, ExitCause, Operation, Result, ThrownError } from "../../types/history";
 import type { CommandStep } from "../../types/plan";
-import { DATA_DIR } from "../../types/world";
+import { DATA_DIR } from "../../types/machine";
 import type { Activity } from "../activity";
-import type { Guest, Settled } from "../guest";
+import type { Harness, Settled } from "../harness";
 import type { History } from "../../oracle/history";
 import { copyResult } from "../results";
 import type { Driver } from "../driver";
@@ -19,8 +19,8 @@ import type { Driver } from "../driver";
 /** Timers that may fire after `close` has returned, before a process that will not drain is ended. */
 const DRAIN_TIMERS = 50;
 
-/** What a member needs of the run that it is part of. */
-export interface Troupe {
+/** What a process driver needs of the run that it is part of. */
+export interface RunContext {
   driver: Driver;
   history: History;
   definition: ModelDefinition;
@@ -41,7 +41,7 @@ interface Underway {
 
 const nothing = (): undefined => undefined;
 
-export class Member {
+export class ProcessDriver {
   phase: "down" | "opening" | "observing" | "up" | "closing" = "down";
   process: Process | undefined;
   /** The listed refusal with which its latest `open` or `observe` ended. */
@@ -59,7 +59,7 @@ export class Member {
 
   constructor(
     readonly index: number,
-    private readonly troupe: Troupe,
+    private readonly runContext: RunContext,
   ) {}
 
   get idle(): boolean {
@@ -75,7 +75,7 @@ export class Member {
   }
 
   open({ position, reusePid = false, observe }: { position?: number; reusePid?: boolean; observe: boolean }): void {
-    const { driver, seed } = this.troupe;
+    const { driver, seed } = this.runContext;
     const freed = [...driver.host.freedPids];
     const reuse = reusePid ? { own: this.process?.pid } : undefined;
     this.process = driver.spawn(this.index, `${seed}/${this.index}/${this.lives++}`, (end) => this.ended(end), reuse);
@@ -85,14 +85,14 @@ export class Member {
     this.wantsRestart = this.observed = false;
     const title = (): string => (freed.includes(pid) ? `open, with the pid ${pid} of a dead process` : "open");
     const activity = driver.begin(title, this.process, { position });
-    if (activity.record) activity.record.recovering = this.troupe.recovering;
-    if (this.troupe.recovering) this.recoveryBeganUs ??= driver.sim.clock.nowUs;
+    if (activity.record) activity.record.recovering = this.runContext.recovering;
+    if (this.runContext.recovering) this.recoveryBeganUs ??= driver.sim.clock.nowUs;
     this.underway.set("own", { activity });
-    this.troupe.tableChanged();
+    this.runContext.tableChanged();
     driver.call(
       activity,
-      (guest) => guest.withSpec<ModelDefinition>((spec) => spec.open(this.context())),
-      (system, guest) => void (guest.system = system),
+      (harness) => harness.withSpec<ModelDefinition>((spec) => spec.open(this.context())),
+      (system, harness) => void (harness.system = system),
       (settled) => this.opened(activity, settled, observe),
     );
   }
@@ -103,7 +103,7 @@ export class Member {
       [name, Object.keys(args).length > 0 && show(args), picked !== undefined && `picked ${show(picked)}`]
         .filter(Boolean)
         .join(" ");
-    const activity = this.troupe.driver.begin(title, this.process, { position, number });
+    const activity = this.runContext.driver.begin(title, this.process, { position, number });
     this.observed = false;
     this.perform(
       step.client,
@@ -120,7 +120,7 @@ export class Member {
   }
 
   observe(): void {
-    const { driver, definition } = this.troupe;
+    const { driver, definition } = this.runContext;
     this.observed = !definition.observe;
     if (this.observed) return;
     this.phase = "observing";
@@ -130,14 +130,14 @@ export class Member {
   }
 
   close(position?: number): void {
-    const { driver } = this.troupe;
+    const { driver } = this.runContext;
     const activity = (this.closing = driver.begin(() => "close", this.process, { position }));
     this.phase = "closing";
-    this.exit = this.troupe.history.beginExit(this.index);
+    this.exit = this.runContext.history.beginExit(this.index);
     this.underway.set("own", { activity });
     driver.call(
       activity,
-      (guest) => guest.withSpec<ModelDefinition>((spec) => spec.close?.(guest.system)),
+      (harness) => harness.withSpec<ModelDefinition>((spec) => spec.close?.(harness.system)),
       nothing,
       (settled) => this.closed(activity, settled),
     );
@@ -145,7 +145,7 @@ export class Member {
 
   /** Ends an `open` or `close` that waits for a child which a fault has taken, or behind an orphan. True if it did. */
   rescue(activity: Activity): boolean {
-    const { driver } = this.troupe;
+    const { driver } = this.runContext;
     const own = this.underway.get("own");
     if (own?.activity !== activity || own.operation) return false;
     if (!(this.phase === "opening" && this.clearOrphans()) && !driver.verdict.attribution.hasFaultedPeer(this.process))
@@ -157,7 +157,7 @@ export class Member {
 
   private get responsive(): boolean {
     const { process } = this;
-    const { scheduler, clock } = this.troupe.driver.sim;
+    const { scheduler, clock } = this.runContext.driver.sim;
     return (
       !!process?.alive && !process.interrupted && !scheduler.isHeld(process) && process.pausedUntilUs <= clock.nowUs
     );
@@ -174,10 +174,11 @@ export class Member {
     label: string,
     run: (spec: ModelDefinition, system: unknown) => unknown,
   ): void {
-    const { driver, history, settings } = this.troupe;
+    const { driver, history, settings } = this.runContext;
     const operation = history.begin(call, this.index, label);
     this.underway.set(lane, { activity, operation });
-    const action = (guest: Guest): unknown => guest.withSpec<ModelDefinition>((spec) => run(spec, guest.system));
+    const action = (harness: Harness): unknown =>
+      harness.withSpec<ModelDefinition>((spec) => run(spec, harness.system));
     const who = call.kind === "command" ? `commands.${call.name}.run` : "observe.run";
     driver.call(activity, action, copyResult(driver, who), (settled, at) => {
       this.underway.delete(lane);
@@ -193,17 +194,17 @@ export class Member {
         this.phase = "up";
         this.refusal = refused ? result.error : undefined;
         this.observed = result.status === "returned";
-        this.troupe.recovering &&= !this.observed;
+        this.runContext.recovering &&= !this.observed;
       }
       history.end(operation, at, result, this.process);
-      this.troupe.ended(call, result);
+      this.runContext.ended(call, result);
       driver.injector.returned(activity);
     });
   }
 
   /** Ends the activity in the story, and the whole run if it threw what corruption may. */
   private conclude(activity: Activity, settled: Settled): Answer {
-    const { driver, settings } = this.troupe;
+    const { driver, settings } = this.runContext;
     if ("value" in settled) {
       driver.end(activity, "returned", () =>
         settled.value === undefined ? "returned" : `returned ${show(settled.value)}`,
@@ -213,14 +214,16 @@ export class Member {
     const error = driver.screen(settled.thrown);
     const refused = isListed(error, settings.refusals);
     const fault = driver.verdict.attribution.explain(settled.thrown, this.process, activity);
-    driver.end(activity, refused ? "refused" : fault ? "failed" : isLanguageError(error) ? "slipped" : "threw", () =>
-      refused ? `refused: ${error.code ?? error.name}` : `threw ${showError(error)}`,
+    driver.end(
+      activity,
+      refused ? "refused" : fault ? "failed" : isLanguageError(error) ? "programming error" : "threw",
+      () => (refused ? `refused: ${error.code ?? error.name}` : `threw ${showError(error)}`),
     );
     return { status: "threw", error, fault };
   }
 
   private opened(activity: Activity, settled: Settled, observe: boolean): void {
-    const { driver, settings } = this.troupe;
+    const { driver, settings } = this.runContext;
     this.underway.delete("own");
     const result = this.conclude(activity, settled);
     if (result.status === "threw") {
@@ -239,7 +242,7 @@ export class Member {
   }
 
   private closed(activity: Activity, settled: Settled): void {
-    const { driver, settings } = this.troupe;
+    const { driver, settings } = this.runContext;
     this.underway.delete("own");
     const result = this.conclude(activity, settled);
     if (result.status === "threw" && !result.fault && !isListed(result.error, settings.refusals))
@@ -252,14 +255,14 @@ export class Member {
 
   /** What an earlier life left running may hold a port or a lock. That is the doing of whoever killed it, and no bug. */
   private clearOrphans(): boolean {
-    const { driver } = this.troupe;
+    const { driver } = this.runContext;
     const any = driver.killChildren((child) => !child.ancestor.alive);
     if (any) driver.remark(this.process, "the orphans of earlier lives are killed");
     return any;
   }
 
   private ended(ending: Ending): void {
-    const { driver, history } = this.troupe;
+    const { driver, history } = this.runContext;
     const { cause, guarantee } = this.classify(ending);
     for (const { activity, operation } of this.underway.values()) {
       driver.end(activity, "cut");
@@ -276,12 +279,12 @@ export class Member {
     history.exit(this.exit ?? history.beginExit(this.index), { status: "exited", cause, guarantee, partial });
     this.exit = this.closing = undefined;
     this.phase = "down";
-    this.troupe.recovering ||= cause !== "close";
-    this.troupe.tableChanged();
+    this.runContext.recovering ||= cause !== "close";
+    this.runContext.tableChanged();
   }
 
   private classify(ending: Ending): { cause: ExitCause; guarantee: Guarantee } {
-    const { driver, settings } = this.troupe;
+    const { driver, settings } = this.runContext;
     if (ending.cause === "powerLoss") return { cause: "powerLoss", guarantee: "durable" };
     const process = this.process as Process;
     if (ending.cause === "crash") driver.remark(process, `it dies of ${showError(describeThrown(ending.error))}`);

@@ -3,8 +3,8 @@
  * end of the run, after a restart and as time passes. It must be accepted if the same history without faults accepts it.
  */
 import { isFaultStep, kindOf, stepKindOf } from "../../faults";
-import type { FaultEffect } from "../../machine/events";
-import type { Routine } from "../../machine/pump";
+import type { FaultEffect } from "../../sim/events";
+import type { Routine } from "../../sim/pump";
 import { showError } from "../../oracle/show";
 import type { Failure, ThrownError } from "../../types/history";
 import type { StepRecord } from "../../types/outcome";
@@ -13,20 +13,22 @@ import { showDuration } from "../../types/duration";
 import type { ModelRun } from "./run";
 
 /** Each command that a fault cut short doubles the histories to try. A shorter run will show the same bug. */
-const MAX_DOUBTFUL_COMMANDS = 3;
+const MAX_INDETERMINATE_COMMANDS = 3;
 const MAX_STEPS_ROLLED_BACK = 30;
 const FIRST_WAIT_MS = 10;
 const WAIT_GROWTH = 4;
 
 const isFaulted = ({ step }: StepRecord): boolean => !!step.faults?.length || isFaultStep(step);
-const isDoubtful = ({ step, status }: StepRecord): boolean =>
+const isIndeterminate = ({ step, status }: StepRecord): boolean =>
   step.op === "command" && (status === "cut" || status === "failed");
 
-/** The steps that had an effect, with a clean restart for each crash. Of the doubtful commands, only those in `done`. */
+/** The steps that had an effect, with a clean restart for each crash. Of the indeterminate commands, only those in `done`. */
 function historyOf(records: readonly StepRecord[], done: ReadonlySet<StepRecord>, processes: number): Step[] {
   return records.flatMap((record): Step[] => {
     const { faults = [], switches, ...step } = record.step;
-    const happened = isDoubtful(record) ? done.has(record) : record.status === "returned" || record.status === "threw";
+    const happened = isIndeterminate(record)
+      ? done.has(record)
+      : record.status === "returned" || record.status === "threw";
     const effects: FaultEffect[] = isFaultStep(step)
       ? [stepKindOf(step).effect]
       : faults.map((fault) => kindOf(fault).effect);
@@ -40,10 +42,10 @@ function historyOf(records: readonly StepRecord[], done: ReadonlySet<StepRecord>
 
 /** Every history that the faults can have left, or nothing if there are too many. */
 function historiesOf({ driver, settings }: ModelRun): Step[][] | undefined {
-  const doubtful = driver.records.filter(isDoubtful);
-  if (doubtful.length > MAX_DOUBTFUL_COMMANDS) return undefined;
-  const histories = Array.from({ length: 2 ** doubtful.length }, (_, omitted) => {
-    const done = new Set(doubtful.filter((_record, bit) => !(omitted & (1 << bit))));
+  const indeterminate = driver.records.filter(isIndeterminate);
+  if (indeterminate.length > MAX_INDETERMINATE_COMMANDS) return undefined;
+  const histories = Array.from({ length: 2 ** indeterminate.length }, (_, omitted) => {
+    const done = new Set(indeterminate.filter((_record, bit) => !(omitted & (1 << bit))));
     return historyOf(driver.records, done, settings.processes);
   });
   const { guarantee = "durable", effects } = driver.verdict;
@@ -52,7 +54,7 @@ function historiesOf({ driver, settings }: ModelRun): Step[][] | undefined {
   // A rollback to any earlier state, after which the run went on.
   const lastFault = historyOf(
     driver.records.slice(0, driver.records.findLastIndex(isFaulted) + 1),
-    new Set(doubtful),
+    new Set(indeterminate),
     settings.processes,
   ).length;
   const [whole = []] = histories;

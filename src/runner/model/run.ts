@@ -1,6 +1,6 @@
-/** Takes a model through the steps of one plan, then through a calm ending in which all must open and agree. */
-import type { Ending, Process } from "../../machine/process";
-import type { Routine } from "../../machine/pump";
+/** Takes a model through the steps of one plan, then through a fault-free ending in which all must open and agree. */
+import type { Ending, Process } from "../../sim/process";
+import type { Routine } from "../../sim/pump";
 import { outcomeOf } from "../../oracle/effects";
 import { hang, objected } from "../../oracle/failures";
 import { ModelOracle } from "../../oracle/model-oracle";
@@ -17,8 +17,8 @@ import { showDuration } from "../../types/duration";
 import { requireSilence } from "../judge";
 import type { Judge } from "../judge";
 import { History } from "../../oracle/history";
-import { Member } from "./process-driver";
-import type { Answer, Troupe } from "./process-driver";
+import { ProcessDriver } from "./process-driver";
+import type { Answer, RunContext } from "./process-driver";
 import { probeRefusal } from "./refusal-probe";
 import { Situations } from "../situations";
 import { Driver } from "../driver";
@@ -29,7 +29,7 @@ const FIRST_RETRY_MS = 10;
 /** Lives in a row that end before they are of any use, such as by `process.exit` in `open`. */
 const MAX_FALSE_STARTS = 50;
 
-export class ModelRun implements Troupe, Client {
+export class ModelRun implements RunContext, Client {
   readonly driver: Driver;
   readonly history: History;
   readonly definition: ModelDefinition;
@@ -39,8 +39,8 @@ export class ModelRun implements Troupe, Client {
   /** Some command began while another was under way. */
   overlapped = false;
   readonly oracle: ModelOracle;
-  private readonly members: Member[];
-  /** The member whose life each of the spec's processes is or was. */
+  private readonly processDrivers: ProcessDriver[];
+  /** The index in the plan that each of the spec's processes has or had. */
   private readonly owners = new Map<Process, number>();
   private commands = 0;
   private latest: Answer | undefined;
@@ -55,7 +55,7 @@ export class ModelRun implements Troupe, Client {
     ({ settings: this.settings } = options);
     this.seed = plan.seed;
     this.oracle = new ModelOracle(rules, this.settings);
-    this.members = Array.from({ length: this.settings.processes }, (_, index) => new Member(index, this));
+    this.processDrivers = Array.from({ length: this.settings.processes }, (_, index) => new ProcessDriver(index, this));
     const driver = (this.driver = new Driver(options, plan.steps, this));
     const { sim, verdict, loop } = driver;
     const { sometimes } = this.definition;
@@ -80,18 +80,18 @@ export class ModelRun implements Troupe, Client {
 
   *take(step: SpecStep, position: number): Routine {
     if (step.op === "command") return yield* this.command(step, position);
-    const member = this.member(step.process);
-    if (step.op === "wait") return yield* this.wait(member, step.ms, position);
-    yield* this.quiet(member);
-    if (step.op === "close" && member.phase === "up") member.close(position);
-    if (step.op !== "open" || member.phase !== "down") return;
-    const observe = this.recovering || (member.lives > 0 && !step.unobserved);
-    member.open({ position, reusePid: step.reusePid, observe });
+    const processDriver = this.processDriver(step.process);
+    if (step.op === "wait") return yield* this.wait(processDriver, step.ms, position);
+    yield* this.quiet(processDriver);
+    if (step.op === "close" && processDriver.phase === "up") processDriver.close(position);
+    if (step.op !== "open" || processDriver.phase !== "down") return;
+    const observe = this.recovering || (processDriver.lives > 0 && !step.unobserved);
+    processDriver.open({ position, reusePid: step.reusePid, observe });
   }
 
   /** When the faults have left too many states possible, the run is cut short and judged, and not given up on. */
   done(): boolean {
-    return this.oracle.overgrown;
+    return this.oracle.tooIndeterminate;
   }
 
   saturated(): boolean {
@@ -99,16 +99,16 @@ export class ModelRun implements Troupe, Client {
   }
 
   rescue(activity: Activity): boolean {
-    return this.members.some((member) => member.rescue(activity));
+    return this.processDrivers.some((processDriver) => processDriver.rescue(activity));
   }
 
   *allIdle(): Routine {
-    yield* this.driver.loop.until(() => this.members.every((member) => member.idle));
+    yield* this.driver.loop.until(() => this.processDrivers.every((processDriver) => processDriver.idle));
   }
 
   /** Ends every process cleanly. Whichever opens next is observed. */
   *stopAll(): Routine {
-    for (const member of this.members) yield* this.bringDown(member);
+    for (const processDriver of this.processDrivers) yield* this.bringDown(processDriver);
     if (this.driver.killChildren()) yield* this.driver.loop.settle();
     this.recovering = true;
   }
@@ -117,9 +117,11 @@ export class ModelRun implements Troupe, Client {
   *finish(): Routine {
     yield* this.allIdle();
     this.driver.injector.endLastingFault();
-    const living = this.members.filter((member) => member.phase === "up");
-    for (const member of living) yield* this.inspect(member);
-    const unseen = this.members.find((member) => member.phase === "down" && member.lives > 0) ?? this.members[0];
+    const living = this.processDrivers.filter((processDriver) => processDriver.phase === "up");
+    for (const processDriver of living) yield* this.inspect(processDriver);
+    const unseen =
+      this.processDrivers.find((processDriver) => processDriver.phase === "down" && processDriver.lives > 0) ??
+      this.processDrivers[0];
     if (unseen && (living.length === 0 || this.recovering)) yield* this.inspect(unseen);
   }
 
@@ -165,12 +167,12 @@ export class ModelRun implements Troupe, Client {
     if (!this.owners.has(ancestor))
       this.owners.set(
         ancestor,
-        this.members.findIndex(({ process }) => process === ancestor),
+        this.processDrivers.findIndex(({ process }) => process === ancestor),
       );
     this.tableChanged();
   }
 
-  /** A child may have held any part of the state, or none. So its end may count as its member's, or not. */
+  /** A child may have held any part of the state, or none. So its end may count as its ancestor's, or not. */
   private childEnded(child: Process, ending: Ending): void {
     this.tableChanged();
     const { cause } = ending;
@@ -182,7 +184,7 @@ export class ModelRun implements Troupe, Client {
     const guarantee = clean || cause === "powerLoss" ? "durable" : (this.settings.guarantees.kill ?? "durable");
     this.driver.loop.later(() => {
       this.recovering ||= cause === "kill";
-      for (const member of this.members) member.observed &&= cause !== "kill";
+      for (const processDriver of this.processDrivers) processDriver.observed &&= cause !== "kill";
       const exit = this.history.beginExit(this.owners.get(child.ancestor) ?? 0);
       this.history.exit(exit, {
         status: "exited",
@@ -196,20 +198,20 @@ export class ModelRun implements Troupe, Client {
   private *play(): Routine {
     yield* this.driver.takeSteps();
     yield* this.finish();
-    if (!this.oracle.overgrown) yield* probeRefusal(this);
+    if (!this.oracle.tooIndeterminate) yield* probeRefusal(this);
     this.history.closeAll();
   }
 
   private *command(step: CommandStep, position: number | undefined): Routine {
     const { driver } = this;
-    const member = this.member(step.process);
+    const processDriver = this.processDriver(step.process);
     const number = position === undefined ? undefined : ++this.commands;
     for (let eager = step.eager; ; eager = true) {
-      yield* driver.loop.until(() => member.phase === "down" || member.canTake(step.client), eager);
+      yield* driver.loop.until(() => processDriver.phase === "down" || processDriver.canTake(step.client), eager);
       // A crash that was left over from the step before strikes here, and then the process must be opened again.
-      if (driver.injector.closeFinished(member.process)) continue;
-      if (member.phase === "up" && !member.wantsRestart) break;
-      if (!(yield* this.bringUp(member, false))) return;
+      if (driver.injector.closeFinished(processDriver.process)) continue;
+      if (processDriver.phase === "up" && !processDriver.wantsRestart) break;
+      if (!(yield* this.bringUp(processDriver, false))) return;
     }
     const { when, pick } = this.rules.command(step.name);
     let picked: unknown;
@@ -223,63 +225,63 @@ export class ModelRun implements Troupe, Client {
       }
       picked = this.rules.pick(step.name, state, step.args);
     }
-    this.overlapped ||= this.members.some((each) => each.hasCommand);
-    member.command(step, position, number, picked);
+    this.overlapped ||= this.processDrivers.some((each) => each.hasCommand);
+    processDriver.command(step, position, number, picked);
   }
 
-  private *wait(member: Member, ms: number, position: number): Routine {
+  private *wait(processDriver: ProcessDriver, ms: number, position: number): Routine {
     const { driver } = this;
     yield* driver.loop.settle();
     const began = driver.sim.clock.trueMs;
     const activity = driver.begin(
       () => `wait ${showDuration(ms)}`,
-      member.phase === "down" ? undefined : member.process,
+      processDriver.phase === "down" ? undefined : processDriver.process,
       { position },
     );
     yield* driver.loop.pass(ms);
-    for (const each of this.members) each.observed = false;
+    for (const each of this.processDrivers) each.observed = false;
     driver.end(activity, "returned", () =>
       driver.sim.clock.trueMs - began < ms - 1 ? `cut to ${showDuration(driver.sim.clock.trueMs - began)}` : "",
     );
     driver.injector.returned(activity);
   }
 
-  /** Waits until the member has nothing under way, and no fault is left over from its last step. */
-  private *quiet(member: Member): Routine {
-    do yield* this.driver.loop.until(() => member.idle);
-    while (this.driver.injector.closeFinished(member.process));
+  /** Waits until the process has nothing under way, and no fault is left over from its last step. */
+  private *quiet(processDriver: ProcessDriver): Routine {
+    do yield* this.driver.loop.until(() => processDriver.idle);
+    while (this.driver.injector.closeFinished(processDriver.process));
   }
 
-  private *bringDown(member: Member): Routine {
-    yield* this.quiet(member);
-    if (member.phase !== "up") return;
-    member.close();
-    yield* this.quiet(member);
+  private *bringDown(processDriver: ProcessDriver): Routine {
+    yield* this.quiet(processDriver);
+    if (processDriver.phase !== "up") return;
+    processDriver.close();
+    yield* this.quiet(processDriver);
   }
 
   /**
-   * Opens the member, or restarts it, without faults. A refusal is retried as time passes. While another process lives it
+   * Opens the process, or restarts it, without faults. A refusal is retried as time passes. While another process lives it
    * may rightly last for ever, so then this gives up, or if it must `insist`, closes the others.
    */
-  private *bringUp(member: Member, insist: boolean): Routine<boolean> {
+  private *bringUp(processDriver: ProcessDriver, insist: boolean): Routine<boolean> {
     const { driver } = this;
-    const patience = this.patience("open", member);
+    const patience = this.patience("open", processDriver);
     for (let falseStarts = 0; falseStarts < MAX_FALSE_STARTS;) {
-      if (member.wantsRestart) {
-        yield* this.bringDown(member);
+      if (processDriver.wantsRestart) {
+        yield* this.bringDown(processDriver);
         if (driver.killChildren((child) => !child.ancestor.alive && driver.verdict.attribution.isFaulted(child)))
-          yield* this.quiet(member);
+          yield* this.quiet(processDriver);
       }
-      if (member.phase === "up") return true;
+      if (processDriver.phase === "up") return true;
       if (
-        driver.verdict.attribution.isFaulted(member.process) ||
-        driver.verdict.attribution.hasFaultedPeer(member.process)
+        driver.verdict.attribution.isFaulted(processDriver.process) ||
+        driver.verdict.attribution.hasFaultedPeer(processDriver.process)
       )
         driver.injector.endLastingFault();
-      const others = this.members.filter((other) => other.phase !== "down");
-      member.open({ observe: this.recovering || member.lives > 0 });
-      yield* this.quiet(member);
-      if (member.phase !== "down" || !member.refusal) falseStarts += 1;
+      const others = this.processDrivers.filter((other) => other.phase !== "down");
+      processDriver.open({ observe: this.recovering || processDriver.lives > 0 });
+      yield* this.quiet(processDriver);
+      if (processDriver.phase !== "down" || !processDriver.refusal) falseStarts += 1;
       else if (others.length === 0) yield* patience();
       else if (!insist) return false;
       else for (const other of others) yield* this.bringDown(other);
@@ -289,36 +291,36 @@ export class ModelRun implements Troupe, Client {
     );
   }
 
-  /** Makes sure that the member's view of the final state has been judged. */
-  private *inspect(member: Member): Routine {
-    const patience = this.patience("observe", member);
-    for (let attempts = 0; !member.observed || member.phase === "down";) {
-      if (!member.refusal && ++attempts > MAX_FALSE_STARTS)
+  /** Makes sure that the process's view of the final state has been judged. */
+  private *inspect(processDriver: ProcessDriver): Routine {
+    const patience = this.patience("observe", processDriver);
+    for (let attempts = 0; !processDriver.observed || processDriver.phase === "down";) {
+      if (!processDriver.refusal && ++attempts > MAX_FALSE_STARTS)
         this.driver.verdict.stop(hang("observe never finishes", "it fails, or its process ends, each time"));
-      yield* this.bringUp(member, true);
-      if (!member.observed) member.observe();
-      yield* this.quiet(member);
-      // Another member's server may be the one that keeps failing.
-      if (!member.refusal && !(member.wantsRestart && attempts > 1)) continue;
-      const others = this.members.filter((other) => other !== member && other.phase !== "down");
+      yield* this.bringUp(processDriver, true);
+      if (!processDriver.observed) processDriver.observe();
+      yield* this.quiet(processDriver);
+      // Another process's server may be the one that keeps failing.
+      if (!processDriver.refusal && !(processDriver.wantsRestart && attempts > 1)) continue;
+      const others = this.processDrivers.filter((other) => other !== processDriver && other.phase !== "down");
       for (const other of others) yield* this.bringDown(other);
-      if (others.length === 0 && member.refusal) yield* patience();
+      if (others.length === 0 && processDriver.refusal) yield* patience();
     }
   }
 
   /** Each call waits twice as long as the last, until the time for recovery is used up. */
-  private patience(who: string, member: Member): () => Routine {
+  private patience(who: string, processDriver: ProcessDriver): () => Routine {
     const { driver } = this;
     let waitedMs = 0;
     return function* () {
       const leftMs = driver.loop.recoveryLimitMs - waitedMs;
       if (leftMs <= 0) {
-        const refusal = member.refusal ? showError(member.refusal) : "a refusal";
+        const refusal = processDriver.refusal ? showError(processDriver.refusal) : "a refusal";
         const failure = hang(
           `${who} is refused for ever`,
           `still ${refusal} after ${showDuration(waitedMs)} of simulated time`,
           [],
-          member.refusal?.stack,
+          processDriver.refusal?.stack,
         );
         driver.verdict.stop(failure);
       }
@@ -328,9 +330,9 @@ export class ModelRun implements Troupe, Client {
     };
   }
 
-  private member(index: number): Member {
-    const member = this.members[index];
-    ensure(member, `the plan's process ${index} exists`);
-    return member;
+  private processDriver(index: number): ProcessDriver {
+    const processDriver = this.processDrivers[index];
+    ensure(processDriver, `the plan's process ${index} exists`);
+    return processDriver;
   }
 }

@@ -2,7 +2,7 @@
  * Control runs: a reference run made again with another clock, other pids and other random numbers. Where their views
  * disagree lie the times and random ids. A few may agree by luck, so a view is rejected only after many.
  */
-import type { Routine } from "../../machine/pump";
+import type { Routine } from "../../sim/pump";
 import { same } from "../../oracle/compare";
 import { patternOf } from "../../oracle/pattern";
 import type { Fit } from "../../oracle/pattern";

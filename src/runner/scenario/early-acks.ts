@@ -2,7 +2,7 @@
  * A scenario learns what an ack stands for from the disk at that moment. If the ack comes before the save, it learns that
  * nothing was promised. The sign of that is an ack that changed nothing, and a change that lands after the last ack.
  */
-import type { Routine } from "../../machine/pump";
+import type { Routine } from "../../sim/pump";
 import { entriesChanged } from "../../oracle/batch";
 import { same } from "../../oracle/compare";
 import { isBlank, wordsIn } from "../../oracle/leaves";

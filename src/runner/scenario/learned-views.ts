@@ -2,7 +2,7 @@
  * Judges a scenario that has no `check`, by the views of runs without faults. Those come from the very code that is judged,
  * so they are first searched for the two bugs that would be learned as right: an ack before the save, and a race.
  */
-import type { Routine } from "../../machine/pump";
+import type { Routine } from "../../sim/pump";
 import { fitsBatch } from "../../oracle/batch";
 import { firstDifference, same } from "../../oracle/compare";
 import { best } from "../../oracle/pattern";
@@ -11,7 +11,7 @@ import { show } from "../../oracle/show";
 import { allowedViews, batchesIn, weakest, wrongView } from "../../oracle/views";
 import type { Aftermath } from "../../oracle/views";
 import type { Failure } from "../../types/history";
-import type { Doubt, RunOutcome } from "../../types/outcome";
+import type { InconclusiveReason, RunOutcome } from "../../types/outcome";
 import type { Plan } from "../../types/plan";
 import { DRAIN_LEVELS_TIMERS } from "../drain";
 import type { Snapshot, RunConfig } from "../driver";
@@ -28,12 +28,12 @@ import { SerialSearch } from "./serial-search";
 const MAX_NEAR_US = 30_000_000;
 const IN_WORKLOAD: Variance = { in: "workload", far: false };
 
-const BLURRED: Doubt = {
+const BLURRED: InconclusiveReason = {
   problem:
     "the learned views differ only in parts that change with the time or by chance, so a lost change would not show",
   remedy: "Return from recover the stored data apart from its times and ids, or add a check.",
 };
-const UNCLEAR: Doubt = {
+const UNCLEAR: InconclusiveReason = {
   problem: "a recovered view is none of the learned ones, but chance or changes that overlap may explain it",
   remedy: "Add a check that says which views are whole.",
 };
@@ -43,12 +43,12 @@ const MAY_BE_RIGHT =
 const ONE_CHANGE =
   "All work before one ack() is one change. If calls that overlap are separate changes, acknowledge each.";
 
-const earlyAckDoubt = ({ ack }: EarlyAck): Doubt => ({
+const earlyAckReason = ({ ack }: EarlyAck): InconclusiveReason => ({
   problem: `a change reached the disk only after ack ${ack}, and no later ack accounts for it, so the code may acknowledge before it saves`,
   remedy: 'Make it wait for the save, or promise "prefix". If that ack is not for this change, add a check.',
 });
 
-function raceDoubt(one: unknown, other: unknown): Doubt {
+function raceReason(one: unknown, other: unknown): InconclusiveReason {
   const { path, expected, actual } = firstDifference(one, other);
   const [first, second] = show(one).length + show(other).length > 100 ? [expected, actual] : [one, other];
   const place = first === one || path === "" ? "" : ` at ${path}`;
@@ -71,7 +71,7 @@ function* learn(plan: Plan, options: RunConfig): Routine<Learned | RunOutcome> {
 
 export class LearnedViews {
   /** What keeps the scenario from passing, whatever its faults leave. */
-  readonly unchecked: Doubt[] = [];
+  readonly unchecked: InconclusiveReason[] = [];
   private readonly search: SerialSearch;
   private overlapping = false;
   private early: EarlyAck | undefined;
@@ -81,7 +81,7 @@ export class LearnedViews {
     this.search = new SerialSearch(baseline.controls.reference);
   }
 
-  /** Learns from the plan's seed with no switches. Gives the outcome of a run that fails even so. */
+  /** Learns from the plan's seed with no preemptions. Gives the outcome of a run that fails even so. */
   static *from(plan: Plan, options: RunConfig): Routine<LearnedViews | RunOutcome> {
     const plain: Plan = { ...plan, steps: [{ op: "workload", process: 0 }] };
     let baseline = yield* learn(plain, options);
@@ -108,10 +108,12 @@ export class LearnedViews {
 
   /** Learns the views of the plan's own schedule. Gives the outcome of that run, if it fails with no fault. */
   *prepare(plan: Plan, options: RunConfig): Routine<RunOutcome | undefined> {
-    const calm = withoutFaults(plan);
-    const key = JSON.stringify(calm.steps);
+    const faultFree = withoutFaults(plan);
+    const key = JSON.stringify(faultFree.steps);
     if (this.latest?.key === key && !options.narrate) return undefined;
-    const learned = calm.steps.some(({ switches }) => switches?.length) ? yield* learn(calm, options) : this.baseline;
+    const learned = faultFree.steps.some(({ switches }) => switches?.length)
+      ? yield* learn(faultFree, options)
+      : this.baseline;
     if (!("views" in learned)) return learned;
     this.latest = { key, learned };
     return undefined;
@@ -187,13 +189,13 @@ export class LearnedViews {
       ([, promise]) => promise === "durable",
     );
     if (durable.length > 0) this.early = yield* findEarlyAck(controls, views, !this.overlapping);
-    if (this.early) this.unchecked.push({ ...earlyAckDoubt(this.early), families: durable.map(([family]) => family) });
+    if (this.early) this.unchecked.push({ ...earlyAckReason(this.early), families: durable.map(([family]) => family) });
   }
 
-  private *raceWith(lastView: unknown): Routine<Doubt | undefined> {
+  private *raceWith(lastView: unknown): Routine<InconclusiveReason | undefined> {
     const { controls, views } = this.baseline;
     const fit = yield* controls.fit(lastView, views.length - 1, IN_WORKLOAD);
-    return fit === "differs" ? raceDoubt(views.at(-1), lastView) : undefined;
+    return fit === "differs" ? raceReason(views.at(-1), lastView) : undefined;
   }
 
   private aftermathOf({ killed, acked, completed, driver }: ScenarioRun): Aftermath {

@@ -1,8 +1,8 @@
 /** A run of the workload without faults. It keeps the disk before it, at each `ack()` and at the end, and their views. */
-import type { Routine } from "../../machine/pump";
-import { SerialOrder } from "../../machine/serial-order";
-import type { ChoicePoint, SerialPlan } from "../../machine/serial-order";
-import { describeMoment } from "../../oracle/views";
+import type { Routine } from "../../sim/pump";
+import { SerialOrder } from "../../sim/serial-order";
+import type { ChoicePoint, SerialPlan } from "../../sim/serial-order";
+import { describePosition } from "../../oracle/views";
 import type { CallRecord, RunOutcome } from "../../types/outcome";
 import type { Plan } from "../../types/plan";
 import type { Snapshot, RunConfig } from "../driver";
@@ -65,7 +65,7 @@ export class ReferenceRun {
   }
 
   get broken(): boolean {
-    return this.outcome.failure !== undefined || this.outcome.doubt !== undefined;
+    return this.outcome.failure !== undefined || this.outcome.inconclusive !== undefined;
   }
 
   /** The position of the last snapshot. */
@@ -89,7 +89,7 @@ export class ReferenceRun {
   }
 
   *look(position: number): Routine<Look> {
-    const title = `recover, on a copy of the disk ${describeMoment(position, this.snapshots.length)}`;
+    const title = `recover, on a copy of the disk ${describePosition(position, this.snapshots.length)}`;
     const from = this.snapshots[position] as Snapshot;
     return (this.looks[position] ??= yield* recoverFrom(this.plan, { ...this.options, from }, title));
   }

@@ -2,7 +2,7 @@
  * What a crash leaves must not block the next attempt. If the workload can run again on the undisturbed disks on both sides
  * of the crash, then it must be able to on the crashed one, after `recover` and given time.
  */
-import type { Routine } from "../../machine/pump";
+import type { Routine } from "../../sim/pump";
 import { same } from "../../oracle/compare";
 import { UsageError } from "../../types/errors";
 import type { Failure } from "../../types/history";
@@ -53,7 +53,7 @@ function* attempt(
     if (error instanceof UsageError) return undefined;
     throw error;
   }
-  return run.driver.verdict.doubt
+  return run.driver.verdict.inconclusive
     ? undefined
     : { acks: run.driver.verdict.failure ? undefined : acks, after: run.driver.snapshot() };
 }
@@ -109,8 +109,8 @@ export class Reruns {
       op: "workload" as const,
       process,
     }));
-    const calm = { ...plan, seed: 0, steps: workloads };
-    const reference = (this.reference ??= yield* ReferenceRun.record(calm, {
+    const faultFree = { ...plan, seed: 0, steps: workloads };
+    const reference = (this.reference ??= yield* ReferenceRun.record(faultFree, {
       ...driver.config,
       firstPid: PID_SHIFT,
       narrate: false,

@@ -1,15 +1,15 @@
 /** Takes a scenario through one plan: its workloads, whatever befalls them, and `recover` until one returns. */
-import type { Ending, Process } from "../../machine/process";
-import type { Routine } from "../../machine/pump";
+import type { Ending, Process } from "../../sim/process";
+import type { Routine } from "../../sim/pump";
 import { hang, neverSettles, threw } from "../../oracle/failures";
 import { describeThrown, show, showError } from "../../oracle/show";
 import type { ScenarioDefinition } from "../../spec/definition";
 import type { ThrownError } from "../../types/history";
 import type { Plan, SpecStep } from "../../types/plan";
-import { DATA_DIR } from "../../types/world";
+import { DATA_DIR } from "../../types/machine";
 import type { Activity } from "../activity";
 import { showDuration } from "../../types/duration";
-import type { Settled } from "../guest";
+import type { Settled } from "../harness";
 import { copyResult } from "../results";
 import { Driver } from "../driver";
 import type { Client, RunConfig } from "../driver";
@@ -121,7 +121,7 @@ export class ScenarioRun implements Client {
     if (activity.record) activity.record.recovering = recovering;
     driver.call(
       activity,
-      (guest) => guest.withSpec<ScenarioDefinition>((spec) => spec.recover({ dir: DATA_DIR, process: 0 })),
+      (harness) => harness.withSpec<ScenarioDefinition>((spec) => spec.recover({ dir: DATA_DIR, process: 0 })),
       copyResult(driver, "recover"),
       (settled) => {
         this.conclude(activity, settled);
@@ -175,8 +175,8 @@ export class ScenarioRun implements Client {
     const take = (): void => void (this.takesAck = true);
     driver.call(
       activity,
-      (guest, report) => {
-        if (observer.keepAliveMs) guest.kernel.setTimer(observer.keepAliveMs, () => undefined);
+      (harness, report) => {
+        if (observer.keepAliveMs) harness.kernel.setTimer(observer.keepAliveMs, () => undefined);
         let acks = 0;
         const ack = (): void => {
           report(acknowledge);
@@ -190,7 +190,7 @@ export class ScenarioRun implements Client {
             return ack;
           },
         };
-        return guest.withSpec<ScenarioDefinition>((spec) => spec.workload(context));
+        return harness.withSpec<ScenarioDefinition>((spec) => spec.workload(context));
       },
       () => undefined,
       (result) => {

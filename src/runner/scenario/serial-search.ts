@@ -3,8 +3,8 @@
  * in which they run one at a time, without faults, and give the view in question at an ack. The search is best first: it
  * goes on from the moment whose view is most like that one.
  */
-import type { Routine } from "../../machine/pump";
-import type { SerialPlan } from "../../machine/serial-order";
+import type { Routine } from "../../sim/pump";
+import type { SerialPlan } from "../../sim/serial-order";
 import { fitsBatch } from "../../oracle/batch";
 import { keyOf, same } from "../../oracle/compare";
 import { leavesOf, wordsIn } from "../../oracle/leaves";

@@ -1,5 +1,5 @@
 /** Runs a scenario's plans and has them judged: by its `check`, or by the views of runs without faults. */
-import type { Routine } from "../../machine/pump";
+import type { Routine } from "../../sim/pump";
 import { same } from "../../oracle/compare";
 import { snapshot } from "../../oracle/copy";
 import { objected } from "../../oracle/failures";

@@ -1,10 +1,10 @@
 /** A system call in a story's words. */
 import path from "node:path";
-import type { Process } from "../../machine/process";
+import type { Process } from "../../sim/process";
 import { Errno } from "../../types/syscall";
 import type { Syscall, SyscallResult } from "../../types/syscall";
-import { DATA_DIR, HOME_DIR } from "../../types/world";
-import { changesWorld } from "../call-record";
+import { DATA_DIR, HOME_DIR } from "../../types/machine";
+import { changesState } from "../call-record";
 
 const SEND_PREVIEW_BYTES = 72;
 
@@ -32,7 +32,7 @@ export function describeResult(call: Syscall, result: SyscallResult): string {
   if (call.name === "write")
     return result === call.data.length ? `${call.data.length} B` : `${String(result)} of ${call.data.length} B`;
   if (result instanceof Uint8Array) return `${result.length} B`;
-  return call.name === "open" && changesWorld(call) ? "to write" : "";
+  return call.name === "open" && changesState(call) ? "to write" : "";
 }
 
 function firstLineOf(data: Uint8Array): string {

@@ -1,10 +1,10 @@
 /** Listens to a failing run while it is repeated, and writes its story. Stacks are costly, so no other run has a narrator. */
 import path from "node:path";
-import type { ActivityInfo, CallEvent, FaultEvent } from "../../machine/events";
-import { captureStack } from "../../machine/hooks";
-import type { CallDirective } from "../../machine/hooks";
-import type { Host } from "../../machine/host";
-import type { Ending, Process } from "../../machine/process";
+import type { ActivityInfo, CallEvent, FaultEvent } from "../../sim/events";
+import { captureStack } from "../../sim/hooks";
+import type { CallDirective } from "../../sim/hooks";
+import type { Host } from "../../sim/host";
+import type { Ending, Process } from "../../sim/process";
 import { describeThrown, showError } from "../../oracle/show";
 import { showDuration } from "../../types/duration";
 import type { DiskEntry, Heading, StoredEntry, Story, StoryLine } from "../../types/story";
@@ -144,14 +144,14 @@ export class Narrator {
     } else if (this.callsNoted === MAX_CALLS_NOTED + 1) this.remark(process, "and so on");
   }
 
-  private held(process: Process, call: Syscall | undefined, directive: CallDirective, site: string | undefined): void {
+  private held(process: Process, call: Syscall | undefined, directive: CallDirective, stack: string | undefined): void {
     const what = call ? `${call.name} ${describeTarget(process, call, this.shorten)}` : "";
     const before = call ? `before ${what}` : "";
     if (directive.pauseMs !== undefined)
-      this.mark("fault", process, "PAUSED", `${showDuration(directive.pauseMs)} ${before}`, site);
-    else if (directive.switchAway) this.mark("switch", process, "SWITCH", before, site);
-    else if (directive.delayEffect) this.mark("switch", process, "DELAYED", what, site);
-    else if (directive.delayResult) this.mark("switch", process, "DELAYED", `the result of ${what}`, site);
+      this.mark("fault", process, "PAUSED", `${showDuration(directive.pauseMs)} ${before}`, stack);
+    else if (directive.preempt) this.mark("switch", process, "SWITCH", before, stack);
+    else if (directive.delayEffect) this.mark("switch", process, "DELAYED", what, stack);
+    else if (directive.delayResult) this.mark("switch", process, "DELAYED", `the result of ${what}`, stack);
     else this.remark(process, "its time slice ends");
   }
 
@@ -192,9 +192,9 @@ export class Narrator {
     process: Process | undefined,
     label: string,
     detail: string,
-    site?: string,
+    stack?: string,
   ): void {
-    const place = this.sites.choose(this.source.placesIn(site));
+    const place = this.sites.choose(this.source.placesIn(stack));
     this.lines.push({ kind, process: this.laneOf(process), label, detail: detail.trim(), place });
   }
 

@@ -1,6 +1,6 @@
 /** The least kernel that `createFs` needs: one file table, a log of calls, and a hook that fails or kills. */
-import { DEFAULT_PROFILE, Disk, profileNamed } from "../../../machine/disk";
-import { DEAD, type Kernel, type Timer } from "../../../machine/kernel";
+import { DEFAULT_PROFILE, Disk, profileNamed } from "../../../sim/disk";
+import { DEAD, type Kernel, type Timer } from "../../../sim/kernel";
 import type { FileSyscall, SyscallResult } from "../../../types/syscall";
 import { createFs } from "..";
 

@@ -1,4 +1,4 @@
-import { O_APPEND, O_CREAT, O_EXCL } from "../../../machine/disk/linux";
+import { O_APPEND, O_CREAT, O_EXCL } from "../../../sim/disk/linux";
 import type { Pattern } from "./pattern";
 
 /**

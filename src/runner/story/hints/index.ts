@@ -1,13 +1,13 @@
 /** Watches a retold run for well-known mistakes. It follows files through their descriptors and renames. */
 import path from "node:path";
-import { O_CREAT, O_SYNC } from "../../../machine/disk/linux";
+import { O_CREAT, O_SYNC } from "../../../sim/disk/linux";
 import { Errno } from "../../../types/syscall";
 import type { FileSyscall, Syscall, SyscallResult } from "../../../types/syscall";
 import type { Loss } from "../losses";
 import { checkThenCreate } from "./check-then-create";
 import { ignoredFlush } from "./ignored-flush";
 import { ignoredShortWrite } from "./ignored-short-write";
-import type { Event, Origin, Pattern, TrackedFile } from "./pattern";
+import type { Event, CallStack, Pattern, TrackedFile } from "./pattern";
 import { partlySynced } from "./partly-synced";
 import { unsyncedAttribute } from "./unsynced-attribute";
 import { unsyncedFolder } from "./unsynced-folder";
@@ -46,7 +46,7 @@ export class Hints {
     return this.watchers.flatMap(({ hint }) => hint ?? []);
   }
 
-  called(origin: Origin, cwd: string, call: FileSyscall, result: SyscallResult): void {
+  called(origin: CallStack, cwd: string, call: FileSyscall, result: SyscallResult): void {
     if (++this.calls > MAX_CALLS_FOLLOWED) return;
     if ("fd" in call) return this.onHandle(origin, call, result);
     const name = path.posix.resolve(cwd, call.path);
@@ -93,7 +93,7 @@ export class Hints {
     for (const name of existing) this.fileAt(name);
   }
 
-  private onHandle(origin: Origin, call: FileSyscall & { fd: number }, result: SyscallResult): void {
+  private onHandle(origin: CallStack, call: FileSyscall & { fd: number }, result: SyscallResult): void {
     const handle = this.handles.get(`${origin.pid} ${call.fd}`);
     if (!handle) return;
     const common = { ...origin, ...handle, handle };

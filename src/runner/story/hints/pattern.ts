@@ -8,19 +8,19 @@ export interface TrackedFile {
   path: string;
 }
 
-export interface Origin {
+export interface CallStack {
   pid: number;
   /** Such as " at store.ts:14", or nothing. */
   at: string;
 }
 
-type OnFile = Origin & { file: TrackedFile };
+type OnFile = CallStack & { file: TrackedFile };
 type OnHandle = OnFile & { handle: object };
 
 /** Paths are absolute. Only `missed`, `wrote`, `writeStopped` and `synced` tell of calls that failed. */
 export type Event =
-  | (Origin & { kind: "missed"; path: string })
-  | (Origin & { kind: "found"; path: string })
+  | (CallStack & { kind: "missed"; path: string })
+  | (CallStack & { kind: "found"; path: string })
   | (OnHandle & { kind: "opened"; flags: number; created: boolean })
   | (OnHandle & { kind: "read" | "closed" | "truncated" | "writeStopped" })
   | (OnHandle & { kind: "synced"; call: "fsync" | "fdatasync" })

@@ -1,4 +1,4 @@
-import { O_APPEND, O_EXCL, O_TRUNC } from "../../../machine/disk/linux";
+import { O_APPEND, O_EXCL, O_TRUNC } from "../../../sim/disk/linux";
 import type { Pattern, TrackedFile } from "./pattern";
 
 interface Rewrite {

@@ -1,0 +1,185 @@
+/** A loaded spec, ready to run plans: plain data in, plain data out. */
+import type { Patch } from "../loader";
+import { DEFAULT_PROFILE, Disk, profileNamed } from "../sim/disk";
+import { pump } from "../sim/pump";
+import type { Routine } from "../sim/pump";
+import { ENDLESS_WORK } from "../oracle/failures";
+import { Rules } from "../oracle/rules";
+import type { Definition } from "../spec/definition";
+import { settingsOf } from "../spec/settings";
+import type { Settings } from "../types/settings";
+import { UsageError, ensure } from "../types/errors";
+import type { Limits } from "../types/limits";
+import type { RunOutcome } from "../types/outcome";
+import type { Family, Plan } from "../types/plan";
+import { DATA_DIR, EPOCH_MS } from "../types/machine";
+import type { FsProfile } from "../types/machine";
+import { DRAIN_LEVELS_TIMERS } from "./drain";
+import { loadJudge } from "./judge";
+import type { Judge } from "./judge";
+import { runWithLoss } from "./model/loss-control";
+import type { Loss, LossResult } from "./model/loss-control";
+import { ModelRun } from "./model/run";
+import { ScenarioTrial } from "./scenario/trial";
+import { runAlone } from "./solo";
+import { Source } from "./source";
+import { Driver } from "./driver";
+import type { Snapshot, RunConfig } from "./driver";
+
+export interface RunOptions {
+  /** Also tell the story. */
+  narrate?: boolean;
+  /** Stricter limits, which make a hang cheaper to shrink. */
+  limits?: Limits;
+  /** A failing run is made again with at most this many timers for a process that was cut short. */
+  maxDrainTimers?: number;
+}
+
+const SETUP_PID = 900;
+const LOWEST_PID = 1000;
+const FIRST_PIDS = 7000;
+
+export class LoadedSpec {
+  readonly definition: Definition;
+  readonly settings: Settings;
+  private readonly prepared = new Map<string, Snapshot>();
+  private readonly trial: ScenarioTrial | undefined;
+  private readonly rules: Rules | undefined;
+
+  private constructor(
+    readonly source: Source,
+    readonly judge: Judge,
+    private readonly onRun: (() => void) | undefined,
+  ) {
+    const { definition, consult } = judge;
+    this.definition = definition;
+    this.settings = settingsOf(definition);
+    if (definition.kind === "model") this.rules = new Rules(definition, consult);
+    else this.trial = new ScenarioTrial(definition, judge);
+  }
+
+  /** `file` is a real, absolute path. Throws a `UsageError` if it holds no valid spec. */
+  static async load(
+    file: string,
+    { patch, onRun }: { patch?: Patch | undefined; onRun?: () => void } = {},
+  ): Promise<LoadedSpec> {
+    const source = new Source(file, patch);
+    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), onRun);
+  }
+
+  /** The spec loaded anew from the same compiled code: its judge, `setup` and reference runs are made again. */
+  async reload(): Promise<LoadedSpec> {
+    const { source, onRun } = this;
+    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), onRun);
+  }
+
+  /** A routine, so that a caller can pump many runs at once. */
+  *run(plan: Plan, { maxDrainTimers = Infinity, ...options }: RunOptions = {}): Routine<RunOutcome> {
+    let outcome = yield* this.runOnce(plan, options, 0);
+    // What the engine cut short is never blamed on the code.
+    for (const drainTimers of DRAIN_LEVELS_TIMERS.slice(1)) {
+      const { failure, cutShort } = outcome;
+      if (!failure || failure.signature === ENDLESS_WORK || !cutShort || drainTimers > maxDrainTimers) break;
+      const patient = yield* this.runOnce(plan, { ...options, narrate: false }, drainTimers);
+      // A heartbeat that runs into a limit has shown that it never ends.
+      if (patient.inconclusive || patient.failure?.signature === ENDLESS_WORK) break;
+      if (patient.failure && patient.neverDrains) break;
+      // One that has still not ended, in a run that still fails, would only make the story longer.
+      if (patient.failure && patient.cutShort) continue;
+      return options.narrate ? yield* this.runOnce(plan, options, drainTimers) : patient;
+    }
+    return outcome;
+  }
+
+  /** A control run of a model: before the step at `position`, all restart and meet this `loss`. */
+  *runWithLoss(plan: Plan, position: number, loss: Loss): Routine<LossResult> {
+    return yield* this.configured(plan, {}, 0, (options) => {
+      ensure(this.rules, "only a model has commands to lose");
+      const disks = { changes: options.from, everything: blank(this.source, plan.fs), model: undefined };
+      return runWithLoss(new ModelRun(plan, this.rules, this.judge, options), position, disks[loss]);
+    });
+  }
+
+  /** Whether a scenario's `check` is content when `family` has struck and all that the workload acknowledged is gone. */
+  *acceptsLoss(plan: Plan, family: Family): Routine<boolean> {
+    return yield* this.configured(plan, {}, 0, (options) => {
+      ensure(this.trial, "only a scenario has a check");
+      return this.trial.acceptsLoss(plan, options, [options.from, blank(this.source, plan.fs)], family);
+    });
+  }
+
+  /** Makes what later runs cover the same, whichever runs this worker has made before. */
+  *resetCoverage(fs: FsProfile): Routine {
+    try {
+      yield* this.prepare(fs, 0);
+    } catch (error) {
+      throw this.placed(error);
+    }
+    this.trial?.forget();
+    this.source.loader.coverage.reset();
+  }
+
+  private runOnce(plan: Plan, options: RunOptions, drainTimers: number): Routine<RunOutcome> {
+    const { rules, trial, judge } = this;
+    return this.configured(plan, options, drainTimers, (config) =>
+      rules ? new ModelRun(plan, rules, judge, config).run() : (trial as ScenarioTrial).run(plan, config),
+    );
+  }
+
+  private *configured<Result>(
+    plan: Plan,
+    { narrate, limits }: RunOptions,
+    drainTimers: number,
+    play: (options: RunConfig) => Routine<Result>,
+  ): Routine<Result> {
+    const { source } = this;
+    this.onRun?.();
+    try {
+      const from = yield* this.prepare(plan.fs, drainTimers);
+      const settings = limits ? { ...this.settings, limits } : this.settings;
+      const firstPid = LOWEST_PID + (plan.seed % FIRST_PIDS);
+      return yield* play({ source, settings, from, firstPid, narrate, drainTimers });
+    } catch (error) {
+      throw this.placed(error);
+    }
+  }
+
+  private placed(error: unknown): unknown {
+    return error instanceof UsageError && error.place === undefined
+      ? new UsageError(error.problem, error.remedy, this.source.file)
+      : error;
+  }
+
+  /** `setup` runs once, and every run starts from a copy of the disk that it left. */
+  private *prepare(fs: FsProfile, drainTimers: number): Routine<Snapshot> {
+    const { source, settings } = this;
+    const [hasty, own] = [this.prepared.get(`${fs} 0`), this.prepared.get(`${fs} ${drainTimers}`)];
+    if (own ?? (hasty && !hasty.cutShort)) return (own ?? hasty) as Snapshot;
+    let from = blank(source, fs);
+    if (this.definition.setup) {
+      if (!hasty) source.loader.coverage.reset();
+      const driver = new Driver({
+        source,
+        settings: { ...settings, processes: 1 },
+        from,
+        firstPid: SETUP_PID,
+        drainTimers,
+      });
+      yield* runAlone(
+        driver,
+        "setup",
+        (harness) => harness.withSpec((spec) => spec.setup?.({ dir: DATA_DIR, process: 0 })),
+        true,
+      );
+      from = driver.snapshot();
+      if (!hasty) source.loader.coverage.pin();
+    }
+    this.prepared.set(`${fs} ${drainTimers}`, from);
+    return from;
+  }
+}
+
+const blank = (source: Source, profile: FsProfile): Snapshot => ({
+  disk: new Disk({ profile: profileNamed(profile), host: source.host, now: () => EPOCH_MS }),
+  nowUs: 0,
+});

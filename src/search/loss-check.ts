@@ -1,0 +1,78 @@
+/**
+ * Would the spec pass a store that keeps nothing? Control runs secretly take the stored data away at a restart, to see
+ * whether the spec objects. They depend on the seed alone, and are no part of the campaign's count.
+ */
+import type { Routine } from "../sim/pump";
+import type { Loss } from "../runner/model/loss-control";
+import type { LoadedSpec } from "../runner/loaded-spec";
+import type { ModelDefinition } from "../spec/definition";
+import type { InconclusiveReason } from "../types/outcome";
+import type { Family } from "../types/plan";
+import type { Arguments } from "./arguments";
+import { ModelPlanner } from "./model-planner";
+import type { CampaignConfig } from "./planner";
+import { surveyPlan } from "./sweep";
+
+const MAX_CONTROL_RUNS = 60;
+/** Of a run without faults, so many steps come before the loss, and the same again after it. */
+const MAX_CONTROL_STEPS = 30;
+
+const PROBLEM =
+  "the spec would pass a store that keeps nothing: it did not object when the disk was emptied at a restart";
+const BLIND_MODEL: InconclusiveReason = {
+  problem: PROBLEM,
+  remedy:
+    'Add observe, or a command that returns what is stored. If nothing need be kept, promise "prefix" or "opens", or drop it in onExit.',
+};
+const BLIND_CHECK: InconclusiveReason = {
+  problem: PROBLEM,
+  remedy: 'Make check compare the view with acked. If nothing need be kept, promise "prefix" or "opens".',
+};
+
+function* modelIsBlind(
+  loadedSpec: LoadedSpec,
+  definition: ModelDefinition,
+  config: CampaignConfig,
+  args: Arguments,
+  durable: boolean,
+): Routine<boolean> {
+  const planner = new ModelPlanner(definition, loadedSpec.settings, { ...config, families: [] }, args);
+  let everChanged = false;
+  for (let run = 0; run < MAX_CONTROL_RUNS; run++) {
+    const { steps, ...plan } = planner.plan(run);
+    const before = steps.slice(0, MAX_CONTROL_STEPS);
+    const after = before.filter(({ op }) => op === "command").reverse();
+    // Where an empty store is allowed, it is enough that the spec knows stored data from none.
+    const losses: Loss[] = durable ? ["changes"] : ["changes", "model"];
+    // A model that never changes can only be about what `setup` stored.
+    if (definition.setup && !everChanged && run === MAX_CONTROL_RUNS - 1) losses.push("everything");
+    for (const loss of losses) {
+      const result = yield* loadedSpec.runWithLoss({ ...plan, steps: [...before, ...after] }, before.length, loss);
+      if (result.objected || result.droppedOnExit) return false;
+      everChanged ||= result.changed;
+    }
+  }
+  // A model with no state that is about refusals or processes, as that of a lock may be, claims no data.
+  return everChanged || (loadedSpec.settings.refusals.length === 0 && !definition.invariant);
+}
+
+export function* checkLossIsNoticed(
+  loadedSpec: LoadedSpec,
+  config: CampaignConfig,
+  args: Arguments,
+): Routine<InconclusiveReason | undefined> {
+  const { definition, settings } = loadedSpec;
+  // Trouble on the network threatens nothing that is stored, and damage may cost a few changes.
+  const promises = { ...settings.guarantees, network: undefined, corruption: "prefix" };
+  const promising = (guarantee: string): Family | undefined =>
+    config.families.find((family) => promises[family] === guarantee);
+  const durable = promising("durable");
+  if (definition.kind === "scenario") {
+    const blind = definition.check && durable && (yield* loadedSpec.acceptsLoss(surveyPlan(config, settings), durable));
+    return blind ? BLIND_CHECK : undefined;
+  }
+  const keepsSomething = durable ?? promising("prefix");
+  return keepsSomething && (yield* modelIsBlind(loadedSpec, definition, config, args, !!durable))
+    ? BLIND_MODEL
+    : undefined;
+}

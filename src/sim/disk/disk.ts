@@ -1,0 +1,191 @@
+/**
+ * The simulated disk.
+ *
+ * It may fill up, may lose at a power loss what its profile lets it lose, and may be damaged when it is told to. It
+ * never loses what was synced, never reads a real clock or a random number, and never writes to the real disk.
+ *
+ * It holds one tree, which is what programs see (volume.ts), and each process reaches it through a file table. Journals of
+ * names, data and attributes remember how to take back what is not yet durable. A power loss lets the caller choose what
+ * survives, within the profile's rules (crash-*.ts), and takes back the rest.
+ */
+import { ensure } from "../../types/errors";
+import type { StoredEntry } from "../../types/story";
+import { Errno } from "../../types/syscall";
+import { type Choose, type CrashChoices, type DamageKind, USER } from "../../types/machine";
+import { crashContents } from "./crash-contents";
+import { crashNames } from "./crash-names";
+import { damageBytes } from "./damage";
+import { FileTable } from "./file-table";
+import type { HostFiles } from "./host-files";
+import type { Entry, Inode } from "./inode";
+import { ensureLinkCounts } from "./invariants";
+import { ROOT, type User } from "./linux";
+import { namesIn } from "./path-names";
+import { PathWalker } from "./path-walker";
+import type { Profile } from "./profiles";
+import { Volume } from "./volume";
+
+export interface DiskOptions {
+  profile: Profile;
+  host?: HostFiles;
+  /** The wall clock, in milliseconds since the Unix epoch. */
+  now: () => number;
+}
+
+const typeOf = (node: Inode): StoredEntry["type"] =>
+  node.isDirectory() ? "directory" : node.isSymlink() ? "symlink" : node.isFile() ? "file" : "socket";
+
+export class Disk {
+  private readonly volume: Volume;
+
+  /** `original` and `frozen` are for `clone` and `fork`. */
+  constructor({ profile, host, now }: DiskOptions, original?: Disk, frozen = false) {
+    this.volume = new Volume(profile, host, now, original?.volume, frozen);
+  }
+
+  /** Bytes that may still be allocated. Freed bytes do not come back: someone else is filling the disk. */
+  get room(): number {
+    return this.volume.room;
+  }
+
+  set room(bytes: number) {
+    this.volume.room = Math.max(0, Math.floor(bytes));
+  }
+
+  /** Whether holes and folders have their blocks already, so that writing into one or linking takes no room. */
+  set preallocated(value: boolean) {
+    this.volume.preallocated = value;
+  }
+
+  /** How many calls `room` has cut short or failed. */
+  get shortages(): number {
+    return this.volume.shortages;
+  }
+
+  set shortages(count: number) {
+    this.volume.shortages = count;
+  }
+
+  openTable(cwd: string, user: User = USER): FileTable {
+    return new FileTable(this.volume, cwd, user);
+  }
+
+  /** An independent copy of what is visible now, all of it durable, with unlimited room. */
+  clone(now: () => number): Disk {
+    return new Disk({ profile: this.volume.profile, host: this.volume.host, now }, this);
+  }
+
+  /**
+   * Like `clone`, for a new or cloned disk that is never used again itself. It costs nothing for files that stay untouched.
+   * A disk that is not to `losePower` keeps no journal.
+   */
+  fork(now: () => number, losePower: boolean): Disk {
+    const disk = new Disk({ profile: this.volume.profile, host: this.volume.host, now }, this, true);
+    disk.volume.journaled = losePower;
+    return disk;
+  }
+
+  syncAll(): void {
+    this.volume.resetJournals();
+    for (const { node } of this.volume.entries("touched")) node.journal?.forget();
+  }
+
+  /**
+   * Becomes one of the images that the profile allows, all of it durable. Every table must be closed.
+   * Always choosing 0 keeps all that is visible; always choosing the last keeps only what was synced.
+   */
+  powerLoss(choices: CrashChoices): void {
+    ensure(this.volume.journaled, "a disk that loses power has kept a journal");
+    crashNames(this.volume, choices);
+    this.volume.attributes.crash(this.volume.journal.committedSequence, choices.details);
+    this.volume.resetJournals();
+    const entries = this.volume.entries("touched");
+    ensureLinkCounts(entries);
+    for (const { node } of entries) {
+      if (node.journal?.changes.length) crashContents(node, node.journal, this.volume.profile.crash, choices);
+      node.journal = undefined;
+    }
+  }
+
+  /** Durably damages stored regular file number `file`, counted round in the order of `list`. */
+  damage(
+    file: number,
+    kind: DamageKind,
+    choose: Choose,
+  ): { path: string; kind: DamageKind; detail: string } | undefined {
+    const { volume } = this;
+    const files = this.stored().filter(({ entry }) => entry.node.isFile() && volume.load(entry.node));
+    const chosen = files.at(file % files.length);
+    if (!chosen) return undefined;
+    const { path, entry } = chosen;
+    if (kind === "delete") {
+      const folder = entry.parent!.node;
+      volume.journal.commit(volume.change({ folder, name: entry.name, before: entry.node, after: undefined }));
+      return { path, kind, detail: "deleted" };
+    }
+    const damaged = damageBytes(entry.node.share(), kind, choose);
+    entry.node.adopt(damaged.bytes);
+    entry.node.journal?.forget();
+    return { path, kind: damaged.kind, detail: damaged.detail };
+  }
+
+  /** What programs have made or changed, sorted by path. A folder's size is 0. */
+  list(): { path: string; type: "file" | "directory" | "symlink" | "socket"; size: number }[] {
+    return this.stored().map(({ path, entry: { node } }) => ({
+      path,
+      type: typeOf(node),
+      size: this.volume.sizeOf(node),
+    }));
+  }
+
+  /** The same in full. Later changes to the disk leave it alone. */
+  image(): StoredEntry[] {
+    return this.stored().map(({ path, entry: { node } }) => {
+      this.volume.load(node);
+      const bytes = node.isSymlink() ? Buffer.from(node.symlink) : node.share();
+      return {
+        path,
+        type: typeOf(node),
+        ino: node.ino,
+        mode: node.mode,
+        ageMs: this.volume.now() - node.mtimeMs,
+        bytes,
+      };
+    });
+  }
+
+  /** A copy of the bytes of the regular file at an absolute path. */
+  contents(path: string): Uint8Array | undefined {
+    const inode = new PathWalker(this.volume, ROOT, "/").find(path, true);
+    if (inode instanceof Errno || !inode.isFile() || !this.volume.load(inode)) return undefined;
+    return new Uint8Array(inode.slice(0, Infinity));
+  }
+
+  /** Whether an absolute path names a regular file that programs have made, changed or moved. */
+  isStored(path: string): boolean {
+    // Nearly every path asked about is that of a real module, which this settles without looking anything up.
+    let inode: Inode | undefined = this.volume.root;
+    for (const name of namesIn(path)) {
+      if (name === ".") continue;
+      if (name === ".." || inode.origin === "stored" || !inode.isDirectory()) return this.leadsToStored(path);
+      inode = this.volume.held(inode, name);
+      if (!inode) return false;
+    }
+    return inode.isSymlink() ? this.leadsToStored(path) : inode.isFile() && inode.origin === "stored";
+  }
+
+  private leadsToStored(path: string): boolean {
+    const place = new PathWalker(this.volume, ROOT, "/").place(path, true);
+    if (place instanceof Errno || !place.inode?.isFile()) return false;
+    const isInMovedFolder = place.folder.hostPath !== place.folder.entry.getPath();
+    return place.inode.origin === "stored" || isInMovedFolder;
+  }
+
+  private stored(): { path: string; entry: Entry }[] {
+    return this.volume
+      .entries()
+      .filter(({ node }) => node.origin === "stored" && !node.isCharacterDevice())
+      .map((entry) => ({ path: entry.getPath(), entry }))
+      .sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+}

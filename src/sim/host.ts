@@ -1,0 +1,97 @@
+/**
+ * One simulated computer: a disk, a wall clock and a table of processes.
+ *
+ * Its wall clock may jump, a pid may be reused once it is free, and a power loss ends every process at once.
+ */
+import { ensure } from "../types/errors";
+import type { CrashChoices } from "../types/machine";
+import type { Disk } from "./disk";
+import { Process } from "./process";
+import type { ProcessOptions } from "./process";
+import type { Simulation } from "./simulation";
+
+export interface HostOptions {
+  /** The host gets a copy of it. */
+  disk: Disk;
+  /** Whether its disk must keep the journals that a power loss needs. */
+  losesPower: boolean;
+  firstPid: number;
+}
+
+export class Host {
+  disk: Disk;
+  /** The pids of ended processes that nobody has now, oldest first. */
+  readonly freedPids: number[] = [];
+  private clockOffsetMs = 0;
+  private nextPid: number;
+
+  constructor(
+    readonly sim: Simulation,
+    private readonly options: HostOptions,
+  ) {
+    this.nextPid = options.firstPid;
+    this.disk = this.fork(options.disk);
+  }
+
+  /** Oldest first. */
+  get processes(): Process[] {
+    return this.sim.processes.filter(({ host }) => host === this);
+  }
+
+  /** Those that another process started. */
+  get children(): Process[] {
+    return this.processes.filter(({ parent }) => parent);
+  }
+
+  get wallMs(): number {
+    return this.sim.clock.trueMs + this.clockOffsetMs;
+  }
+
+  jumpClock(ms: number): void {
+    this.clockOffsetMs += ms;
+  }
+
+  /** `pid`, if given, is one of `freedPids`. */
+  spawn(options: ProcessOptions, pid?: number): Process {
+    ensure(pid === undefined || this.freedPids.includes(pid), "only a free pid is reused");
+    if (pid !== undefined) this.freedPids.splice(this.freedPids.indexOf(pid), 1);
+    const process = new Process(this, pid ?? this.nextPid++, options);
+    this.sim.processes.push(process);
+    return process;
+  }
+
+  remove(process: Process): void {
+    const { processes, scheduler } = this.sim;
+    ensure(processes.includes(process), "a process ends once");
+    processes.splice(processes.indexOf(process), 1);
+    scheduler.forget(process);
+    if (!process.parent) this.freePid(process.pid);
+  }
+
+  freePid(pid: number): void {
+    // The number of a group stays taken while the group has members.
+    if (!this.processes.some((process) => process.group === pid)) this.freedPids.push(pid);
+  }
+
+  /** False if there is no such process. */
+  signal(pid: number, signal: NodeJS.Signals | 0): boolean {
+    const targets = this.processes.filter((process) => process.pid === pid || process.group === -pid);
+    if (signal !== 0) for (const target of targets) target.signal(signal);
+    return targets.length > 0;
+  }
+
+  cutPower(choices: CrashChoices): void {
+    for (const process of this.processes) process.end({ cause: "powerLoss" });
+    this.disk.powerLoss(choices);
+  }
+
+  /** Goes on with a copy of another disk. */
+  replaceDisk(disk: Disk): void {
+    ensure(this.processes.length === 0, "a disk is replaced only while no process lives");
+    this.disk = this.fork(disk);
+  }
+
+  private fork(disk: Disk): Disk {
+    return disk.fork(() => this.wallMs, this.options.losesPower);
+  }
+}

@@ -1,0 +1,421 @@
+/**
+ * A process as the machine sees it: its descriptors, its event queue and whether it may run. It can be held, paused or
+ * ended at any system call. Once it has ended, none of its code runs and none of its pending calls takes effect.
+ */
+import { BeyondLimits, ensure } from "../types/errors";
+import { Errno, isFileCall } from "../types/syscall";
+import type { ChannelEvent, Syscall, SyscallResult } from "../types/syscall";
+import { ENVIRONMENT } from "../types/machine";
+import { ChannelTable } from "./channels/channel-table";
+import type { Delivery, Endpoint } from "./channels/endpoint";
+import { toMicroseconds } from "./clock";
+import type { Clock } from "./clock";
+import type { FileTable } from "./disk";
+import { EventQueue, Reader } from "./event-queue";
+import type { Alarm, PoolCall } from "./event-queue";
+import { NO_DIRECTIVE } from "./hooks";
+import type { CallDirective } from "./hooks";
+import type { Host } from "./host";
+import { Instance, Task } from "./instance";
+import type { Job } from "./instance";
+import { DEAD } from "./kernel";
+import type { Inherited, Program } from "./kernel";
+import { CallStack } from "./call-stack";
+import type { Simulation } from "./simulation";
+import { spawnChild } from "./spawning";
+import type { Stream } from "./spawning";
+
+export type Ending =
+  | { cause: "kill" | "powerLoss" }
+  | { cause: "drained"; status: number }
+  | { cause: "exit"; status: number | NodeJS.Signals; stack?: string | undefined }
+  | { cause: "crash"; error: unknown };
+
+export interface ProcessOptions<P extends Program = Program> {
+  argv: readonly string[];
+  cwd: string;
+  /** Feeds its randomness. */
+  seed: string;
+  /** Makes its JavaScript side. It is called again each time that the process is resumed in synchronous code. */
+  boot: (kernel: Instance) => P;
+  onEnd: (ending: Ending) => void;
+  env?: Readonly<Record<string, string>>;
+  parent?: Process;
+  /** It leads a process group of its own. */
+  detached?: boolean;
+}
+
+const INIT_PID = 1;
+/** Blocking sleeps that give way to the runner even when no other process has work yet. Each costs a re-execution. */
+const COURTEOUS_SLEEPS = 3;
+/** Past this, the log is dropped and the process can no longer be interrupted. */
+const MAX_LOG_BYTES = 256 * 1024 * 1024;
+const LOG_ENTRY_BYTES = 128;
+
+export class Process {
+  readonly sim: Simulation;
+  readonly env: Readonly<Record<string, string>>;
+  readonly parent: Process | undefined;
+  readonly group: number;
+  readonly argv: readonly string[];
+  readonly seed: string;
+  readonly boot: (kernel: Instance) => Program;
+  readonly startedAt: number;
+  readonly files: FileTable;
+  readonly channels: ChannelTable;
+  readonly events = new EventQueue();
+  /** Every task and input so far. */
+  log: unknown[] | undefined = [];
+  streams: readonly Stream[] = [];
+  inherited: Inherited | undefined;
+  /** How many children it has started, and whether they get the pids of dead processes. */
+  children = 0;
+  reusesPids: boolean;
+  alive = true;
+  /** It does not run before this time. */
+  pausedUntilUs = 0;
+  timersFired = 0;
+  referencedTimersFired = 0;
+  /** Whether the call now being aimed is on the thread pool while other events wait. */
+  overlapping = false;
+  /** Of the call on the thread pool that is being made or delivered, if it was noted. */
+  callStack: CallStack | undefined;
+  /** What its latest task is. `timer` is a timer's that has made no system call, as one that reports a timeout is. */
+  task: "timer" | "timer with calls" | "other" = "other";
+  /** Whether it has ever listened on a socket. */
+  listens = false;
+  /** The socket that failed, if that is the last thing that has happened to it. */
+  brokenSocket: Endpoint | undefined;
+  /** The latest error that it did not catch, though a handler may have taken it. */
+  uncaught: { error: unknown } | undefined;
+  lastSignal: NodeJS.Signals | undefined;
+  private instance: Instance | undefined;
+  private readonly jobs: Job[] = [];
+  /** Where it was unwound, with the directive of the call that it is yet to make and the instance that it was. */
+  private stopped: { directive: CallDirective; instance: Instance | undefined } | undefined;
+  private sleeps = 0;
+  private logBytes = 0;
+  /** The channel on which it blocks, until `pausedUntilUs` at the latest. */
+  private awaited: Endpoint | undefined;
+  private exitPhase: "staying" | "draining" | "warned" = "staying";
+  /** The stack behind the completion that is being delivered: a `writeFile` has none of its own after its first call. */
+  private stack: string | undefined;
+
+  constructor(
+    readonly host: Host,
+    readonly pid: number,
+    private readonly options: ProcessOptions,
+  ) {
+    ({ argv: this.argv, seed: this.seed, boot: this.boot } = options);
+    const sim = (this.sim = host.sim);
+    this.startedAt = sim.clock.monotonicMs;
+    this.files = host.disk.openTable(options.cwd);
+    this.channels = new ChannelTable(sim.network, this.files);
+    this.env = options.env ?? ENVIRONMENT;
+    this.parent = options.parent;
+    this.group = options.parent && !options.detached ? options.parent.group : pid;
+    this.reusesPids = options.parent?.reusesPids ?? false;
+    this.instance = new Instance(this, false);
+  }
+
+  get ppid(): number {
+    return this.parent?.alive ? this.parent.pid : INIT_PID;
+  }
+
+  /** The spec's process from which it descends, dead or alive; itself, if it is one. */
+  get ancestor(): Process {
+    return this.parent?.ancestor ?? this;
+  }
+
+  /** Queues a job as a task of its own. `P` is what `boot` returns. */
+  post<P extends Program>(job: Job<P>): void {
+    this.sleeps = 0;
+    this.jobs.push(job as Job);
+  }
+
+  /** From now on it ends when its event loop is empty, as a Node program does. */
+  endWhenDrained(): void {
+    if (this.exitPhase === "staying") this.exitPhase = "draining";
+  }
+
+  /** Ends it cleanly, whatever is still pending. */
+  finish(): void {
+    this.post((program, report) => {
+      const status = program.finish();
+      report(() => this.end({ cause: "drained", status }));
+    });
+  }
+
+  end(ending: Ending): void {
+    if (!this.alive) return;
+    this.freeze();
+    this.files.closeAll();
+    this.channels.closeAll();
+    this.host.remove(this);
+    this.options.onEnd(ending);
+    this.sim.events.emit("ended", this, ending);
+  }
+
+  signal(name: NodeJS.Signals): void {
+    this.lastSignal = name;
+    const handlers = this.stopped?.instance ?? this.instance;
+    if (name === "SIGKILL" || handlers?.diesOf(name))
+      this.end({ cause: "exit", status: name, stack: this.sim.hooks.locate?.() });
+    else this.post((program) => program.signal(name));
+  }
+
+  /** It runs nothing, its timers included, until this much time has passed. */
+  pause(ms: number): void {
+    this.pausedUntilUs = this.sim.clock.nowUs + toMicroseconds(ms);
+  }
+
+  /** Stops its code for good, and tells nobody. */
+  freeze(): void {
+    this.alive = false;
+    this.instance?.end();
+  }
+
+  /** Whether it is in the middle of synchronous code. */
+  get interrupted(): boolean {
+    return this.stopped !== undefined;
+  }
+
+  get runnable(): boolean {
+    const { clock, scheduler } = this.sim;
+    if (!this.alive || this.blockedUntilUs > clock.nowUs) return false;
+    if (this.stopped || this.jobs.length > 0 || this.events.peek(clock.nowUs, scheduler.tasksRun)) return true;
+    return this.exitPhase !== "staying" && !this.events.keepsAlive;
+  }
+
+  /** When it next has something to do, if it has nothing now. */
+  get wakesAtUs(): number {
+    return this.blockedUntilUs > this.sim.clock.nowUs ? this.blockedUntilUs : this.events.nextDueUs;
+  }
+
+  /** Runs one task. It must be runnable. */
+  step(): void {
+    ensure(this.alive, "a dead process runs no task");
+    const instance = (this.instance ??= new Instance(this, true));
+    if (instance.replaying) return instance.runLogged();
+    this.sim.budget.spendTask();
+    if (!this.alive) return;
+    this.stack = this.callStack = undefined;
+    this.task = "other";
+    const job = this.jobs.shift();
+    if (job) this.brokenSocket = undefined;
+    if (job) return instance.run(new Task(job));
+    const event = this.events.peek(this.sim.clock.nowUs, this.sim.scheduler.tasksRun);
+    if (!event) return this.drain();
+    this.events.take(event);
+    if (this.exitPhase === "warned") this.exitPhase = "draining";
+    if (event.kind === "call") return this.advance(event, instance);
+    if (event.kind === "reader") return this.read(event, instance);
+    if (event.dueUs > 0 && event.referenced) this.referencedTimersFired += 1;
+    if (event.dueUs > 0) {
+      this.timersFired += 1;
+      this.sim.scheduler.timersFired += 1;
+      [this.task, this.brokenSocket] = ["timer", undefined];
+    }
+    // An immediate takes time too, or a loop of them would starve every timer.
+    else this.sim.clock.chargeRead();
+    instance.run(new Task(event.id));
+  }
+
+  /** Carries out a call as it is. */
+  execute(call: Syscall, delivery?: Delivery): SyscallResult {
+    ensure(this.alive, "a dead process makes no call");
+    if (isFileCall(call)) return this.files.execute(call);
+    if (call.name === "kill")
+      return this.host.signal(call.pid || -this.group, call.signal) ? undefined : new Errno("ESRCH");
+    this.sim.connected ||= call.name !== "watch" && call.name !== "release";
+    this.listens ||= call.name === "listen";
+    if (call.name === "spawn") return spawnChild(this, call);
+    const result = this.channels.execute(call, delivery);
+    if (call.name === "send" && result instanceof Errno) this.brokenSocket = this.socket(call.channel);
+    return result;
+  }
+
+  remember(entry: unknown): void {
+    this.logBytes += LOG_ENTRY_BYTES + (entry instanceof Uint8Array ? entry.length : 0);
+    if (entry instanceof Task && entry.value instanceof Uint8Array) this.logBytes += entry.value.length;
+    if (this.logBytes > MAX_LOG_BYTES) this.log = undefined;
+    this.log?.push(entry);
+  }
+
+  print(fd: number, text: string | Uint8Array): void {
+    const stream = this.streams[fd];
+    const { events, budget } = this.sim;
+    // What a child says on standard error is often the only clue to why it died.
+    if (stream === undefined || fd === 2) events.emit("printed", this, text);
+    if (typeof stream !== "object") return;
+    const data = typeof text === "string" ? Buffer.from(text) : text;
+    budget.spendBytes(data.length);
+    if ("file" in stream) this.files.execute({ name: "write", fd: stream.file, data, position: null });
+    else this.channels.get(stream.channel)?.send(data);
+  }
+
+  subscribe(id: number, channel: number): Reader {
+    return this.events.addReader(new Reader(id, channel, this.channels));
+  }
+
+  receive(channel: number, timeoutUs: number): ChannelEvent | undefined {
+    const { nowUs } = this.sim.clock;
+    const waited = this.resume() !== undefined;
+    if (waited) [this.awaited, this.pausedUntilUs] = [undefined, 0];
+    const event = this.channels.take(channel, nowUs);
+    this.awaited = event || waited || timeoutUs <= 0 ? undefined : this.channels.get(channel);
+    if (!this.awaited) return event;
+    this.pausedUntilUs = nowUs + timeoutUs;
+    return this.unwind(NO_DIRECTIVE);
+  }
+
+  callNow(call: Syscall): SyscallResult {
+    const stack = this.locate();
+    const resumed = this.resume();
+    const directive = resumed?.directive ?? this.sim.hooks.direct(this, call);
+    if (!resumed && this.yieldsBefore(call, directive, stack)) this.unwind(directive);
+    return this.perform(call, directive, stack);
+  }
+
+  submit(id: number, call: Syscall): void {
+    const callStack = this.sim.hooks.expectsFault ? new CallStack(this.callStack) : undefined;
+    const pending: PoolCall = { kind: "call", id, call, stack: this.locate(), callStack, notBeforeTask: 0 };
+    const { serial } = this.sim.scheduler;
+    if (serial) serial.hold(this, pending, this.task !== "other");
+    else this.events.addCall(pending);
+  }
+
+  setTimer(id: number, delayUs: number): Alarm {
+    this.sim.hooks.sensed?.("the clock");
+    return this.events.addTimer(id, this.sim.clock.nowUs + Math.max(1, delayUs));
+  }
+
+  readClock(): Clock {
+    this.sim.hooks.sensed?.("the clock");
+    if (!this.resume() && this.yieldsBefore(undefined, NO_DIRECTIVE, undefined)) this.unwind(NO_DIRECTIVE);
+    this.sim.clock.chargeRead();
+    return this.sim.clock;
+  }
+
+  sleep(us: number): void {
+    if (this.resume()) return;
+    const { clock, scheduler, hooks } = this.sim;
+    hooks.sensed?.("the clock");
+    const untilUs = clock.nowUs + us;
+    const givesWay = this.interruptible && (this.sleeps++ < COURTEOUS_SLEEPS || scheduler.othersWakeBy(this, untilUs));
+    if (!givesWay && untilUs < Infinity) return clock.advanceTo(untilUs);
+    this.pausedUntilUs = untilUs;
+    this.unwind(NO_DIRECTIVE);
+  }
+
+  private get blockedUntilUs(): number {
+    return Math.min(this.pausedUntilUs, this.awaited?.nextDueUs ?? Infinity);
+  }
+
+  private get interruptible(): boolean {
+    return this.log !== undefined && this.sim.concurrent;
+  }
+
+  private read(reader: Reader, instance: Instance): void {
+    const event = this.channels.take(reader.channel, this.sim.clock.nowUs);
+    reader.spent ||= event?.type === "end" || event?.type === "error" || event?.type === "exit";
+    this.sim.clock.chargeRead();
+    if (event) this.brokenSocket = event.type === "error" ? this.socket(reader.channel) : undefined;
+    if (event) instance.run(new Task(reader.id, event));
+  }
+
+  private socket(channel: number): Endpoint | undefined {
+    const endpoint = this.channels.get(channel);
+    return endpoint?.isSocket ? endpoint : undefined;
+  }
+
+  private locate(): string | undefined {
+    const { hooks } = this.sim;
+    return hooks.locate && (hooks.locate() ?? this.stack);
+  }
+
+  private resume(): { directive: CallDirective } | undefined {
+    const { stopped } = this;
+    this.stopped = undefined;
+    return stopped;
+  }
+
+  private unwind(directive: CallDirective): never {
+    if (!this.log) {
+      const problem = `a process blocks after more than ${MAX_LOG_BYTES / 2 ** 20} MiB of input, which is more than the engine keeps`;
+      this.sim.halt({
+        kind: "error",
+        error: new BeyondLimits(problem, "Let it read less, or wait asynchronously."),
+      });
+    }
+    this.stopped = { directive, instance: this.instance };
+    this.instance?.end();
+    this.instance = undefined;
+    throw DEAD;
+  }
+
+  /** Applies a pause, a preemption or the end of its time slice. True if others must run before it goes on. */
+  private yieldsBefore(call: Syscall | undefined, directive: CallDirective, stack: string | undefined): boolean {
+    const { clock, scheduler, events } = this.sim;
+    const concurrent = this.interruptible;
+    if (directive.pauseMs !== undefined) {
+      events.emit("held", this, call, directive, stack);
+      this.pause(directive.pauseMs);
+      if (!concurrent) clock.advanceTo(this.pausedUntilUs);
+      return concurrent;
+    }
+    if (!concurrent || !(directive.preempt || scheduler.sliceIsOver(this))) return false;
+    events.emit("held", this, call, directive, stack);
+    scheduler.hold(this);
+    return true;
+  }
+
+  private perform(call: Syscall, directive: CallDirective, stack: string | undefined): SyscallResult {
+    const { budget, clock, hooks } = this.sim;
+    budget.spendCall(call);
+    // Closing a socket is part of giving up on it.
+    if (this.task === "timer" && call.name !== "release") this.task = "timer with calls";
+    if (!this.alive) return undefined;
+    clock.chargeCall(call.name === "fsync" || call.name === "fdatasync");
+    try {
+      return hooks.perform(this, call, directive, stack);
+    } catch (error) {
+      // Runaway recursion in the program can end anywhere, here too. Nothing else thrown here is the program's to catch.
+      if (error instanceof RangeError && error.message.includes("call stack")) throw error;
+      this.sim.halt({ kind: "error", error });
+      return undefined;
+    }
+  }
+
+  /** Takes a call on the thread pool as far as its directive lets it go. */
+  private advance(pending: PoolCall, instance: Instance): void {
+    const { hooks, scheduler, events } = this.sim;
+    const { call, stack } = pending;
+    this.callStack = pending.callStack;
+    const delay = (tasks: number, directive: CallDirective): void => {
+      events.emit("held", this, call, directive, stack);
+      this.events.delay(pending, scheduler.tasksRun + tasks);
+    };
+    if (!pending.directive) {
+      this.overlapping = this.events.hasReady;
+      const directive = (pending.directive = hooks.direct(this, call));
+      this.overlapping = false;
+      if (this.yieldsBefore(call, directive, stack)) return this.events.putBack(pending);
+      if (directive.delayEffect) return delay(directive.delayEffect, { delayEffect: directive.delayEffect });
+    }
+    if (!pending.outcome) {
+      const { delayResult } = pending.directive;
+      pending.outcome = { result: this.perform(call, pending.directive, stack) };
+      if (!this.alive) return;
+      if (delayResult) return delay(delayResult, { delayResult });
+    }
+    this.stack = stack;
+    instance.run(new Task(pending.id, pending.outcome.result));
+  }
+
+  private drain(): void {
+    if (this.exitPhase === "warned") return this.finish();
+    this.exitPhase = "warned";
+    this.post((program) => program.beforeExit());
+  }
+}

@@ -6,14 +6,18 @@ import { ensure } from "../types/errors";
 import type { Plan } from "../types/plan";
 import type { StoredEntry } from "../types/story";
 import type { ReplayResult } from "./jobs";
-import type { ReplayOptions } from "./replay";
 import { replayPlan } from "./replaying";
+import type { Manner } from "./replaying";
 import type { SuiteOptions } from "./suite";
 
 const load = (specFile: string, { patch }: SuiteOptions): Promise<LoadedSpec> =>
   LoadedSpec.load(specFile, { patch: patch === undefined ? undefined : readPatch(patch, process.cwd()) });
 
-export async function replayInThread(specFile: string, plan: Plan, options: ReplayOptions): Promise<ReplayResult> {
+export async function replayInThread(
+  specFile: string,
+  plan: Plan,
+  options: SuiteOptions & Pick<Manner, "exact">,
+): Promise<ReplayResult> {
   return pump(
     replayPlan(await load(specFile, options), plan, () => options.signal?.aborted === true, {
       once: true,

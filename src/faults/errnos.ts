@@ -1,3 +1,4 @@
+/** Which errors each system call can give. */
 import type { CallRecord } from "../types/outcome";
 import type { SyscallName } from "../types/syscall";
 

@@ -1,3 +1,4 @@
+/** Values and errors from the code under test, as plain data and as text. Reading them never throws. */
 import { inspect, types } from "node:util";
 import type { ThrownError } from "../types/history";
 import { inherits } from "../types/inherits";

@@ -1,3 +1,4 @@
+/** Notes of each call what later plans need in order to strike it. */
 import type { Process } from "../sim/process";
 import type { CallRecord } from "../types/outcome";
 import type { InjectionPoint } from "../types/plan";

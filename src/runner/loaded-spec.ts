@@ -19,6 +19,7 @@ import { loadJudge } from "./judge";
 import type { Judge } from "./judge";
 import { runWithLoss } from "./model/loss-control";
 import type { Loss, LossResult } from "./model/loss-control";
+import { probeRefusal } from "./model/refusal-probe";
 import { ModelRun } from "./model/run";
 import { ScenarioTrial } from "./scenario/trial";
 import { runAlone } from "./solo";
@@ -75,7 +76,7 @@ export class LoadedSpec {
 
   /** A routine, so that a caller can pump many runs at once. */
   *run(plan: Plan, { maxDrainTimers = Infinity, ...options }: RunOptions = {}): Routine<RunOutcome> {
-    let outcome = yield* this.runOnce(plan, options, 0);
+    const outcome = yield* this.runOnce(plan, options, 0);
     // What the engine cut short is never blamed on the code.
     for (const drainTimers of DRAIN_LEVELS_TIMERS.slice(1)) {
       const { failure, cutShort } = outcome;
@@ -122,7 +123,7 @@ export class LoadedSpec {
   private runOnce(plan: Plan, options: RunOptions, drainTimers: number): Routine<RunOutcome> {
     const { rules, trial, judge } = this;
     return this.configured(plan, options, drainTimers, (config) =>
-      rules ? new ModelRun(plan, rules, judge, config).run() : (trial as ScenarioTrial).run(plan, config),
+      rules ? new ModelRun(plan, rules, judge, config).run(probeRefusal) : (trial as ScenarioTrial).run(plan, config),
     );
   }
 

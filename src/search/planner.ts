@@ -1,3 +1,4 @@
+/** A planner draws the plans of one block of runs, and learns from their outcomes where faults can strike. */
 import type { RunOutcome } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
 import type { FsProfile } from "../types/machine";

@@ -1,3 +1,4 @@
+/** Counts what a step has done, against the limits past which it is taken to be endless. */
 import type { Limits } from "../types/limits";
 import { dataOf } from "../types/syscall";
 import type { Syscall } from "../types/syscall";
@@ -7,7 +8,6 @@ const PRINTED_BYTES_PER_UNIT = 2;
 
 export const workOfPrinting = (bytes: number): number => PRINT_UNITS + bytes / PRINTED_BYTES_PER_UNIT;
 
-/** Counts what a step has done, against the limits past which it is taken to be endless. */
 export class Budget {
   private calls = 0;
   private tasks = 0;

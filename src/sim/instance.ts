@@ -72,7 +72,7 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   run(task: Task): void {
-    if (!this.replaying) this.process.remember(task);
+    if (!this.replaying) this.process.log.add(task, task.value);
     this.fuelCounter.fill(this.process.sim.budget.limits.work);
     const program = (this.program ??= this.process.boot(this));
     makeCurrent(this);
@@ -91,7 +91,7 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   runLogged(): void {
-    const task = this.process.log?.[this.cursor++];
+    const task = this.process.log.entries?.[this.cursor++];
     if (task instanceof Task) this.run(task);
     else this.process.sim.halt({ kind: "unrepeatable" });
   }
@@ -238,7 +238,7 @@ export class Instance implements Kernel, CurrentProcess {
 
   private logged(): unknown {
     this.live();
-    const { log } = this.process;
+    const { entries: log } = this.process.log;
     if (!this.replaying || !log) return LIVE;
     if (this.cursor === log.length) {
       this.replaying = false;
@@ -252,7 +252,7 @@ export class Instance implements Kernel, CurrentProcess {
 
   private log<T>(value: T): T {
     this.live();
-    this.process.remember(value);
+    this.process.log.add(value);
     return value;
   }
 }

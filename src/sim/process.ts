@@ -16,6 +16,7 @@ import type { Alarm, PoolCall } from "./event-queue";
 import { NO_DIRECTIVE } from "./hooks";
 import type { CallDirective } from "./hooks";
 import type { Host } from "./host";
+import { InputLog, MAX_LOG_BYTES } from "./input-log";
 import { Instance, Task } from "./instance";
 import type { Job } from "./instance";
 import { DEAD } from "./kernel";
@@ -48,9 +49,6 @@ export interface ProcessOptions<P extends Program = Program> {
 const INIT_PID = 1;
 /** Blocking sleeps that give way to the runner even when no other process has work yet. Each costs a re-execution. */
 const COURTEOUS_SLEEPS = 3;
-/** Past this, the log is dropped and the process can no longer be interrupted. */
-const MAX_LOG_BYTES = 256 * 1024 * 1024;
-const LOG_ENTRY_BYTES = 128;
 
 export class Process {
   readonly sim: Simulation;
@@ -64,8 +62,7 @@ export class Process {
   readonly files: FileTable;
   readonly channels: ChannelTable;
   readonly events = new EventQueue();
-  /** Every task and input so far. */
-  log: unknown[] | undefined = [];
+  readonly log = new InputLog();
   streams: readonly Stream[] = [];
   inherited: Inherited | undefined;
   /** How many children it has started, and whether they get the pids of dead processes. */
@@ -94,7 +91,6 @@ export class Process {
   /** Where it was unwound, with the directive of the call that it is yet to make and the instance that it was. */
   private stopped: { directive: CallDirective; instance: Instance | undefined } | undefined;
   private sleeps = 0;
-  private logBytes = 0;
   /** The channel on which it blocks, until `pausedUntilUs` at the latest. */
   private awaited: Endpoint | undefined;
   private exitPhase: "staying" | "draining" | "warned" = "staying";
@@ -235,13 +231,6 @@ export class Process {
     return result;
   }
 
-  remember(entry: unknown): void {
-    this.logBytes += LOG_ENTRY_BYTES + (entry instanceof Uint8Array ? entry.length : 0);
-    if (entry instanceof Task && entry.value instanceof Uint8Array) this.logBytes += entry.value.length;
-    if (this.logBytes > MAX_LOG_BYTES) this.log = undefined;
-    this.log?.push(entry);
-  }
-
   print(fd: number, text: string | Uint8Array): void {
     const stream = this.streams[fd];
     const { events, budget } = this.sim;
@@ -313,7 +302,7 @@ export class Process {
   }
 
   private get interruptible(): boolean {
-    return this.log !== undefined && this.sim.concurrent;
+    return this.log.entries !== undefined && this.sim.concurrent;
   }
 
   private read(reader: Reader, instance: Instance): void {
@@ -341,7 +330,7 @@ export class Process {
   }
 
   private unwind(directive: CallDirective): never {
-    if (!this.log) {
+    if (!this.log.entries) {
       const problem = `a process blocks after more than ${MAX_LOG_BYTES / 2 ** 20} MiB of input, which is more than the engine keeps`;
       this.sim.halt({
         kind: "error",

@@ -1,3 +1,4 @@
+/** `defineModel` and `defineScenario`: they check a spec, and mark it for the engine to find. */
 import type { ModelSpec, ScenarioSpec, Spec } from "./api";
 import { DEFINITION } from "./definition";
 import type { Definition, ModelDefinition, ScenarioDefinition } from "./definition";

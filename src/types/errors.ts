@@ -1,3 +1,4 @@
+/** The three ways in which the engine stops, apart from finding a bug. docs/architecture.md gives their exit codes. */
 import { inherits } from "./inherits";
 
 /** These are told apart from whatever the code under test throws, so `instanceof` must be safe on any value. */

@@ -2,10 +2,10 @@
 import type { Ending, Process } from "../../sim/process";
 import type { Routine } from "../../sim/pump";
 import { outcomeOf } from "../../oracle/effects";
-import { hang, objected } from "../../oracle/failures";
+import { objected } from "../../oracle/failures";
 import { ModelOracle } from "../../oracle/model-oracle";
 import type { Rules } from "../../oracle/rules";
-import { describeThrown, isListed, show, showError } from "../../oracle/show";
+import { describeThrown, isListed, show } from "../../oracle/show";
 import type { ModelDefinition } from "../../spec/definition";
 import type { Settings } from "../../types/settings";
 import { ensure } from "../../types/errors";
@@ -19,15 +19,11 @@ import type { Judge } from "../judge";
 import { History } from "../../oracle/history";
 import { ProcessDriver } from "./process-driver";
 import type { Answer, RunContext } from "./process-driver";
-import { probeRefusal } from "./refusal-probe";
+import { Restarts } from "./restarts";
 import { Situations } from "../situations";
 import { Driver } from "../driver";
 import type { Activity } from "../activity";
 import type { Client, RunConfig } from "../driver";
-
-const FIRST_RETRY_MS = 10;
-/** Lives in a row that end before they are of any use, such as by `process.exit` in `open`. */
-const MAX_FALSE_STARTS = 50;
 
 export class ModelRun implements RunContext, Client {
   readonly driver: Driver;
@@ -39,7 +35,9 @@ export class ModelRun implements RunContext, Client {
   /** Some command began while another was under way. */
   overlapped = false;
   readonly oracle: ModelOracle;
-  private readonly processDrivers: ProcessDriver[];
+  /** One for each of the spec's `processes`. */
+  private readonly slots: ProcessDriver[];
+  private readonly restarts: Restarts;
   /** The index in the plan that each of the spec's processes has or had. */
   private readonly owners = new Map<Process, number>();
   private commands = 0;
@@ -55,9 +53,10 @@ export class ModelRun implements RunContext, Client {
     ({ settings: this.settings } = options);
     this.seed = plan.seed;
     this.oracle = new ModelOracle(rules, this.settings);
-    this.processDrivers = Array.from({ length: this.settings.processes }, (_, index) => new ProcessDriver(index, this));
+    this.slots = Array.from({ length: this.settings.processes }, (_, index) => new ProcessDriver(index, this));
     const driver = (this.driver = new Driver(options, plan.steps, this));
     const { sim, verdict, loop } = driver;
+    this.restarts = new Restarts(driver, this.slots, () => this.recovering);
     const { sometimes } = this.definition;
     driver.situations = sometimes && new Situations(sometimes, judge.consult);
     this.history = new History(sim, verdict, this.oracle, this.settings, loop.later);
@@ -68,8 +67,9 @@ export class ModelRun implements RunContext, Client {
     });
   }
 
-  *run(): Routine<RunOutcome> {
-    yield* this.driver.run(this.play());
+  /** `probe` runs once the plan has ended and every view has been judged. */
+  *run(probe: (run: ModelRun) => Routine): Routine<RunOutcome> {
+    yield* this.driver.run(this.play(probe));
     return this.driver.outcome(this.oracle.compared);
   }
 
@@ -80,13 +80,13 @@ export class ModelRun implements RunContext, Client {
 
   *take(step: SpecStep, position: number): Routine {
     if (step.op === "command") return yield* this.command(step, position);
-    const processDriver = this.processDriver(step.process);
-    if (step.op === "wait") return yield* this.wait(processDriver, step.ms, position);
-    yield* this.quiet(processDriver);
-    if (step.op === "close" && processDriver.phase === "up") processDriver.close(position);
-    if (step.op !== "open" || processDriver.phase !== "down") return;
-    const observe = this.recovering || (processDriver.lives > 0 && !step.unobserved);
-    processDriver.open({ position, reusePid: step.reusePid, observe });
+    const slot = this.slot(step.process);
+    if (step.op === "wait") return yield* this.wait(slot, step.ms, position);
+    yield* this.restarts.quiet(slot);
+    if (step.op === "close" && slot.phase === "up") slot.close(position);
+    if (step.op !== "open" || slot.phase !== "down") return;
+    const observe = this.recovering || (slot.lives > 0 && !step.unobserved);
+    slot.open({ position, reusePid: step.reusePid, observe });
   }
 
   /** When the faults have left too many states possible, the run is cut short and judged, and not given up on. */
@@ -99,16 +99,16 @@ export class ModelRun implements RunContext, Client {
   }
 
   rescue(activity: Activity): boolean {
-    return this.processDrivers.some((processDriver) => processDriver.rescue(activity));
+    return this.slots.some((slot) => slot.rescue(activity));
   }
 
   *allIdle(): Routine {
-    yield* this.driver.loop.until(() => this.processDrivers.every((processDriver) => processDriver.idle));
+    yield* this.driver.loop.until(() => this.slots.every((slot) => slot.idle));
   }
 
   /** Ends every process cleanly. Whichever opens next is observed. */
   *stopAll(): Routine {
-    for (const processDriver of this.processDrivers) yield* this.bringDown(processDriver);
+    for (const slot of this.slots) yield* this.restarts.bringDown(slot);
     if (this.driver.killChildren()) yield* this.driver.loop.settle();
     this.recovering = true;
   }
@@ -117,12 +117,10 @@ export class ModelRun implements RunContext, Client {
   *finish(): Routine {
     yield* this.allIdle();
     this.driver.injector.endLastingFault();
-    const living = this.processDrivers.filter((processDriver) => processDriver.phase === "up");
-    for (const processDriver of living) yield* this.inspect(processDriver);
-    const unseen =
-      this.processDrivers.find((processDriver) => processDriver.phase === "down" && processDriver.lives > 0) ??
-      this.processDrivers[0];
-    if (unseen && (living.length === 0 || this.recovering)) yield* this.inspect(unseen);
+    const living = this.slots.filter((slot) => slot.phase === "up");
+    for (const slot of living) yield* this.restarts.inspect(slot);
+    const unseen = this.slots.find((slot) => slot.phase === "down" && slot.lives > 0) ?? this.slots[0];
+    if (unseen && (living.length === 0 || this.recovering)) yield* this.restarts.inspect(unseen);
   }
 
   /** Calls a command that is not in the plan. Gives its refusal, if it is refused. A `silent` one is left out of the story. */
@@ -167,7 +165,7 @@ export class ModelRun implements RunContext, Client {
     if (!this.owners.has(ancestor))
       this.owners.set(
         ancestor,
-        this.processDrivers.findIndex(({ process }) => process === ancestor),
+        this.slots.findIndex(({ process }) => process === ancestor),
       );
     this.tableChanged();
   }
@@ -184,7 +182,7 @@ export class ModelRun implements RunContext, Client {
     const guarantee = clean || cause === "powerLoss" ? "durable" : (this.settings.guarantees.kill ?? "durable");
     this.driver.loop.later(() => {
       this.recovering ||= cause === "kill";
-      for (const processDriver of this.processDrivers) processDriver.observed &&= cause !== "kill";
+      for (const slot of this.slots) slot.observed &&= cause !== "kill";
       const exit = this.history.beginExit(this.owners.get(child.ancestor) ?? 0);
       this.history.exit(exit, {
         status: "exited",
@@ -195,23 +193,23 @@ export class ModelRun implements RunContext, Client {
     });
   }
 
-  private *play(): Routine {
+  private *play(probe: (run: ModelRun) => Routine): Routine {
     yield* this.driver.takeSteps();
     yield* this.finish();
-    if (!this.oracle.tooIndeterminate) yield* probeRefusal(this);
+    if (!this.oracle.tooIndeterminate) yield* probe(this);
     this.history.closeAll();
   }
 
   private *command(step: CommandStep, position: number | undefined): Routine {
     const { driver } = this;
-    const processDriver = this.processDriver(step.process);
+    const slot = this.slot(step.process);
     const number = position === undefined ? undefined : ++this.commands;
     for (let eager = step.eager; ; eager = true) {
-      yield* driver.loop.until(() => processDriver.phase === "down" || processDriver.canTake(step.client), eager);
+      yield* driver.loop.until(() => slot.phase === "down" || slot.canTake(step.client), eager);
       // A crash that was left over from the step before strikes here, and then the process must be opened again.
-      if (driver.injector.closeFinished(processDriver.process)) continue;
-      if (processDriver.phase === "up" && !processDriver.wantsRestart) break;
-      if (!(yield* this.bringUp(processDriver, false))) return;
+      if (driver.injector.closeFinished(slot.process)) continue;
+      if (slot.phase === "up" && !slot.wantsRestart) break;
+      if (!(yield* this.restarts.bringUp(slot, false))) return;
     }
     const { when, pick } = this.rules.command(step.name);
     let picked: unknown;
@@ -225,114 +223,28 @@ export class ModelRun implements RunContext, Client {
       }
       picked = this.rules.pick(step.name, state, step.args);
     }
-    this.overlapped ||= this.processDrivers.some((each) => each.hasCommand);
-    processDriver.command(step, position, number, picked);
+    this.overlapped ||= this.slots.some((each) => each.hasCommand);
+    slot.command(step, position, number, picked);
   }
 
-  private *wait(processDriver: ProcessDriver, ms: number, position: number): Routine {
+  private *wait(slot: ProcessDriver, ms: number, position: number): Routine {
     const { driver } = this;
     yield* driver.loop.settle();
     const began = driver.sim.clock.trueMs;
-    const activity = driver.begin(
-      () => `wait ${showDuration(ms)}`,
-      processDriver.phase === "down" ? undefined : processDriver.process,
-      { position },
-    );
+    const activity = driver.begin(() => `wait ${showDuration(ms)}`, slot.phase === "down" ? undefined : slot.process, {
+      position,
+    });
     yield* driver.loop.pass(ms);
-    for (const each of this.processDrivers) each.observed = false;
+    for (const each of this.slots) each.observed = false;
     driver.end(activity, "returned", () =>
       driver.sim.clock.trueMs - began < ms - 1 ? `cut to ${showDuration(driver.sim.clock.trueMs - began)}` : "",
     );
     driver.injector.returned(activity);
   }
 
-  /** Waits until the process has nothing under way, and no fault is left over from its last step. */
-  private *quiet(processDriver: ProcessDriver): Routine {
-    do yield* this.driver.loop.until(() => processDriver.idle);
-    while (this.driver.injector.closeFinished(processDriver.process));
-  }
-
-  private *bringDown(processDriver: ProcessDriver): Routine {
-    yield* this.quiet(processDriver);
-    if (processDriver.phase !== "up") return;
-    processDriver.close();
-    yield* this.quiet(processDriver);
-  }
-
-  /**
-   * Opens the process, or restarts it, without faults. A refusal is retried as time passes. While another process lives it
-   * may rightly last for ever, so then this gives up, or if it must `insist`, closes the others.
-   */
-  private *bringUp(processDriver: ProcessDriver, insist: boolean): Routine<boolean> {
-    const { driver } = this;
-    const patience = this.patience("open", processDriver);
-    for (let falseStarts = 0; falseStarts < MAX_FALSE_STARTS;) {
-      if (processDriver.wantsRestart) {
-        yield* this.bringDown(processDriver);
-        if (driver.killChildren((child) => !child.ancestor.alive && driver.verdict.attribution.isFaulted(child)))
-          yield* this.quiet(processDriver);
-      }
-      if (processDriver.phase === "up") return true;
-      if (
-        driver.verdict.attribution.isFaulted(processDriver.process) ||
-        driver.verdict.attribution.hasFaultedPeer(processDriver.process)
-      )
-        driver.injector.endLastingFault();
-      const others = this.processDrivers.filter((other) => other.phase !== "down");
-      processDriver.open({ observe: this.recovering || processDriver.lives > 0 });
-      yield* this.quiet(processDriver);
-      if (processDriver.phase !== "down" || !processDriver.refusal) falseStarts += 1;
-      else if (others.length === 0) yield* patience();
-      else if (!insist) return false;
-      else for (const other of others) yield* this.bringDown(other);
-    }
-    return this.driver.verdict.stop(
-      hang("the process never stays up", `it ended by itself ${MAX_FALSE_STARTS} times in a row`),
-    );
-  }
-
-  /** Makes sure that the process's view of the final state has been judged. */
-  private *inspect(processDriver: ProcessDriver): Routine {
-    const patience = this.patience("observe", processDriver);
-    for (let attempts = 0; !processDriver.observed || processDriver.phase === "down";) {
-      if (!processDriver.refusal && ++attempts > MAX_FALSE_STARTS)
-        this.driver.verdict.stop(hang("observe never finishes", "it fails, or its process ends, each time"));
-      yield* this.bringUp(processDriver, true);
-      if (!processDriver.observed) processDriver.observe();
-      yield* this.quiet(processDriver);
-      // Another process's server may be the one that keeps failing.
-      if (!processDriver.refusal && !(processDriver.wantsRestart && attempts > 1)) continue;
-      const others = this.processDrivers.filter((other) => other !== processDriver && other.phase !== "down");
-      for (const other of others) yield* this.bringDown(other);
-      if (others.length === 0 && processDriver.refusal) yield* patience();
-    }
-  }
-
-  /** Each call waits twice as long as the last, until the time for recovery is used up. */
-  private patience(who: string, processDriver: ProcessDriver): () => Routine {
-    const { driver } = this;
-    let waitedMs = 0;
-    return function* () {
-      const leftMs = driver.loop.recoveryLimitMs - waitedMs;
-      if (leftMs <= 0) {
-        const refusal = processDriver.refusal ? showError(processDriver.refusal) : "a refusal";
-        const failure = hang(
-          `${who} is refused for ever`,
-          `still ${refusal} after ${showDuration(waitedMs)} of simulated time`,
-          [],
-          processDriver.refusal?.stack,
-        );
-        driver.verdict.stop(failure);
-      }
-      const ms = Math.min(leftMs, Math.max(FIRST_RETRY_MS, waitedMs));
-      waitedMs += ms;
-      yield* driver.loop.pass(ms, true);
-    };
-  }
-
-  private processDriver(index: number): ProcessDriver {
-    const processDriver = this.processDrivers[index];
-    ensure(processDriver, `the plan's process ${index} exists`);
-    return processDriver;
+  private slot(index: number): ProcessDriver {
+    const slot = this.slots[index];
+    ensure(slot, `the plan's process ${index} exists`);
+    return slot;
   }
 }

@@ -2,7 +2,6 @@
 import type { Family } from "../types/plan";
 import type { SealedShard, Shard, SuiteResult } from "../types/result";
 import { engineDigest } from "./fingerprint";
-import type { FuzzOptions } from "./fuzz";
 import type { Explored, SpecFacts } from "./jobs";
 import type { PatchUse } from "./patch-use";
 import { pack } from "./portable";
@@ -34,13 +33,22 @@ export interface ShardRecord extends Pick<SuiteResult, "startedAt" | "completedA
   specs: SpecRecord[];
 }
 
+interface ShardOptions {
+  seed: number;
+  runs: number;
+  timeMs: number;
+  families: readonly Family[];
+  fs: string;
+  keepGoing: boolean;
+}
+
 export class ShardRecorder {
   private specs: SpecRecord[] = [];
   private patchUse: PatchUse | undefined;
 
   constructor(
     private readonly shard: Shard,
-    private readonly options: FuzzOptions,
+    private readonly options: ShardOptions,
   ) {}
 
   readonly notePatchUse = (use: PatchUse): void => void (this.patchUse = use);

@@ -105,9 +105,9 @@ test("a Redis that stays away makes the rest inconclusive, and holds up neither 
   redis.child.kill("SIGKILL");
   const { status, stdout } = await run.ended;
   const [test] = JSON.parse(stdout).tests;
-  expect({ status, doubts: test.inconclusive }).toMatchObject({
+  expect({ status, reasons: test.inconclusive }).toMatchObject({
     status: 3,
-    doubts: [{ problem: expect.stringContaining("cannot be used") }],
+    reasons: [{ problem: expect.stringContaining("cannot be used") }],
   });
   expect(test.runs).toBeGreaterThanOrEqual(100);
   expect(run.output.stderr).toMatch(/^(powercut: Redis at .*\n)+$/);
@@ -170,7 +170,7 @@ test("jobs hold no code, not even a patch; a worker brings its own, and refuses 
     for (; jobs.length === 0 && run.child.exitCode === null; jobs = await queue.getJobs())
       await new Promise((go) => setTimeout(go, 100));
     const digest = expect.stringMatching(/^[\da-f-]+$/);
-    const block = { brief: { seed: 1, fs: "posix", families: ["kill"] }, from: 0, to: 50 };
+    const block = { config: { seed: 1, fs: "posix", families: ["kill"] }, from: 0, to: 50 };
     const order = jobs[0]!.data;
     expect(order).toEqual({
       campaign: digest,

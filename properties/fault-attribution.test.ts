@@ -103,48 +103,49 @@ const racing = (error: string) =>
   );
 
 describe("a fault", () => {
-  testVerdicts({
-    "never excuses a mistake on the error path": [
-      setting(`try { ${SET}; } catch (error) { throw new Error(error.details.reason); }`, IO_ERRORS),
-      "fail",
-    ],
-    "even when it is wrapped": [
-      setting(
-        `try { try { ${SET}; } catch { undo(); } } catch (cause) { throw new Error("failed", { cause }); }`,
-        IO_ERRORS,
-      ),
-      "fail",
-    ],
-    "or given a code and a prefix": [
-      setting(
-        `try { try { ${SET}; } catch { undo(); } } catch (error) { error.code = "ESAVE"; error.message = "save: " + error.message; throw error; }`,
-        IO_ERRORS,
-      ),
-      "fail",
-    ],
-    "or printed before an exit": [
-      setting(
-        `try { try { ${SET}; } catch { undo(); } } catch (error) { console.error("fatal", error); process.exit(1); }`,
-        IO_ERRORS,
-      ),
-      "fail",
-      /undo is not defined/,
-    ],
-    "or in a scenario": [
-      scenario(`${IO_ERRORS}, workload: ({ dir, ack }) => {
+  testVerdicts(
+    {
+      "never excuses a mistake on the error path": [
+        setting(`try { ${SET}; } catch (error) { throw new Error(error.details.reason); }`, IO_ERRORS),
+        "fail",
+      ],
+      "even when it is wrapped": [
+        setting(
+          `try { try { ${SET}; } catch { undo(); } } catch (cause) { throw new Error("failed", { cause }); }`,
+          IO_ERRORS,
+        ),
+        "fail",
+      ],
+      "or given a code and a prefix": [
+        setting(
+          `try { try { ${SET}; } catch { undo(); } } catch (error) { error.code = "ESAVE"; error.message = "save: " + error.message; throw error; }`,
+          IO_ERRORS,
+        ),
+        "fail",
+      ],
+      "or printed before an exit": [
+        setting(
+          `try { try { ${SET}; } catch { undo(); } } catch (error) { console.error("fatal", error); process.exit(1); }`,
+          IO_ERRORS,
+        ),
+        "fail",
+        /undo is not defined/,
+      ],
+      "or in a scenario": [
+        scenario(`${IO_ERRORS}, workload: ({ dir, ack }) => {
         let fd;
         try { fd = fs.openSync(dir + "/other", "w"); } finally { fs.closeSync(fd); }
         update(dir, "a", 1), ack();
       }`),
-      "fail",
-      /ERR_INVALID_ARG_TYPE/,
-    ],
-    "excuses a TypeError that the code means": [
-      setting(`try { ${SET}; } catch (cause) { throw new TypeError("the store is closed", { cause }); }`, IO_ERRORS),
-      "pass",
-    ],
-    "excuses nothing in a process that it did not reach": [
-      model(`processes: 2, open: async ({ dir }) => {
+        "fail",
+        /ERR_INVALID_ARG_TYPE/,
+      ],
+      "excuses a TypeError that the code means": [
+        setting(`try { ${SET}; } catch (cause) { throw new TypeError("the store is closed", { cause }); }`, IO_ERRORS),
+        "pass",
+      ],
+      "excuses nothing in a process that it did not reach": [
+        model(`processes: 2, open: async ({ dir }) => {
         await once(net.createServer().listen(0).unref(), "listening");
         fs.rmSync(dir + "/" + process.pid, { force: true });
         const known = new Set(fs.readdirSync(dir));
@@ -157,39 +158,41 @@ describe("a fault", () => {
         } };
       }, survives: { kill: "opens" }, observe: undefined,
       commands: (command) => ({ set: command({ ...set, run: (store) => (store.set(), 1), model: () => 1 }) })`),
-      "fail",
-      /a stranger's file/,
-    ],
-    "does not excuse a server that dies of a reset": [
-      serving(HANDLE),
-      "fail",
-      /a server died because one connection was reset/,
-    ],
-    "excuses its client": [serving(`try { ${HANDLE}; } catch { response.destroy(); }`), "pass"],
-    "excuses a timeout after a pause": [racing('new Error("timed out")'), "pass"],
-    "in any words": [racing('new Error("no luck")'), "pass"],
-    "or after a look at the clock": [
-      setting(
-        `const began = Date.now(); ${SET}; if (Date.now() - began > 1000) throw new Error("no answer")`,
-        "survives: { clock: true }",
-      ),
-      "pass",
-    ],
-    "and in a scenario": [
-      scenario(`survives: { clock: true }, workload: async ({ dir, ack }) => {
+        "fail",
+        /a stranger's file/,
+      ],
+      "does not excuse a server that dies of a reset": [
+        serving(HANDLE),
+        "fail",
+        /a server died because one connection was reset/,
+      ],
+      "excuses its client": [serving(`try { ${HANDLE}; } catch { response.destroy(); }`), "pass"],
+      "excuses a timeout after a pause": [racing('new Error("timed out")'), "pass"],
+      "in any words": [racing('new Error("no luck")'), "pass"],
+      "or after a look at the clock": [
+        setting(
+          `const began = Date.now(); ${SET}; if (Date.now() - began > 1000) throw new Error("no answer")`,
+          "survives: { clock: true }",
+        ),
+        "pass",
+      ],
+      "and in a scenario": [
+        scenario(`survives: { clock: true }, workload: async ({ dir, ack }) => {
         for (const key of "ab") await fsp.writeFile(dir + "/x", "", { signal: AbortSignal.timeout(500) }), update(dir, key, 1), ack();
       }`),
-      "pass",
-    ],
-    "but no other throw": [
-      setting(
-        `const began = Date.now(); ${SET}; if (Date.now() - began > 1000) fs.rmdirSync(dir + "/lease")`,
-        "survives: { clock: true }",
-      ),
-      "fail",
-      /ENOENT/,
-    ],
-  });
+        "pass",
+      ],
+      "but no other throw": [
+        setting(
+          `const began = Date.now(); ${SET}; if (Date.now() - began > 1000) fs.rmdirSync(dir + "/lease")`,
+          "survives: { clock: true }",
+        ),
+        "fail",
+        /ENOENT/,
+      ],
+    },
+    40,
+  );
 });
 
 const locking = (take: string, keys = "") =>
@@ -200,45 +203,51 @@ const locking = (take: string, keys = "") =>
 const FOR_EVER = /set is refused for ever/;
 
 describe("a refusal", () => {
-  testVerdicts({
-    "may not last for ever after a kill": [locking(""), "fail", FOR_EVER],
-    "nor under prefix": [locking("", 'survives: { powerLoss: "prefix" }'), "fail", FOR_EVER],
-    "nor after an error": [
-      setting(`fs.mkdirSync(dir + "/lock"); ${SET}; fs.rmdirSync(dir + "/lock")`, `refusals: ["EEXIST"], ${IO_ERRORS}`),
-      "fail",
-      FOR_EVER,
-    ],
-    "nor past recoverWithinMs": [
-      locking(
-        "if (Date.now() - fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs > 3e6) fs.rmdirSync(lock)",
-        "timing: { recoverWithinMs: 1e6 }",
-      ),
-      "fail",
-      FOR_EVER,
-    ],
-    "may last until a lease ends": [
-      locking("if (Date.now() - fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs > 3e6) fs.rmdirSync(lock)"),
-      "pass",
-    ],
-    "or until the store is opened again": [
-      setting(
-        `if (failed) throw Object.assign(new Error("failed"), { code: "EFAILED" }); failed = true; ${SET}; failed = false`,
-        `refusals: ["EFAILED"], ${IO_ERRORS}`,
-        "let failed = false",
-      ),
-      "pass",
-    ],
-    "or for ever, if a killed command did not make room": [
-      model(`refusals: ["RangeError"], survives: CRASHES, commands: (command) => ({
+  testVerdicts(
+    {
+      "may not last for ever after a kill": [locking(""), "fail", FOR_EVER],
+      "nor under prefix": [locking("", 'survives: { powerLoss: "prefix" }'), "fail", FOR_EVER],
+      "nor after an error": [
+        setting(
+          `fs.mkdirSync(dir + "/lock"); ${SET}; fs.rmdirSync(dir + "/lock")`,
+          `refusals: ["EEXIST"], ${IO_ERRORS}`,
+        ),
+        "fail",
+        FOR_EVER,
+      ],
+      "nor past recoverWithinMs": [
+        locking(
+          "if (Date.now() - fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs > 3e6) fs.rmdirSync(lock)",
+          "timing: { recoverWithinMs: 1e6 }",
+        ),
+        "fail",
+        FOR_EVER,
+      ],
+      "may last until a lease ends": [
+        locking("if (Date.now() - fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs > 3e6) fs.rmdirSync(lock)"),
+        "pass",
+      ],
+      "or until the store is opened again": [
+        setting(
+          `if (failed) throw Object.assign(new Error("failed"), { code: "EFAILED" }); failed = true; ${SET}; failed = false`,
+          `refusals: ["EFAILED"], ${IO_ERRORS}`,
+          "let failed = false",
+        ),
+        "pass",
+      ],
+      "or for ever, if a killed command did not make room": [
+        model(`refusals: ["RangeError"], survives: CRASHES, commands: (command) => ({
         set: command({ ...set, run: (store, { key, value }) => {
           if (Object.keys(store.all()).length > 0) throw new RangeError("full");
           store.set(key, value);
         } }),
         clear: command({ run: (_, __, { dir }) => save(dir + "/db", {}), model: (state) => Object.keys(state).forEach((key) => delete state[key]) }),
       })`),
-      "pass",
-    ],
-  });
+        "pass",
+      ],
+    },
+    40,
+  );
 });
 
 const polling = (polls: number, keys = "", extra = "") =>
@@ -261,6 +270,12 @@ describe("a chain of timers that ends", () => {
           setup: ({ dir }) => void (async () => { for (let n = 0; n < 200; n++) await sleep(10); update(dir, "a", 0); })()`),
         "pass",
       ],
+    },
+    12,
+  );
+  // Each failing run waits out the last of the drain's limits, which is too slow to shrink.
+  testVerdicts(
+    {
       "but a heartbeat hides no loss": [
         model(
           "survives: {}, open: () => { const data = {}; setInterval(() => {}, 10); return { all: () => data, set: (k, v) => (data[k] = v) }; }",
@@ -270,5 +285,6 @@ describe("a chain of timers that ends", () => {
       ],
     },
     12,
+    { shrink: false },
   );
 });

@@ -17,10 +17,11 @@ for (let first = 0; first < STORES; first += STORES_PER_CAMPAIGN) {
     ["model", modelOf],
     ["scenario", scenarioOf],
   ])(`from store ${first + 1}, as a %s`, (_, specOf) => {
-    const verdict = campaign(Object.fromEntries(some.map((design) => [JSON.stringify(design), specOf(design)])), [
-      "--runs",
-      "100",
-    ]);
+    const verdict = campaign(
+      Object.fromEntries(some.map((design) => [JSON.stringify(design), specOf(design)])),
+      ["--runs", "100"],
+      { shrink: false },
+    );
 
     test.each(some)("%j", (design) => {
       const { status, failures, inconclusive } = verdict(JSON.stringify(design));

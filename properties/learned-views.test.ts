@@ -218,38 +218,45 @@ const put = (name: string, body: string, write = "fs.writeFileSync") =>
   ${write}(fd, body); fs.renameSync(dir + "/x.tmp", dir + "/" + name);`;
 
 describe("times and random ids", () => {
-  testVerdicts({
-    "may be keys": [notes(put("randomUUID()", "note")), "pass"],
-    "may decide the order": [
-      notes(put("randomUUID()", "note"), "recover: ({ dir }) => Object.values(files(dir))"),
-      "pass",
-    ],
-    "may be in any alphabet": [notes(put('randomBytes(9).toString("base64url")', "note + Math.random()")), "pass"],
-    "may be a coin": [notes(put("note", 'note + (Math.random() < 0.5 ? " heads" : " tails")')), "pass"],
-    "may be a date in a text": [notes(put("note", 'new Date() + " " + new Date().toISOString() + " " + note')), "pass"],
-    "do not hide a cut value under them": [notes(put("randomUUID()", "note", "fs.writeSync")), "fail"],
-    "do not hide their own size": [notes(put("note", 'randomBytes(200).toString("hex")', "fs.writeSync")), "fail"],
-    "do not hide a reference that leads nowhere": [
-      scenario(
-        `survives: { ioError: "durable" }, recover: ({ dir }) => load(dir + "/db", null), workload: ({ dir, ack }) => {
+  testVerdicts(
+    {
+      "may be keys": [notes(put("randomUUID()", "note")), "pass"],
+      "may decide the order": [
+        notes(put("randomUUID()", "note"), "recover: ({ dir }) => Object.values(files(dir))"),
+        "pass",
+      ],
+      "may be in any alphabet": [notes(put('randomBytes(9).toString("base64url")', "note + Math.random()")), "pass"],
+      "may be a coin": [notes(put("note", 'note + (Math.random() < 0.5 ? " heads" : " tails")')), "pass"],
+      "may be a date in a text": [
+        notes(put("note", 'new Date() + " " + new Date().toISOString() + " " + note')),
+        "pass",
+      ],
+      "do not hide a cut value under them": [notes(put("randomUUID()", "note", "fs.writeSync")), "fail"],
+      "do not hide their own size": [notes(put("note", 'randomBytes(200).toString("hex")', "fs.writeSync")), "fail"],
+      "do not hide a reference that leads nowhere": [
+        scenario(
+          `survives: { ioError: "durable" }, recover: ({ dir }) => load(dir + "/db", null), workload: ({ dir, ack }) => {
           const head = randomUUID();
           let id = head;
           retrying(() => { try { save(dir + "/db", { head, records: [id] }); } finally { id = randomUUID(); } });
           ack();
         }`,
-        RETRYING,
-      ),
-      "fail",
-    ],
-    "a count of attempts is no such thing, and the story suggests check": [
-      scenario(
-        `survives: { ioError: "durable" }, workload: ({ dir, ack }) => { let tries = 0; retrying(() => update(dir, "tries", ++tries)); ack(); }`,
-        RETRYING,
-      ),
-      "fail",
-      /add a check/,
-    ],
-  });
+          RETRYING,
+        ),
+        "fail",
+      ],
+      "a count of attempts is no such thing, and the story suggests check": [
+        scenario(
+          `survives: { ioError: "durable" }, workload: ({ dir, ack }) => { let tries = 0; retrying(() => update(dir, "tries", ++tries)); ack(); }`,
+          RETRYING,
+        ),
+        "fail",
+        /add a check/,
+      ],
+    },
+    50,
+    { sweep: true },
+  );
 });
 
 const locked = (lock: string, keys = "") =>
@@ -259,49 +266,53 @@ const locked = (lock: string, keys = "") =>
 const BLOCKED = /keeps the workload from running again/;
 
 describe("what a crash leaves", () => {
-  testVerdicts({
-    "must not be a lock that is held for ever": [locked('fs.mkdirSync(dir + "/lock")'), "fail", BLOCKED],
-    "nor make the workload give up in silence": [
-      locked('try { fs.mkdirSync(dir + "/lock"); } catch { return; }'),
-      "fail",
-      /returns without an ack/,
-    ],
-    "nor with a check": [
-      locked('fs.mkdirSync(dir + "/lock")', "check: (view, { acked }) => assert(Object.keys(view).length >= acked)"),
-      "fail",
-      BLOCKED,
-    ],
-    "nor a torn line that the next one is added to": [
-      scenario(`recover: ({ dir }) => text(dir + "/log", "").split("\\n").slice(0, -1).map((line) => JSON.parse(line).length),
+  testVerdicts(
+    {
+      "must not be a lock that is held for ever": [locked('fs.mkdirSync(dir + "/lock")'), "fail", BLOCKED],
+      "nor make the workload give up in silence": [
+        locked('try { fs.mkdirSync(dir + "/lock"); } catch { return; }'),
+        "fail",
+        /returns without an ack/,
+      ],
+      "nor with a check": [
+        locked('fs.mkdirSync(dir + "/lock")', "check: (view, { acked }) => assert(Object.keys(view).length >= acked)"),
+        "fail",
+        BLOCKED,
+      ],
+      "nor a torn line that the next one is added to": [
+        scenario(`recover: ({ dir }) => text(dir + "/log", "").split("\\n").slice(0, -1).map((line) => JSON.parse(line).length),
         workload: ({ dir, ack }) => (fs.appendFileSync(dir + "/log", JSON.stringify("x".repeat(5000)) + "\\n"), ack())`),
-      "fail",
-      BLOCKED,
-    ],
-    "may be a lock that expires": [
-      locked(`const held = fs.statSync(dir + "/lock", { throwIfNoEntry: false });
+        "fail",
+        BLOCKED,
+      ],
+      "may be a lock that expires": [
+        locked(`const held = fs.statSync(dir + "/lock", { throwIfNoEntry: false });
         if (Date.now() - held?.mtimeMs > 3_600_000) fs.rmdirSync(dir + "/lock");
         fs.mkdirSync(dir + "/lock")`),
-      "pass",
-    ],
-    "may be a lock that recover clears": [
-      locked(
-        'fs.mkdirSync(dir + "/lock")',
-        'recover: ({ dir }) => (void fsp.rm(dir + "/lock", { recursive: true, force: true }), load(dir + "/db", {}))',
-      ),
-      "pass",
-    ],
-    "may be a file with a random name": [
-      scenario(`workload: ({ dir, ack }) => {
+        "pass",
+      ],
+      "may be a lock that recover clears": [
+        locked(
+          'fs.mkdirSync(dir + "/lock")',
+          'recover: ({ dir }) => (void fsp.rm(dir + "/lock", { recursive: true, force: true }), load(dir + "/db", {}))',
+        ),
+        "pass",
+      ],
+      "may be a file with a random name": [
+        scenario(`workload: ({ dir, ack }) => {
         const tmp = dir + "/" + randomUUID();
         fs.writeFileSync(tmp, "1", { flag: "wx" }), fs.renameSync(tmp, dir + "/db"), ack();
       }`),
-      "pass",
-    ],
-    "may be a state from which the workload cannot start": [
-      scenario(`recover: ({ dir }) => names(dir), workload: ({ dir, ack }) => {
+        "pass",
+      ],
+      "may be a state from which the workload cannot start": [
+        scenario(`recover: ({ dir }) => names(dir), workload: ({ dir, ack }) => {
         for (const change of [fs.mkdirSync, fs.rmdirSync]) for (const name of "ab") change(dir + "/" + name), ack();
       }`),
-      "pass",
-    ],
-  });
+        "pass",
+      ],
+    },
+    50,
+    { sweep: true },
+  );
 });

@@ -22,7 +22,7 @@ test.each([
   const file = `src/campaign/${name}`;
   const source = fs.readFileSync(path.join(ROOT, file), "utf8");
   const folder = project({ "a.patch": createPatch(file, source, source.replace(text, replacement)) });
-  expect(fuzz(spec, ["--runs", "3000", "--patch", path.join(folder, "a.patch")])).toMatchObject({
+  expect(fuzz(spec, ["--runs", "3000", "--patch", path.join(folder, "a.patch")], { shrink: false })).toMatchObject({
     status: 1,
     stderr: "",
   });

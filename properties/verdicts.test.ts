@@ -13,10 +13,12 @@ describe("code without an end", () => {
   const limits = "limits: { work: 2e6, tasks: 5000, calls: 5000, bytesWritten: 1e6 }";
   const running = (body: string) => adding(`run: async (file) => { ${body} }`);
   const verdict = campaign<string>(
+    Object.fromEntries(Object.entries(ENDLESS).map(([name, [body]]) => [name, model(`${running(body!)}, ${limits}`)])),
+    ["--runs", "20"],
+  );
+  // Each run uses up a whole default limit, so these are not shrunk.
+  const byDefault = campaign<string>(
     {
-      ...Object.fromEntries(
-        Object.entries(ENDLESS).map(([name, [body]]) => [name, model(`${running(body!)}, ${limits}`)]),
-      ),
       "default work": model(running("for (;;) {}")),
       "default bytes": model(running('for (;;) fs.appendFileSync(file + ".log", Buffer.alloc(1 << 20));')),
       promise: model(running("await new Promise(() => {});")),
@@ -26,6 +28,7 @@ describe("code without an end", () => {
       ),
     },
     ["--runs", "20"],
+    { shrink: false },
   );
 
   test.each(Object.entries(ENDLESS))("%s is a hang that names its limit", (name, [, limit]) => {
@@ -41,7 +44,7 @@ describe("code without an end", () => {
     ["polling", "still waiting after 2"],
     ["refused", "ELOCKED"],
   ])("a hang needs no setting: %s", (name, actual) => {
-    expect(verdict(name).failures).toMatchObject([{ kind: "hang", actual: expect.stringContaining(actual) }]);
+    expect(byDefault(name).failures).toMatchObject([{ kind: "hang", actual: expect.stringContaining(actual) }]);
   });
 
   test("--keep-going does not use up a limit in every run", () => {

@@ -5,7 +5,7 @@ import path from "node:path";
 
 export const ROOT = path.resolve(__dirname, "../..");
 export const BIN = path.join(ROOT, "bin/powercut.js");
-const CLI_TIMEOUT_MS = 170_000;
+export const CLI_TIMEOUT_MS = 170_000;
 
 const folders: string[] = [];
 afterAll(() => folders.splice(0).forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
@@ -21,11 +21,20 @@ export function project(files: Record<string, string> = {}) {
   return folder;
 }
 
+export interface CliOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  /** With false, a failure is reported as it was found: its story has a headline, but no steps. */
+  shrink?: boolean;
+}
+
 /** Runs the built command line. */
-export function cli(args: string[], { cwd = ROOT, env = {} }: { cwd?: string; env?: NodeJS.ProcessEnv } = {}) {
-  const { status, stdout, stderr, error } = spawnSync(process.execPath, [BIN, ...args], {
+export function cli(args: string[], { cwd = ROOT, env = {}, shrink = true }: CliOptions = {}) {
+  const preload = shrink ? [] : ["--require", path.join(__dirname, "no-shrinking.js")];
+  const { status, stdout, stderr, error } = spawnSync(process.execPath, [...preload, BIN, ...args], {
     cwd,
-    env: { ...process.env, FORCE_COLOR: "0", ...env },
+    // Given extra certificates, Node parses all that it has at each start.
+    env: { ...process.env, FORCE_COLOR: "0", NODE_EXTRA_CA_CERTS: undefined, ...env },
     encoding: "utf8",
     timeout: CLI_TIMEOUT_MS,
     maxBuffer: 64 * 1024 * 1024,
@@ -35,7 +44,7 @@ export function cli(args: string[], { cwd = ROOT, env = {} }: { cwd?: string; en
 }
 
 /** Fuzzes with one worker, seed 1 and an empty corpus, unless `flags` say otherwise. `test` is the first in the report. */
-export function fuzz(spec: string, flags: string[] = [], options: Parameters<typeof cli>[1] = {}) {
+export function fuzz(spec: string, flags: string[] = [], options: CliOptions = {}) {
   const defaults = { "--seed": "1", "--workers": "1", "--corpus": project(), "--reports": project() };
   const missing = Object.entries(defaults).filter(([flag]) => !flags.includes(flag));
   const result = cli(["fuzz", spec, "--json", ...missing.flat(), ...flags], options);

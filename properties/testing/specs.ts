@@ -38,21 +38,28 @@ export default defineScenario({
 export const adding = (changes: string) => `commands: (command) => ({ add: command({ ...add, ${changes} }) })`;
 
 /** Fuzzes all of `sources` with one start of the command line, when first asked. Gives the report on one of them. */
-export function campaign<Name extends string>(sources: Record<Name, string>, flags: string[]) {
+export function campaign<Name extends string>(sources: Record<Name, string>, flags: string[], { shrink = true } = {}) {
   const fileOf = (name: string) => `${Object.keys(sources).indexOf(name)}.model.mjs`;
   let result: ReturnType<typeof fuzz> | undefined;
   return (name: Name) => {
     const files = Object.entries<string>(sources).map(([each, source]) => [fileOf(each), source]);
-    result ??= fuzz(".", flags, { cwd: project(Object.fromEntries(files)) });
+    result ??= fuzz(".", flags, { cwd: project(Object.fromEntries(files)), shrink });
     expect(result.stderr).toBe("");
     return result.report.tests.find((test: { file: string }) => test.file === fileOf(name));
   };
 }
 
-/** For each case: its spec, its verdict, and words that the report must hold. */
-export function testVerdicts(cases: Record<string, [string, string, RegExp?]>, runs = 100) {
+/**
+ * For each case: its spec, its verdict, and words that the report must hold. With `sweep`, the runs must be enough for a
+ * scenario that passes to have had a fault at each of its calls.
+ */
+export function testVerdicts(
+  cases: Record<string, [string, string, RegExp?]>,
+  runs = 100,
+  { shrink = true, sweep = false } = {},
+) {
   const sources = Object.fromEntries(Object.entries(cases).map(([name, [source]]) => [name, source]));
-  const verdict = campaign<string>(sources, ["--runs", String(runs)]);
+  const verdict = campaign<string>(sources, ["--runs", String(runs)], { shrink });
   test.each(Object.keys(cases))("%s", (name) => {
     const [, status, words = /^/] = cases[name]!;
     const { failures, inconclusive, ...report } = verdict(name);
@@ -61,5 +68,6 @@ export function testVerdicts(cases: Record<string, [string, string, RegExp?]>, r
     );
     expect(`${report.status}\n${told}`).toMatch(new RegExp(`^${status}\n`));
     expect(told).toMatch(words);
+    if (sweep && status === "pass") expect(report.exhaustive).toBe(true);
   });
 }

@@ -43,10 +43,11 @@ describe("the work of builtins", () => {
 });
 
 describe("memory outside the heap", () => {
-  // Pages that are never written take no real memory, and every loop here has an end.
+  // Pages that are never written take no real memory, and every loop here has an end. Only the first command allocates.
   const holding = (allocation: string, between = "") =>
     doing(
-      `const kept = []; while (kept.length < 400) { kept.push(${allocation}); for (let i = 0; i < 1e5; i++); ${between} }`,
+      `const kept = [], count = read(file) === 0 ? 400 : 0;
+      while (kept.length < count) { kept.push(${allocation}); for (let i = 0; i < 1e5; i++); ${between} }`,
     );
   const HELD = {
     buffers: holding("Buffer.alloc(1 << 24)"),

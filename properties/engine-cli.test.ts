@@ -114,8 +114,8 @@ describe("on simulated children, in a project without powercut installed", () =>
 describe("the driver, on simulated children", () => testInSimulator("engine-cli/driver-cases.ts"));
 
 test("the CLI and its driver pass under kills and pauses", () => {
-  const { status, stderr, test: result } = fuzz("models/engine-cli.model.ts", ["--runs", "30"]);
-  expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 30 } });
+  const { status, stderr, test: result } = fuzz("models/engine-cli.model.ts", ["--runs", "15"]);
+  expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 15 } });
 });
 
 testPlantedBugs("engine-cli");

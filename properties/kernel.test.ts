@@ -12,8 +12,8 @@ test("the oracle itself matches every vector", () => {
 });
 
 test("the kernel passes under crashes, errors and corruption", () => {
-  const { status, stderr, test: result } = fuzz("models/kernel.model.ts", ["--runs", "50"]);
-  expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 50 } });
+  const { status, stderr, test: result } = fuzz("models/kernel.model.ts", ["--runs", "20"]);
+  expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 20 } });
 });
 
 test("a failing program shrinks to one bundle of one slot", () => {

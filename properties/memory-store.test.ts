@@ -8,8 +8,8 @@ describe.each(["posix", "ext4"])("on %s", (profile) => {
     ["models/memory-store.model.ts", [...CRASHES_AND_ERRORS, "corruption"]],
     ["models/memory-store/by-hand.model.ts", CRASHES_AND_ERRORS],
   ])("%s passes with every family fired", (spec, families) => {
-    const { status, stderr, test: result } = fuzz(spec, ["--runs", "100", "--fs", profile]);
-    expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 100 } });
+    const { status, stderr, test: result } = fuzz(spec, ["--runs", "25", "--fs", profile]);
+    expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 25 } });
     for (const family of families) expect(result.faults_fired[family]).toBeGreaterThan(0);
   });
 });

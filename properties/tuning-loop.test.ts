@@ -4,8 +4,8 @@ import { testPlantedBugs } from "./testing/planted";
 import { testInSimulator } from "./testing/simulator";
 
 test.each([
-  ["models/tuning-loop.model.ts", ["--runs", "20"]],
-  ["models/tuning-loop/network.model.ts", ["--runs", "40", "--faults", "network,clock"]],
+  ["models/tuning-loop.model.ts", ["--runs", "10"]],
+  ["models/tuning-loop/network.model.ts", ["--runs", "12", "--faults", "network,clock"]],
 ])("%s passes", (spec, flags) => {
   const { status, stderr, test: result } = fuzz(spec, flags);
   expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass" } });

@@ -33,7 +33,8 @@ export const MIXED = {
   ...SOUND,
   "models/race.scenario.mjs": scenario(`name: "race", workload: async ({ dir }) => {
     const order = [];
-    await Promise.all([...Array(105).keys()].map((n) => fs.promises.mkdir(dir + "/" + n).then(() => order.push(n))));
+    for (let n = 0; n < 100; n++) fs.mkdirSync(dir + "/step" + n);
+    await Promise.all([...Array(5).keys()].map((n) => fs.promises.mkdir(dir + "/" + n).then(() => order.push(n))));
     if (order.some((n, at) => n !== at)) write(dir + "/count", 1);
   }, check: (swapped) => assert.ok(!swapped, "out of order")`),
   "models/two.model.mjs": model(

@@ -39,7 +39,7 @@ test("a counterexample and a job of the queue may name it, but no profile that i
     return parseCounterexample(JSON.stringify({ ...file, fs }), "a.json").plan.fs;
   };
   const queued = (fs: string) => {
-    const block = { brief: { seed: 1, fs, families: [] }, from: 0, to: 1 };
+    const block = { config: { seed: 1, fs, families: [] }, from: 0, to: 1 };
     checkOrder({ campaign: "", engine: "", spec: "", digest: "", block, keepGoing: false, barred: {} });
   };
   expect(saved("writeback")).toBe("writeback");

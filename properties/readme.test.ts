@@ -55,7 +55,23 @@ test.each(["fuzz", "replay", "mutate", "merge", "worker", "init", "list"])(
   },
 );
 
-test.each(["README.md", "CONTRIBUTING.md", ...PAGES])("the links of %s lead to files", (page) => {
-  const targets = [...read(page).matchAll(/\]\((?!\w+:)([^)#\s]+)[^)]*\)/g)].map((link) => link[1]!);
-  expect(targets.filter((target) => !fs.existsSync(path.join(ROOT, path.dirname(page), target)))).toEqual([]);
-});
+const SHIPPED = ["README.md", "LICENSE", ...JSON.parse(read("package.json")).files];
+const anchorsOf = (page: string) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title!
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test.each(["README.md", "CHANGELOG.md", "CONTRIBUTING.md", ...PAGES])(
+  "the links of %s work in the installed package",
+  (page) => {
+    const broken = [...read(page).matchAll(/\]\((?!\w+:)([^)#\s]*)(?:#([^)]*))?\)/g)].filter(([, target, anchor]) => {
+      const file = target ? path.posix.join(path.dirname(page), target) : page;
+      const shipped = SHIPPED.some((part) => `${file}/`.startsWith(`${part}/`)) && fs.existsSync(path.join(ROOT, file));
+      return !shipped || (anchor !== undefined && !anchorsOf(file).includes(anchor));
+    });
+    expect(broken.map(([link]) => link)).toEqual([]);
+  },
+);

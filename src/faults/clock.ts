@@ -70,6 +70,7 @@ function letOthersRun({ steps, random, settings }: ModelDraft, { fault, position
 
 export const clock: FaultFamily = {
   name: "clock",
+  rank: 5,
   rule(value, path) {
     if (value === true) return;
     must(isRecord, "true, or { pauseMs, jumpMs }; leave it out for no clock faults")(value, path);

@@ -55,6 +55,7 @@ function apply(step: Corrupt, { disk }: Host): AppliedStep<Corrupt> | undefined 
 
 export const corruption: FaultFamily = {
   name: "corruption",
+  rank: 4,
   rule: shape({ rollback: whole(0, MAX_ROLLBACK_COMMANDS), orThrow: errorCodes }),
   describePromise: (survives) => `a rollback of at most ${survives.corruption?.rollback}`,
   steps: {

@@ -1,5 +1,5 @@
 /**
- * What a family of faults must say of itself. Each family is one module in this folder, listed in `index.ts`, and holds all
+ * What a family of faults must say of itself. Each family is one module in this folder, listed in `list.ts`, and holds all
  * that is particular to it: its key in `survives`, its saved form, and how to draw, list, shrink, vary, apply and describe
  * it. The rest of the engine knows only a fault's `effect`. A family injects; it never judges.
  */
@@ -18,7 +18,9 @@ import type { FsProfile } from "../types/machine";
 export interface FaultFamily {
   /** Its key in `survives`, `--faults` and reports. */
   name: Family;
-  /** Checks the value of that key. */
+  /** Its place among the families, in reports and in what a seed means. A new one comes last. */
+  rank: number;
+  /** Checks the value of its key. */
   rule: Rule;
   /** What that value promises about data, if it is one of the three guarantees. */
   guarantee?(survives: Survives): Guarantee | undefined;

@@ -4,8 +4,7 @@ import type { Family, Fault, FaultStep, Plan, Step } from "../types/plan";
 import type { FaultFamily, FaultKind, FaultStepKind } from "./family";
 import * as listed from "./list";
 
-/** In the order of `list.ts`, which reports keep. */
-export const FAULT_FAMILIES: readonly FaultFamily[] = Object.values(listed);
+export const FAULT_FAMILIES: readonly FaultFamily[] = Object.values(listed).sort((a, b) => a.rank - b.rank);
 export const FAMILIES: readonly Family[] = FAULT_FAMILIES.map(({ name }) => name);
 
 function tableOf<Kind>(part: "kinds" | "steps"): ReadonlyMap<string, Kind & { family: Family }> {

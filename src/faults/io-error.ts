@@ -103,6 +103,7 @@ function errorAt(call: CallRecord, code = ""): IoError[] {
 
 export const ioError: FaultFamily = {
   name: "ioError",
+  rank: 3,
   rule: guarantee,
   guarantee: (survives) => survives.ioError,
   kinds: {

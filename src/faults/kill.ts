@@ -93,6 +93,7 @@ function interrupt({ pages, child }: Kill, { host, at, process, call }: Target):
 
 export const kill: FaultFamily = {
   name: "kill",
+  rank: 1,
   rule: guarantee,
   guarantee: (survives) => survives.kill,
   kinds: {

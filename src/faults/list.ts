@@ -1,4 +1,4 @@
-/** One line for each family. Their order is that of reports, and part of what a seed means: add new ones at the end. */
+/** One line for each family. */
 export { kill } from "./kill";
 export { powerLoss } from "./power-loss";
 export { ioError } from "./io-error";

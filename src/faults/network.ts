@@ -82,6 +82,7 @@ function addToModel(draft: ModelDraft): void {
 
 export const network: FaultFamily = {
   name: "network",
+  rank: 6,
   rule(value, path) {
     if (value === true) return;
     if (typeof value === "string") return guarantee(value, path);

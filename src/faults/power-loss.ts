@@ -42,6 +42,7 @@ function draw(random: RandomSource, calls: readonly CallRecord[]): PowerLoss {
 
 export const powerLoss: FaultFamily = {
   name: "powerLoss",
+  rank: 2,
   rule: guarantee,
   guarantee: (survives) => survives.powerLoss,
   describe: (fs) => `powerLoss on ${fs}`,

@@ -54,6 +54,15 @@ test.each<[string, (keys: string) => Promise<LoadedSpec>, Step]>([
   expect(steps.map(({ status }) => status)).toEqual(["returned", "returned", "returned", "unreached"]);
 });
 
+test("in a process that listens, commands that fail one after another can still be judged", async () => {
+  const spec = await loadModel(
+    'survives: { ioError: "durable" }, open: ({ dir }) => (require("node:net").createServer().listen(0).unref(), dir)',
+  );
+  const full: Fault = { kind: "diskFull", at: { syscall: "write", nth: 1 }, room: 0, shortages: 20 };
+  const steps = Array.from({ length: 16 }, (_, n) => add(2 ** n, ...(n === 0 ? [full] : [])));
+  expect(await run(spec, steps)).toMatchObject({ failure: undefined, inconclusive: undefined, fired: { ioError: 1 } });
+});
+
 test("a wait past recoverWithinMs is a hang, unless a pause accounts for it", async () => {
   const waiting = (ms: number) =>
     loadModel(

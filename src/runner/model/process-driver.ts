@@ -184,11 +184,9 @@ export class ProcessDriver {
       this.underway.delete(lane);
       const result = this.conclude(activity, settled);
       const refused = result.status === "threw" && isListed(result.error, settings.refusals);
-      if (
-        result.status === "threw" &&
-        !refused &&
-        (result.fault === "earlier" || lane === "own" || driver.verdict.attribution.hasFaultedPeer(this.process))
-      )
+      // A failed command that another process may still carry out stays open until a restart, so they must not pile up.
+      const staysOpen = result.status === "threw" && result.fault !== undefined && driver.sim.connected;
+      if (result.status === "threw" && !refused && (result.fault === "earlier" || lane === "own" || staysOpen))
         this.wantsRestart = true;
       if (lane === "own") {
         this.phase = "up";

@@ -11,7 +11,7 @@ export const hits = (at: CrashPoint, point: InjectionPoint): boolean =>
 
 export interface ActivityOptions {
   /** No error may be injected into it. */
-  shielded?: boolean;
+  shielded?: boolean | undefined;
   number?: number | undefined;
   /** Both are there if it is a step of the plan. */
   planned?: Step | undefined;

@@ -159,7 +159,15 @@ export class Driver {
     const { tasksRun: tasks, timersFired: timers } = this.sim.scheduler;
     trace.addText(failure?.kind ?? "");
     return {
-      ...{ failure, inconclusive, unchecked, fired, faultSites, recoveriesUs, tasks, timers, compared },
+      failure,
+      inconclusive,
+      unchecked,
+      fired,
+      faultSites,
+      recoveriesUs,
+      tasks,
+      timers,
+      compared,
       cutShort: this.cutShort,
       neverDrains: this.loop.neverDrains,
       steps: this.records,
@@ -208,10 +216,17 @@ export class Driver {
   begin(
     title: () => string,
     process: Process | undefined,
-    { position = -1, ...kind }: { position?: number | undefined; shielded?: boolean; number?: number | undefined },
+    { position, shielded, number }: { position?: number | undefined; shielded?: boolean; number?: number | undefined },
   ): Activity {
-    const step = { planned: this.steps[position], record: this.records[position] };
-    const activity = new Activity(title, process, { ...kind, ...step, advancesBefore: this.loop.advances });
+    const planned = position === undefined ? undefined : this.steps[position];
+    const record = position === undefined ? undefined : this.records[position];
+    const activity = new Activity(title, process, {
+      shielded,
+      number,
+      planned,
+      record,
+      advancesBefore: this.loop.advances,
+    });
     if (activity.record) activity.record.status = "cut";
     this.running = plus(this.running, activity);
     this.sim.events.emit("activityBegan", activity);

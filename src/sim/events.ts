@@ -81,13 +81,15 @@ export type Listeners = { [Name in keyof SimulationEvents]?: (...args: Simulatio
 
 /** Not Node's `EventEmitter`: simulated programs share that class with the engine, and may patch it. */
 export class Events {
-  private readonly listeners: Listeners[] = [];
+  private readonly byName = new Map<string, ((...args: never) => void)[]>();
 
   listen(listeners: Listeners): void {
-    this.listeners.push(listeners);
+    for (const [name, listener] of Object.entries(listeners))
+      this.byName.set(name, [...(this.byName.get(name) ?? []), listener]);
   }
 
   emit<Name extends keyof SimulationEvents>(name: Name, ...args: SimulationEvents[Name]): void {
-    for (const listeners of this.listeners) (listeners[name] as ((...all: typeof args) => void) | undefined)?.(...args);
+    const listeners = this.byName.get(name) as ((...all: typeof args) => void)[] | undefined;
+    if (listeners) for (const listener of listeners) listener(...args);
   }
 }

@@ -40,12 +40,10 @@ export class Activity implements ActivityInfo {
     readonly process: Process | undefined,
     options: ActivityOptions,
   ) {
-    ({
-      shielded: this.shielded = false,
-      number: this.number,
-      record: this.record,
-      advancesBefore: this.advancesBefore,
-    } = options);
+    this.shielded = options.shielded ?? false;
+    this.number = options.number;
+    this.record = options.record;
+    this.advancesBefore = options.advancesBefore;
     this.beganUs = process?.sim.clock.nowUs ?? 0;
     this.armed = options.planned?.faults ?? NONE;
     this.switches = options.planned?.switches ?? NONE;

@@ -14,7 +14,7 @@ import type { Ending, Process } from "../sim/process";
 import type { Routine } from "../sim/pump";
 import { Simulation } from "../sim/simulation";
 import { neverFinishes, neverSettles } from "../oracle/failures";
-import { describeThrown, isListed } from "../oracle/show";
+import { describeThrown, isListed, show, showError } from "../oracle/show";
 import { ABORT, Verdict } from "../oracle/verdict";
 import { PROCESS_API } from "../spec/inside";
 import { BeyondLimits } from "../types/errors";
@@ -268,6 +268,21 @@ export class Driver {
     if (activity.record) activity.record.status = status;
     if (status === "cut") this.injector.abandon(activity);
     this.sim.events.emit("activityEnded", activity, status, summary);
+  }
+
+  endWithValue(activity: Activity, value: unknown): void {
+    this.end(activity, "returned", () => (value === undefined ? "returned" : `returned ${show(value)}`));
+  }
+
+  /** Tells the story how a process ended by itself, and screens the error that it died of, if any. */
+  screenEnding(process: Process, ending: Ending): void {
+    if (ending.cause === "crash") {
+      this.remark(process, `it dies of ${showError(describeThrown(ending.error))}`);
+      this.screen(ending.error);
+    } else if (ending.cause === "exit") {
+      this.remark(process, `it exits by itself (${ending.status})`);
+      if (ending.status && process.uncaught) this.screen(process.uncaught.error);
+    }
   }
 
   /** Records a step that needs no process, as it was carried out. */

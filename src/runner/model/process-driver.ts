@@ -3,7 +3,7 @@ import type { Ending, Process } from "../../sim/process";
 import { copyPlain, snapshot } from "../../oracle/copy";
 import { isLanguageError } from "../../oracle/error-kinds";
 import { threw } from "../../oracle/failures";
-import { describeThrown, isListed, show, showError } from "../../oracle/show";
+import { isListed, show, showError } from "../../oracle/show";
 import type { Context, Guarantee } from "../../spec/api";
 import type { ModelDefinition } from "../../spec/definition";
 import type { Settings } from "../../types/settings";
@@ -204,9 +204,7 @@ export class ProcessDriver {
   private conclude(activity: Activity, settled: Settled): Answer {
     const { driver, settings } = this.runContext;
     if ("value" in settled) {
-      driver.end(activity, "returned", () =>
-        settled.value === undefined ? "returned" : `returned ${show(settled.value)}`,
-      );
+      driver.endWithValue(activity, settled.value);
       return { status: "returned", value: settled.value };
     }
     const error = driver.screen(settled.thrown);
@@ -285,11 +283,7 @@ export class ProcessDriver {
     const { driver, settings } = this.runContext;
     if (ending.cause === "powerLoss") return { cause: "powerLoss", guarantee: "durable" };
     const process = this.process as Process;
-    if (ending.cause === "crash") driver.remark(process, `it dies of ${showError(describeThrown(ending.error))}`);
-    else if (ending.cause === "exit") driver.remark(process, `it exits by itself (${ending.status})`);
-    const fatal =
-      ending.cause === "crash" ? ending : ending.cause === "exit" && ending.status ? process.uncaught : undefined;
-    if (fatal) driver.screen(fatal.error);
+    driver.screenEnding(process, ending);
     const during = [...this.underway.values()].some(({ activity }) => activity.struck);
     // A program that has refused to open may well say so in its exit status.
     const failure =

@@ -2,7 +2,7 @@
 import type { Ending, Process } from "../../sim/process";
 import type { Routine } from "../../sim/pump";
 import { hang, neverSettles, threw } from "../../oracle/failures";
-import { describeThrown, show, showError } from "../../oracle/show";
+import { describeThrown, showError } from "../../oracle/show";
 import type { ScenarioDefinition } from "../../spec/definition";
 import type { ThrownError } from "../../types/history";
 import type { Plan, SpecStep } from "../../types/plan";
@@ -214,9 +214,7 @@ export class ScenarioRun implements Client {
     const { driver } = this;
     const process = activity.process as Process;
     activity.finished = true;
-    if (ending.cause === "crash") driver.remark(process, `it dies of ${showError(this.driver.screen(ending.error))}`);
-    if (ending.cause === "exit") driver.remark(process, `it exits by itself (${ending.status})`);
-    if (ending.cause === "exit" && ending.status && process.uncaught) this.driver.screen(process.uncaught.error);
+    driver.screenEnding(process, ending);
     if (ending.cause === "drained" && !settled) driver.verdict.stop(neverSettles("the workload"));
     driver.verdict.failIf(driver.verdict.exits.judge(process, ending, activity.struck));
     if (ending.cause === "drained") return;
@@ -227,9 +225,7 @@ export class ScenarioRun implements Client {
 
   private conclude(activity: Activity, settled: Settled): ThrownError | undefined {
     if ("value" in settled) {
-      this.driver.end(activity, "returned", () =>
-        settled.value === undefined ? "returned" : `returned ${show(settled.value)}`,
-      );
+      this.driver.endWithValue(activity, settled.value);
       return undefined;
     }
     const error = this.driver.screen(settled.thrown);

@@ -24,14 +24,17 @@ const MENTIONS_ACK = /\.ack\b/;
 export class ScenarioTrial {
   private learned: { key: string; views: LearnedViews } | undefined;
   private reruns: { key: string; checker: Reruns } | undefined;
+  private readonly mentionsAck: boolean;
 
   constructor(
     private readonly definition: ScenarioDefinition,
     private readonly judge: Judge,
-  ) {}
+  ) {
+    this.mentionsAck = MENTIONS_ACK.test(String(definition.workload));
+  }
 
   *run(plan: Plan, options: RunConfig): Routine<RunOutcome> {
-    const { check, sometimes, workload } = this.definition;
+    const { check, sometimes } = this.definition;
     const learned = check ? undefined : yield* this.learn(plan, options);
     if (learned && !(learned instanceof LearnedViews)) return learned;
     options = { ...options, drainTimers: learned?.drainTimers ?? options.drainTimers };
@@ -43,7 +46,7 @@ export class ScenarioTrial {
     driver.verdict.unchecked.push(...(learned?.unchecked ?? []));
     const judged = { views: 0, acks: 0 };
     yield* driver.run(this.play(run, learned, judged));
-    const acks = { count: judged.acks, taken: run.takesAck || MENTIONS_ACK.test(String(workload)) };
+    const acks = { count: judged.acks, taken: run.takesAck || this.mentionsAck };
     return { ...driver.outcome(judged.views), viewsDiffer: learned?.viewsDiffer, acks };
   }
 

@@ -28,6 +28,7 @@ function lanes(store: MemoryStore): { queue: string[]; done: string[] } {
 
 export default defineModel({
   name: "shared-memory",
+  nightly: true,
   processes: 2,
   initial: () => ({ queue: [] as string[], done: [] as string[] }),
   open: ({ dir }) => new Agent(dir),

@@ -1,4 +1,4 @@
-# A quick, repeatable campaign for each change, and a long one with a fresh seed each night. See docs/ci.md.
+# A quick, repeatable campaign for each change, and a long one with a fresh seed and the nightly specs each night. See docs/ci.md.
 name: fuzz
 
 on:

@@ -19,6 +19,7 @@ async function keepAsking(system: System): Promise<Acquired> {
 
 export default defineModel({
   name: "lock-clock-jumps",
+  nightly: true,
   processes: 2,
   initial: free,
   open,

@@ -52,6 +52,7 @@ function damage(system: System, files: string[], garbage: string | null): object
 
 export default defineModel({
   name: "memory-store-by-hand",
+  nightly: true,
   initial: handWritten,
   setup: ({ dir }) => {
     const { state, tasks, thread } = expectedDocuments(handWritten());

@@ -19,6 +19,7 @@ const BAD_LINES = ["not JSON", "42", '{"type":"nonsense"}', '{"type":"session.en
 
 export default defineModel({
   name: "message-log-operator",
+  nightly: true,
   initial: emptyTeam,
   open: ({ dir }) => new System(folderIn(dir)).start(),
   close: (system) => system.stop(),

@@ -7,6 +7,7 @@ import { oneOfEach } from "./services";
 
 export default defineModel({
   name: "supervisor-first-start",
+  nightly: true,
   initial: emptyState,
   open: ({ dir }) => open(`${dir}/new root`),
   close,

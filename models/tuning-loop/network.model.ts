@@ -7,6 +7,7 @@ import { open, setup, view } from "./system";
 
 export default defineModel({
   name: "tuning-loop-network",
+  nightly: true,
   initial,
   setup,
   open,

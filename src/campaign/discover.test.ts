@@ -21,6 +21,17 @@ test.each<[string[], string[]]>([
   expect(await discover(targets, nameOf)).toEqual(files.map((file) => path.resolve(file)));
 });
 
+test.each<[string[], string[]]>([
+  [[], SPECS.slice(0, 1)],
+  [["."], SPECS.slice(0, 1)],
+  [["models/deep"], SPECS.slice(1)],
+  [["models", "a"], SPECS],
+  [[SPECS[1]!], SPECS.slice(1)],
+])("where the deep spec is not wanted, %j finds %j", async (targets, files) => {
+  const found = await discover(targets, nameOf, async (file) => !file.includes("deep"));
+  expect(found).toEqual(files.map((file) => path.resolve(file)));
+});
+
 test("a counterexample is pointed to replay", async () => {
   await expect(discover(["saved.json"], nameOf)).rejects.toThrow(/powercut replay/);
 });

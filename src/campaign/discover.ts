@@ -11,9 +11,13 @@ const SPEC = /\.(model|scenario)\.[cm]?[jt]s$/;
 
 const stemOf = (file: string): string => path.basename(file).replace(SPEC, "");
 
-function inFolder(folder: string): string[] {
+type Filter = (file: string) => Promise<boolean>;
+
+async function inFolder(folder: string, isWanted: Filter): Promise<string[]> {
   const files = statOf(folder)?.isDirectory() ? filesIn(folder, SPEC) : [];
-  if (files.length > 0) return files;
+  const wanted: string[] = [];
+  for (const file of files) if (await isWanted(fs.realpathSync(file))) wanted.push(file);
+  if (files.length > 0) return wanted.length > 0 ? wanted : files;
   throw new UsageError(
     "no spec is there",
     "Name a spec's file, or a folder with files called *.model.ts or *.scenario.ts (or .js, .mjs, .cjs). powercut init writes a first one.",
@@ -34,12 +38,16 @@ async function named(target: string, nameOf: (file: string) => Promise<string>):
   throw new UsageError(`there is no file, folder or spec called "${target}"`, remedy);
 }
 
-/** Real, absolute paths, each once. `nameOf` loads a spec to learn its name. */
+/**
+ * Real, absolute paths, each once. `nameOf` loads a spec to learn its name.
+ * `isWanted` narrows what a folder stands for, unless that would leave nothing. It has no say over a file or a name.
+ */
 export async function discover(
   targets: readonly string[],
   nameOf: (file: string) => Promise<string>,
+  isWanted: Filter = async () => true,
 ): Promise<string[]> {
-  const found = targets.length === 0 ? inFolder(path.resolve(DEFAULT_FOLDER)) : [];
+  const found = targets.length === 0 ? await inFolder(path.resolve(DEFAULT_FOLDER), isWanted) : [];
   for (const target of targets) {
     const full = path.resolve(target);
     const status = statOf(full);
@@ -49,7 +57,7 @@ export async function discover(
         : "Name a .ts, .mts, .cts, .js, .mjs or .cjs file.";
       throw new UsageError("this is no spec", remedy, full);
     }
-    found.push(...(status?.isFile() ? [full] : status ? inFolder(full) : await named(target, nameOf)));
+    found.push(...(status?.isFile() ? [full] : status ? await inFolder(full, isWanted) : await named(target, nameOf)));
   }
   return [...new Set(found.map((file) => fs.realpathSync(file)))];
 }

@@ -24,6 +24,8 @@ import type { Evidence, Remarks, VerdictOptions } from "./verdict";
 export interface FuzzOptions extends SuiteOptions {
   /** Files, folders and names of specs. */
   targets: readonly string[];
+  /** With true, a folder does not stand for its specs that say `nightly: true`. */
+  skipsNightly?: boolean;
   /** For each spec, over all shards. */
   runs: number;
   /** For all specs together. */
@@ -78,15 +80,28 @@ async function replayCorpus(
 /** All is loaded and read first, so that a mistake in the last spec shows before the first has run for minutes. */
 async function loadSpecs(
   pool: Pool,
-  { targets, corpus, shard, families, familiesNamed }: FuzzOptions,
+  { targets, corpus, shard, families, familiesNamed, skipsNightly }: FuzzOptions,
+  notes: string[],
 ): Promise<{ file: string; facts: SpecFacts; saved: Saved[] }[]> {
-  const inspect = (file: string): Promise<SpecFacts> => pool.run("inspect", file, {});
+  const known = new Map<string, SpecFacts>();
+  const inspect = async (file: string): Promise<SpecFacts> => {
+    if (!known.has(file)) known.set(file, await pool.run("inspect", file, {}));
+    return known.get(file) as SpecFacts;
+  };
+  const skipped = new Map<string, string>();
+  const isWanted = async (file: string): Promise<boolean> => {
+    const { name, nightly } = await inspect(file);
+    if (nightly && skipsNightly) skipped.set(file, name);
+    return !skipped.has(file);
+  };
   const specs = [];
-  for (const file of await discover(targets, async (each) => (await inspect(each)).name)) {
+  for (const file of await discover(targets, async (each) => (await inspect(each)).name, isWanted)) {
+    skipped.delete(file);
     const facts = await inspect(file);
     // The corpus is the first shard's work, so that shards add up to the whole.
     specs.push({ file, facts, saved: (shard?.index ?? 1) === 1 ? savedFor(corpus, facts.name, file) : [] });
   }
+  if (skipped.size > 0) notes.push(`Left for --nightly: ${[...skipped.values()].join(", ")}.`);
   if (familiesNamed)
     requireNamedFamilies(
       families,
@@ -128,7 +143,8 @@ export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
   // Only all shards together can tell whether a patched file is ever loaded.
   const suiteOptions = recorder ? { ...options, onPatchUse: recorder.notePatchUse } : options;
   const result = await runSuite("fuzz", suiteOptions, async (pool, finished) => {
-    const specs = await loadSpecs(pool, options).catch((error: unknown) =>
+    const notes: string[] = [];
+    const specs = await loadSpecs(pool, options, notes).catch((error: unknown) =>
       pool.interrupted && error instanceof BeyondLimits ? [] : Promise.reject(error),
     );
     recorder?.expect(specs);
@@ -153,7 +169,7 @@ export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
       finished(await concludeSpec(evidence, { corpus, keepGoing, onCount }));
       if (pool.interrupted) break;
     }
-    return { seed, planned: specs.length };
+    return { seed, planned: specs.length, notes };
   });
   return recorder && result.tests.length > 0 ? { ...result, shard: recorder.seal(result) } : result;
 }

@@ -16,6 +16,7 @@ export interface SpecFacts {
   learns: boolean;
   /** The families for which it promises "durable". */
   durable: readonly Family[];
+  nightly: boolean;
   /** Of the spec and all that it imports. */
   digest: string;
 }

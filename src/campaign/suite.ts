@@ -30,18 +30,25 @@ function noteUnreached(suite: SuiteResult["suite"], planned: number, finished: n
   return finished < planned ? [`Only ${finished} of ${planned} ${what} had been reached at the interrupt.`] : [];
 }
 
-/** `work` gives the seed, and how many tests there would have been without an interrupt. */
+/** `work` gives the seed, how many tests there would have been without an interrupt, and notes on the whole suite. */
 export async function runSuite(
   suite: SuiteResult["suite"],
   options: SuiteOptions,
-  work: (pool: Pool, finished: (test: TestResult) => void) => Promise<{ seed: number; planned: number }>,
+  work: (
+    pool: Pool,
+    finished: (test: TestResult) => void,
+  ) => Promise<{ seed: number; planned: number; notes?: string[] }>,
 ): Promise<SuiteResult> {
   const startedAt = new Date();
   const pool = new Pool(options.workers, await patchIn(options.patch));
   pool.interruptOn(options.signal);
   const tests: TestResult[] = [];
   try {
-    const { seed, planned } = await work(pool, (test) => {
+    const {
+      seed,
+      planned,
+      notes = [],
+    } = await work(pool, (test) => {
       tests.push(test);
       options.onTest?.(test);
     });
@@ -55,12 +62,14 @@ export async function runSuite(
       patched: pool.patch?.files,
       mode: options.mode,
       tests,
-      notes: pool.interrupted ? noteUnreached(suite, planned, tests.length) : [],
+      notes: pool.interrupted ? noteUnreached(suite, planned, tests.length) : notes,
     };
     if (!pool.patch || !pool.used) return result;
     const use = patchUseOf(pool.patch, pool.patchedFilesLoaded);
     options.onPatchUse?.(use);
-    return options.onPatchUse || pool.interrupted ? result : { ...result, notes: judgePatchUse(use, result) };
+    return options.onPatchUse || pool.interrupted
+      ? result
+      : { ...result, notes: [...notes, ...judgePatchUse(use, result)] };
   } finally {
     await pool.close();
   }

@@ -42,6 +42,7 @@ const HANDLERS: {
     commands: definition.kind === "model" ? Object.keys(definition.commands) : [],
     learns: definition.kind === "scenario" && !definition.check,
     durable: settings.families.filter((family) => settings.survives[family] === "durable"),
+    nightly: definition.nightly ?? false,
     digest: sources().digest,
   }),
   explore: async (loadedSpec, block, { interrupted, cancelled, sendPartial }) => {

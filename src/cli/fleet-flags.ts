@@ -15,7 +15,7 @@ const NIGHTLY = { time: "30m" };
 
 export const FLEET_FLAGS = {
   quick: toggle(`For each change: the corpus, then --seed ${QUICK.seed} --runs ${QUICK.runs}`),
-  nightly: toggle(`For each night: the corpus, then a fresh seed for --time ${NIGHTLY.time}`),
+  nightly: toggle(`For each night: nightly specs too, and a fresh seed for --time ${NIGHTLY.time}`),
   shard: text('Make only this share of the runs, such as 2/8. See "powercut merge"'),
   queue: text('Hand the runs to "powercut worker" through this Redis, such as redis://localhost:6379'),
   wait: text(`With --queue: give up when no worker has worked for this long [default: ${DEFAULT_WAIT}]`),

@@ -127,6 +127,8 @@ export interface ModelSpec<State, System, View> {
   mayCrash?: readonly string[];
   /** How much one step may do before it counts as endless. Raise one only for code that really needs more. */
   limits?: Partial<Limits>;
+  /** With true, `powercut fuzz` runs it only under `--nightly`, or when it is named (default false). */
+  nightly?: boolean;
 }
 
 export interface ScenarioSpec<View> {
@@ -151,6 +153,8 @@ export interface ScenarioSpec<View> {
   mayCrash?: readonly string[];
   /** How much the workload may do before it counts as endless. Raise one only for code that really needs more. */
   limits?: Partial<Limits>;
+  /** With true, `powercut fuzz` runs it only under `--nightly`, or when it is named (default false). */
+  nightly?: boolean;
 }
 
 export interface Spec {

@@ -47,6 +47,7 @@ const COMMON = {
   mayCrash: optional(listOf(nameLike("worker.js"), '["worker.js"]')),
   sometimes: optional(sometimes),
   limits: optional(shape({ work: limit, calls: limit, tasks: limit, bytesWritten: limit })),
+  nightly: optional(must((value) => typeof value === "boolean", "true or false")),
 };
 
 const judged =

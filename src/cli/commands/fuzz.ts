@@ -16,7 +16,12 @@ export const command = defineCommand({
   ],
   run(targets, given) {
     const { mode, flags } = applyMode(given);
-    const options = { ...campaignOptions(targets, flags), mode, shard: shardOf(flags) };
+    const options = {
+      ...campaignOptions(targets, flags),
+      mode,
+      skipsNightly: mode !== "nightly",
+      shard: shardOf(flags),
+    };
     const queueOptions = queueOf(flags);
     const { json, patch, reports = "reports" } = flags;
     return present({ suite: "fuzz", json, patch, reports }, async (live, onNotice) => {

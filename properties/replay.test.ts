@@ -44,6 +44,7 @@ describe("a counterexample, once its spec or code has changed", () => {
   };
   let result: ReturnType<typeof replay>;
   let exactly: ReturnType<typeof replay>;
+  let campaign: ReturnType<typeof replay>["tests"];
 
   beforeAll(() => {
     const cwd = project({ "a.model.mjs": model(adding(code(BUG))) });
@@ -55,6 +56,11 @@ describe("a counterexample, once its spec or code has changed", () => {
     ]);
     const changed = project(Object.fromEntries(copies));
     [result, exactly] = [replay(["."], changed), replay(["0", "2", "--exact"], changed)];
+    campaign = fuzz("2", ["--corpus", "2/corpus", "--runs", "1"], { cwd: changed }).test.failures;
+  });
+
+  test("fails a campaign before its first run, although its calls have moved", () => {
+    expect(campaign).toMatchObject([{ kind: "lost-write", found_at_run: 0 }]);
   });
 
   test("with --exact is run once, so that a bug whose calls have moved passes", () => {

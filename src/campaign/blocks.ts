@@ -9,6 +9,7 @@ import type { InconclusiveReason, RunOutcome } from "../types/outcome";
 import { FAMILIES, familyNamed } from "../faults";
 import type { Plan } from "../types/plan";
 import type { Finding } from "../types/result";
+import { recordCalls } from "./call-digests";
 import { marksOf } from "./coverage";
 import type { Block, BlockResult, UnshrunkFailure } from "./jobs";
 import { addRun, emptyTally } from "./tally";
@@ -86,7 +87,8 @@ export function* shrinkLastRun(
   const finding =
     failure && (yield* retell(loadedSpec, yield* shrink(loadedSpec, plan, { ...outcome, failure }, { args, hurried })));
   args.shrinkable = false;
-  return finding ? { finding } : { inconclusive: UNREPEATABLE };
+  if (!finding) return { inconclusive: UNREPEATABLE };
+  return { finding: hurried() ? finding : { ...finding, calls: yield* recordCalls(loadedSpec, finding.plan) } };
 }
 
 /** Runs a failing plan once more, with a narrator. Nothing, if it does not fail again. */

@@ -74,13 +74,13 @@ export function fileFor(corpus: string, name: string, specFile: string, { failur
 
 /** Gives the file's path. */
 export function save(corpus: string, name: string, specFile: string, finding: Finding): string {
-  const { failure, plan } = finding;
+  const { failure, plan, calls } = finding;
   const file = fileFor(corpus, name, specFile, finding);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const spec = path
     .relative(fs.realpathSync(path.dirname(file)), specFile)
     .split(path.sep)
     .join("/");
-  writeWhole(file, formatCounterexample({ spec, name, found: failure.headline, plan }));
+  writeWhole(file, formatCounterexample({ spec, name, found: failure.headline, plan, calls }));
   return file;
 }

@@ -6,6 +6,7 @@ import type { Rule } from "../schema/rules";
 import { PROFILE_NAMES } from "../sim/disk/profiles";
 import { UsageError } from "../types/errors";
 import type { Fault, Plan, Step } from "../types/plan";
+import type { CallDigests } from "../types/result";
 import { UnreadableValue, decode, encode } from "./codec";
 
 const FORMAT = "powercut-counterexample";
@@ -19,6 +20,8 @@ export interface Counterexample {
   /** For readers: what went wrong when it was found. */
   found: string;
   plan: Plan;
+  /** In the file, each is the `calls` of its step. */
+  calls?: CallDigests | undefined;
 }
 
 const text = must((value) => typeof value === "string" && value !== "" && !value.includes("\0"), "a string");
@@ -27,12 +30,12 @@ const fieldsOf = (kinds: ReadonlyMap<string, { fields: Record<string, Rule> }>):
 
 /** An object whose other keys depend on `key`. */
 const union =
-  (key: string, variants: Readonly<Record<string, Record<string, Rule>>>): Rule =>
+  (key: string, variants: Readonly<Record<string, Record<string, Rule>>>, shared: Record<string, Rule> = {}): Rule =>
   (value, path) => {
     must(isRecord, "an object")(value, path);
     const which = (value as Record<string, unknown>)[key];
     oneOf(Object.keys(variants))(which, `${path}.${key}`);
-    shape({ [key]: text, ...variants[which as string] })(value, path);
+    shape({ [key]: text, ...variants[which as string], ...shared })(value, path);
   };
 
 const fault = union("kind", fieldsOf(FAULT_KINDS));
@@ -47,21 +50,25 @@ const onProcess = {
   faults: optional(listOf(fault, "[]")),
   switches: optional(listOf(hold, "[]")),
 };
-const step = union("op", {
-  command: {
-    ...onProcess,
-    name: text,
-    args: optional(must(isRecord, "an object")),
-    client: optional(count),
-    eager: flag,
+const step = union(
+  "op",
+  {
+    command: {
+      ...onProcess,
+      name: text,
+      args: optional(must(isRecord, "an object")),
+      client: optional(count),
+      eager: flag,
+    },
+    open: { ...onProcess, reusePid: flag, unobserved: flag },
+    close: onProcess,
+    wait: { ...onProcess, ms },
+    workload: onProcess,
+    recover: { ...onProcess, reusePid: flag },
+    ...fieldsOf(FAULT_STEP_KINDS),
   },
-  open: { ...onProcess, reusePid: flag, unobserved: flag },
-  close: onProcess,
-  wait: { ...onProcess, ms },
-  workload: onProcess,
-  recover: { ...onProcess, reusePid: flag },
-  ...fieldsOf(FAULT_STEP_KINDS),
-});
+  { calls: optional(text) },
+);
 const wholeFile = shape(
   {
     format: text,
@@ -92,7 +99,7 @@ function encodeStep(full: Step): object {
   return Object.fromEntries(entries.map(([key, value]) => [key, key === "args" ? encode(value) : value]));
 }
 
-function decodeStep(json: Record<string, unknown>): Step {
+function decodeStep({ calls, ...json }: Record<string, unknown>): Step {
   if (FAULT_STEP_KINDS.has(json.op as string)) return json as unknown as Step;
   const args = json.op === "command" ? decode(json.args ?? {}) : undefined;
   if (json.op === "command" && !isRecord(args)) throw new UnreadableValue("the args of a command are not an object");
@@ -109,10 +116,12 @@ function upgradeFromVersion1(saved: Step): Step {
 }
 
 /** One step a line, so that it reads as a story and diffs well. */
-export function formatCounterexample({ spec, name, found, plan }: Counterexample): string {
+export function formatCounterexample({ spec, name, found, plan, calls }: Counterexample): string {
   const head = { format: FORMAT, version: FORMAT_VERSION, spec, name, found, seed: plan.seed, fs: plan.fs };
   const fields = Object.entries(head).map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`);
-  const steps = plan.steps.map((each) => `\n    ${JSON.stringify(encodeStep(each))}`);
+  const steps = plan.steps.map(
+    (each, at) => `\n    ${JSON.stringify({ op: each.op, ...encodeStep(each), calls: calls?.[at] })}`,
+  );
   return `{\n${fields.join("")}  "steps": [${steps.join(",")}\n  ]\n}\n`;
 }
 
@@ -160,6 +169,7 @@ export function parseCounterexample(contents: string, file: string): Counterexam
       name,
       found,
       plan: { seed, fs, steps: json.version === 1 ? decoded.map(upgradeFromVersion1) : decoded },
+      calls: Object.fromEntries(steps.flatMap(({ calls }, at) => (calls === undefined ? [] : [[at, calls as string]]))),
     };
   } catch (error) {
     if (error instanceof SpecError) throw damaged(`${error.problem}. ${error.remedy}`);

@@ -62,7 +62,7 @@ async function replayCorpus(
   if (options.familiesNamed) notes.push(...noteNamedFamilies(families, facts));
   if (wanted.length < saved.length)
     notes.push(`${saved.length - wanted.length} saved counterexamples need other --faults or --fs, and were left out.`);
-  for await (const test of replayEach(pool, wanted)) {
+  for await (const test of replayEach(pool, wanted, "moved")) {
     const where = path.relative(process.cwd(), test.file);
     failures.push(...test.failures);
     inconclusiveReasons.push(

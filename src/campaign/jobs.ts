@@ -3,7 +3,7 @@ import type { Patch } from "../loader";
 import type { CampaignConfig } from "../search/planner";
 import type { InconclusiveReason } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
-import type { Finding } from "../types/result";
+import type { CallDigests, Finding } from "../types/result";
 import type { Fingerprint } from "./fingerprint";
 import type { Tally } from "./tally";
 
@@ -65,7 +65,7 @@ export interface Jobs {
   retell: [{ plan: Plan }, Finding | undefined];
   /** Makes the block's plans again, to shrink its last run. Nothing, if an interrupt came first. */
   shrink: [Block, { finding: Finding } | { inconclusive: InconclusiveReason } | undefined];
-  replay: [{ plan: Plan; exact: boolean }, ReplayResult];
+  replay: [{ plan: Plan; exact: boolean; calls: CallDigests | undefined }, ReplayResult];
 }
 
 export type JobName = keyof Jobs;

@@ -36,12 +36,16 @@ function collect(target: string): Saved[] {
   return status.isDirectory() ? savedIn(full) : [readSaved(full)];
 }
 
+/** Which of the plans that pass are varied: none, those whose calls have moved, or all. */
+type Varied = "none" | "moved" | "all";
+
 /** Starts them all, and gives each one's result in order. */
-export async function* replayEach(pool: Pool, entries: readonly Saved[], exact = false): AsyncGenerator<TestResult> {
+export async function* replayEach(pool: Pool, entries: readonly Saved[], varied: Varied): AsyncGenerator<TestResult> {
   const underway: Promise<TestResult>[] = [];
   try {
     for (const saved of entries) {
-      const job = judge(saved, pool.run("replay", saved.specFile, { plan: saved.plan, exact }));
+      const input = { plan: saved.plan, exact: varied === "none", calls: varied === "moved" ? saved.calls : undefined };
+      const job = judge(saved, pool.run("replay", saved.specFile, input));
       job.catch(() => undefined);
       underway.push(job);
       if (underway.length >= pool.size) yield await (underway.shift() as Promise<TestResult>);
@@ -119,7 +123,7 @@ export function replay(options: ReplayOptions): Promise<SuiteResult> {
   return runSuite("replay", options, async (pool, finished) => {
     for await (const test of isDebuggerListening()
       ? debugEach(entries, options)
-      : replayEach(pool, entries, options.exact)) {
+      : replayEach(pool, entries, options.exact ? "none" : "all")) {
       if (exportTo !== undefined) test.notes.push(...(await exportFailure(test, first, exportTo, options)));
       finished(test);
       if (pool.interrupted) break;

@@ -3,15 +3,24 @@ import type { Routine } from "../sim/pump";
 import { UNREPEATABLE } from "../runner/halts";
 import type { LoadedSpec } from "../runner/loaded-spec";
 import { asRun } from "../search/shrinker";
-import { variantsOf } from "../search/variants";
+import { disturbedSteps, variantsAt, variantsInTurns } from "../search/variants";
+import type { DisturbedStep } from "../search/variants";
 import type { InconclusiveReason, RunOutcome } from "../types/outcome";
 import { familiesOf, isFaultStep, keepFamilies } from "../faults";
 import type { Plan, Step } from "../types/plan";
+import type { CallDigests } from "../types/result";
 import { findingOf, retell } from "./blocks";
+import { digestCalls } from "./call-digests";
 import type { ReplayResult } from "./jobs";
 import { addRun, emptyTally } from "./tally";
 
 const MAX_VARIANT_RUNS = 400;
+/**
+ * A fix often moves the calls for good, so what a campaign spends on one file is counted, in calls and tasks: up to this
+ * much at calls of the same name, and then the second number at other calls.
+ */
+const MAX_NEAR_EFFORT = 60_000;
+const MAX_FAR_EFFORT = 3000;
 
 const stale = (why: string): InconclusiveReason => ({
   problem: `the counterexample is stale: ${why}`,
@@ -31,18 +40,31 @@ function misfit(step: Step, { definition, settings }: LoadedSpec): string | unde
   return missing && `"${step.name}" now takes an argument "${missing}", for which no value is saved`;
 }
 
+function* variantsOfMoved(plan: Plan, moved: readonly DisturbedStep[], effort: () => number): Generator<Plan> {
+  let runs = 0;
+  for (const near of [true, false]) {
+    const limit = near ? MAX_NEAR_EFFORT : effort() + MAX_FAR_EFFORT;
+    for (const variant of variantsInTurns(plan, moved, near)) {
+      if (effort() >= limit || runs++ >= MAX_VARIANT_RUNS) break;
+      yield variant;
+    }
+  }
+}
+
 export interface Manner {
   /** A plan that fails is not run again for its story, so that a breakpoint is not met twice. */
   once?: boolean | undefined;
   /** A plan that passes is not varied. */
   exact?: boolean | undefined;
+  /** What the file records. If it covers every disturbed step, only those whose calls have moved are varied. */
+  calls?: CallDigests | undefined;
 }
 
 export function* replayPlan(
   loadedSpec: LoadedSpec,
   saved: Plan,
   stopped: () => boolean,
-  { once = false, exact: unvaried = false }: Manner = {},
+  { once = false, exact: unvaried = false, calls }: Manner = {},
 ): Routine<ReplayResult> {
   const tally = emptyTally();
   const why = saved.steps.map((step) => misfit(step, loadedSpec)).find(Boolean);
@@ -72,20 +94,28 @@ export function* replayPlan(
     (skipped && stale(`the when of "${nameOf(skipped.step)}" no longer holds where it is called`));
   if (inconclusive || unvaried) return { tally, inconclusive: inconclusive || undefined, notes };
 
-  const { plans, pointless } = yield* variantsOf(plan, exact, MAX_VARIANT_RUNS, run);
-  for (const variant of plans) {
+  const disturbed = yield* disturbedSteps(plan, exact, run);
+  // Steps that were left out would shift the positions.
+  const recorded = plan.steps.length === saved.steps.length && disturbed.every(({ position }) => calls?.[position]);
+  const moved = disturbed.filter((step) => calls?.[step.position] !== digestCalls(step, loadedSpec.source.root));
+  let effort = 0;
+  const variants = recorded
+    ? variantsOfMoved(plan, moved, () => effort)
+    : variantsAt(plan, disturbed, MAX_VARIANT_RUNS);
+  for (const variant of variants) {
     if (stopped())
       return { tally, inconclusive: { problem: "the replay was interrupted", remedy: "Run it again." }, notes };
     const outcome = yield* run(variant);
+    effort += outcome.calls + outcome.tasks;
     if (outcome.failure)
       return yield* report(asRun(variant, outcome), [
         "The saved plan passes, but it fails with its faults or switches moved within their steps.",
       ]);
   }
-  notes.push(
-    ...pointless.map(
-      (at) => `"${nameOf(plan.steps[at])}" makes no system call any more, so its fault has nowhere to strike.`,
-    ),
-  );
+  for (const { position, calls: made } of disturbed) {
+    const step = plan.steps[position];
+    if (made.length === 0 && step?.faults?.some(({ at }) => typeof at === "object"))
+      notes.push(`"${nameOf(step)}" makes no system call any more, so its fault has nowhere to strike.`);
+  }
   return { tally, notes };
 }

@@ -55,7 +55,7 @@ const HANDLERS: {
   retell: (loadedSpec, { plan }) => pump(retell(loadedSpec, plan)),
   shrink: (loadedSpec, block, { interrupted }) =>
     pump(shrinkLastRun(explorerOf(loadedSpec, block.config), block, interrupted)),
-  replay: (loadedSpec, { plan, exact }, { interrupted }) => pump(replayPlan(loadedSpec, plan, interrupted, { exact })),
+  replay: (loadedSpec, { plan, ...manner }, { interrupted }) => pump(replayPlan(loadedSpec, plan, interrupted, manner)),
 };
 
 async function handle<Name extends JobName>(

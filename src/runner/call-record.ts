@@ -42,6 +42,7 @@ export function describeCall(process: Process, call: Syscall, { syscall, nth }: 
   return {
     syscall,
     nth,
+    path: (call as { path?: string }).path,
     writes,
     grows: writes && isFileCall(call) && process.files.grows(call),
     bytes,

@@ -5,10 +5,15 @@ import type { InconclusiveReason } from "./outcome";
 import type { Family, Plan } from "./plan";
 import type { Story } from "./story";
 
+/** For each step of a plan that is or has a fault or a preemption, by its position: a digest of the calls that it met. */
+export type CallDigests = Readonly<Record<number, string>>;
+
 /** A failure with its plan, which is shrunk unless that was cut short. */
 export interface Finding {
   failure: Failure;
   plan: Plan;
+  /** Known once the plan is shrunk. */
+  calls?: CallDigests | undefined;
   /** Absent if the work was stopped before the plan could be run again with a narrator. */
   story: Story | undefined;
   /** Each family of faults that struck, with the promise that the run was judged by, or else with an empty text. */

@@ -41,8 +41,10 @@ test("servers that are killed or paused inside the HTTP parser leave nothing to 
 });
 
 describe("the network family", () => {
-  const retrying = (keyOf: string) =>
-    project({ "retry.model.cjs": `module.exports = require(${JSON.stringify(`${FIXTURES}/retry.cjs`)})(${keyOf});` });
+  const retrying = (keyOf: string, scheme = "http") =>
+    project({
+      "retry.model.cjs": `module.exports = require(${JSON.stringify(`${FIXTURES}/retry.cjs`)})(${keyOf}, "${scheme}");`,
+    });
 
   test("shows a retry that counts twice, with the fault in the story", () => {
     const cwd = retrying("(request) => request");
@@ -56,8 +58,13 @@ describe("the network family", () => {
     expect(fuzz("retry.model.cjs", ["--runs", "20", "--faults", "none"], { cwd }).test.status).toBe("pass");
   });
 
-  test("passes a retry that the server knows again", () => {
-    const { test } = fuzz("retry.model.cjs", ["--runs", "30"], { cwd: retrying("(request) => request.url") });
+  test("finds it over https too, from a server without a certificate", () => {
+    const { test } = fuzz("retry.model.cjs", ["--runs", "100"], { cwd: retrying("(request) => request", "https") });
+    expect(test.failures[0].story).toMatch(/send +a TLS handshake[^]*send +POST [^]*allowed +1\n +got +2/);
+  });
+
+  test.each(["http", "https"])("passes a retry over %s that the server knows again", (scheme) => {
+    const { test } = fuzz("retry.model.cjs", ["--runs", "30"], { cwd: retrying("(request) => request.url", scheme) });
     expect(test).toMatchObject({ status: "pass" });
     expect(test.faults_fired.network).toBeGreaterThan(10);
   });
@@ -96,7 +103,8 @@ module.exports = require("powercut").defineScenario({
 
   test("a port that is taken on the real machine is free on the simulated one", () => {
     const { test } = simulate(`
-      await require("node:assert").rejects(fetch("http://127.0.0.1:" + port), ({ cause }) => cause.code === "ECONNREFUSED");
+      for (const url of ["http://127.0.0.1:", "https://127.0.0.1:"])
+        await require("node:assert").rejects(fetch(url + port), ({ cause }) => cause.code === "ECONNREFUSED");
       const server = require("node:net").createServer().listen(port, "127.0.0.1");
       await once(server, "listening");
       server.close();`);
@@ -107,6 +115,8 @@ module.exports = require("powercut").defineScenario({
     'await fetch("http://billing.test:" + port)',
     'await fetch("https://billing.test:" + port)',
     'await once(require("node:http").get({ host: "billing.test", port }), "response")',
+    'await once(require("node:https").get({ host: "billing.test", port }), "response")',
+    'await once(require("node:tls").connect(port, "billing.test"), "secureConnect")',
     'await once(require("node:net").connect(port, "billing.test"), "connect")',
     'await require("node:dns").promises.lookup("billing.test")',
   ])("%s stops the run, though it is caught, and names the host, the line and the remedy", (call) => {

@@ -7,7 +7,7 @@ const FIXTURES = path.join(__dirname, "fixtures/sockets");
 const fixtures = (...names: string[]) =>
   Object.fromEntries(names.map((name) => [name, fs.readFileSync(path.join(FIXTURES, name), "utf8")]));
 
-describe("probes of net, http and fetch", () => {
+describe("probes of net, http, fetch and tls", () => {
   let answers: Record<string, unknown>;
 
   const compareWith = (expected: object, runs: number) => {
@@ -17,6 +17,7 @@ describe("probes of net, http and fetch", () => {
         "net-probes.cjs",
         "http-probes.cjs",
         "fetch-probes.cjs",
+        "tls-probes.cjs",
         "probes.cjs",
         "parity.scenario.cjs",
       ),

@@ -5,8 +5,8 @@ import { fakeProcess } from "./testing/fake-process";
 // No call is given an address, a path or a command, so none could reach anything even if it were let through.
 test.each<[string, (builtin: any, global: any) => unknown]>([
   ["dns.promises.resolve4", (builtin) => builtin("dns/promises").resolve4()],
-  ["tls.createServer", (builtin) => builtin("tls").createServer()],
-  ["tls.TLSSocket", (builtin) => new (class extends builtin("tls").TLSSocket {})()],
+  ["http2.createServer", (builtin) => builtin("http2").createServer()],
+  ["dgram.Socket", (builtin) => new (class extends builtin("dgram").Socket {})()],
   ["dgram.createSocket", (builtin) => builtin("dgram").createSocket()],
   ["worker_threads.Worker", (builtin) => new (builtin("worker_threads").Worker)()],
   ["vm.createContext", (builtin) => builtin("vm").createContext()],

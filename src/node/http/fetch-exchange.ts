@@ -1,7 +1,11 @@
 /** One request of `fetch`, up to the head of its response. */
 import http from "node:http";
 import { withCode } from "../errors";
+import { hostModule } from "../host-modules";
+import type { Scope } from "../scope";
+import { handshakeErrorBehind } from "../tls/errors";
 import type { Header, Outgoing } from "./fetch-request";
+import { createHttps } from "./https";
 
 /** These are the defaults of Node's own `fetch`. */
 const KEEP_ALIVE_MS = 4000;
@@ -18,16 +22,24 @@ const SET_HERE = /^(host|connection|content-length)$/i;
 const FORBIDDEN = /^(transfer-encoding|keep-alive|upgrade)$/i;
 const EXPECTS_BODY = /^(POST|PUT|PATCH)$/;
 
-export const createFetchAgent = (): http.Agent => new http.Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS });
+const AGENT_OPTIONS = { keepAlive: true, timeout: KEEP_ALIVE_MS };
+
+export const createFetchAgent = (): http.Agent => new http.Agent(AGENT_OPTIONS);
+
+export function createSecureFetchAgent(scope: Scope): http.Agent {
+  scope.get(createHttps);
+  const { Agent } = hostModule<typeof import("node:https")>("https");
+  return new Agent({ ...AGENT_OPTIONS, ALPNProtocols: ["http/1.1"] });
+}
 
 function undiciError(name: string, code: string, message: string): Error {
   return Object.assign(withCode(new Error(message), code), { name });
 }
 
-/** Node's client calls a plain close ECONNRESET too, but names no system call for it. */
+/** Node's client calls a plain close ECONNRESET too, but names no system call for it, nor a host as TLS does. */
 export function toCause(error: NodeJS.ErrnoException): Error {
-  const closed = error.code === "ECONNRESET" && error.syscall === undefined;
-  return closed ? undiciError("SocketError", "UND_ERR_SOCKET", "other side closed") : error;
+  const closed = error.code === "ECONNRESET" && error.syscall === undefined && !("host" in error);
+  return closed ? undiciError("SocketError", "UND_ERR_SOCKET", "other side closed") : handshakeErrorBehind(error);
 }
 
 function headerLines({ url, method, headers, body }: Outgoing): Header[] {
@@ -75,7 +87,8 @@ export function exchange(
     }
     const host = url.hostname.replace(/^\[|\]$/g, "");
     const path = url.pathname + url.search;
-    const client = new http.ClientRequest({ agent, host, port: url.port, method, path, headers, timeout: SILENCE_MS });
+    const { protocol, port } = url;
+    const client = new http.ClientRequest({ agent, protocol, host, port, method, path, headers, timeout: SILENCE_MS });
     let response: http.IncomingMessage | undefined;
 
     const abort = (): void => {

@@ -1,9 +1,8 @@
 /** `fetch` over the simulated `http`, with Node's own `Request`, `Response` and `Headers`, and the errors of Node's own. */
 import { withholdFinalizers } from "../memory";
-import { refuseEncrypted } from "../net/encrypted";
 import type { Scope } from "../scope";
 import { createHttp } from ".";
-import { createFetchAgent, exchange } from "./fetch-exchange";
+import { createFetchAgent, createSecureFetchAgent, exchange } from "./fetch-exchange";
 import { type Outgoing, toOutgoing } from "./fetch-request";
 import { toResponse } from "./fetch-response";
 
@@ -43,10 +42,10 @@ export function createFetch(scope: Scope): typeof globalThis.fetch {
       const { url, signal } = request;
       signal?.throwIfAborted();
       if (url.protocol === "data:") return kernel.awaitHost(globalThis.fetch(url.href));
-      if (url.protocol === "https:") refuseEncrypted(kernel, "fetch over HTTPS", url);
-      if (url.protocol !== "http:") throw failure(new Error("unknown scheme"));
+      if (url.protocol !== "http:" && url.protocol !== "https:") throw failure(new Error("unknown scheme"));
 
-      const message = await exchange(scope.get(createFetchAgent), request, failure);
+      const agent = scope.get(url.protocol === "http:" ? createFetchAgent : createSecureFetchAgent);
+      const message = await exchange(agent, request, failure);
       const { statusCode = 0, headers } = message;
       const isRedirect = REDIRECTS.has(statusCode) && request.redirect !== "manual";
       if (!isRedirect || (request.redirect === "follow" && headers.location === undefined)) {

@@ -1,11 +1,11 @@
-/** `http.Server` is Node's own class, but for the list of its connections and the `Date` of its responses. */
+/** `http.Server` and `https.Server` are Node's own, but for the list of connections and the `Date` of responses. */
 import http from "node:http";
 import type { Kernel } from "../../sim/kernel";
 import { memoize } from "../lazy";
 import { hiddenKey, type Keyed } from "../net/internals";
 import { construct, standIn } from "../net/stand-in";
 import type { Callback } from "../callback";
-import type { Scope } from "../scope";
+import type { Factory, Scope } from "../scope";
 import { Connections } from "./connections";
 
 const CONNECTIONS = Symbol("connections");
@@ -16,21 +16,22 @@ type Header = readonly [name: string, value: unknown];
 
 const { _connectionListener: parseRequests } = http as unknown as Record<"_connectionListener", Callback>;
 const { _storeHeader } = http.OutgoingMessage.prototype as Message;
-const { close } = http.Server.prototype;
 const setHeadersKey = memoize(() => hiddenKey(new http.OutgoingMessage(), "kOutHeaders"));
 
-const METHODS = {
-  close(this: Server, ...args: []): unknown {
-    this[CONNECTIONS]?.stopChecking();
-    return close.apply(this, args);
-  },
-  closeAllConnections(this: Server): void {
-    this[CONNECTIONS]?.closeAll();
-  },
-  closeIdleConnections(this: Server): void {
-    this[CONNECTIONS]?.closeIdle();
-  },
-};
+function methodsOver({ close }: http.Server): Record<string, unknown> {
+  return {
+    close(this: Server, ...args: []): unknown {
+      this[CONNECTIONS]?.stopChecking();
+      return close.apply(this, args);
+    },
+    closeAllConnections(this: Server): void {
+      this[CONNECTIONS]?.closeAll();
+    },
+    closeIdleConnections(this: Server): void {
+      this[CONNECTIONS]?.closeIdle();
+    },
+  };
+}
 
 function onConnection(this: Server, socket: Parameters<Connections["add"]>[0]): void {
   parseRequests.call(this, socket);
@@ -60,9 +61,7 @@ function storeDatedHeader(kernel: Kernel, message: Message, firstLine: string, h
   _storeHeader.call(message, firstLine, pairs ?? headers);
 }
 
-export function createServerClass(scope: Scope): Callback {
-  const { kernel, realm } = scope;
-  for (const [name, method] of Object.entries(METHODS)) realm.localize(http.Server.prototype, name, method);
+export function dateResponses({ kernel, realm }: Scope): void {
   realm.localize(
     http.OutgoingMessage.prototype,
     "_storeHeader",
@@ -70,12 +69,19 @@ export function createServerClass(scope: Scope): Callback {
       storeDatedHeader(kernel, this, line, headers);
     },
   );
+}
 
-  function Server(this: unknown, ...args: unknown[]): Server {
-    const server = construct<Server>(http.Server, Server, this, new.target, args);
-    server[CONNECTIONS] = new Connections(kernel, server);
-    server.off("listening", server.listeners("listening").at(-1) as Callback).on("listening", onListening);
-    return server.off("connection", parseRequests).on("connection", onConnection);
-  }
-  return standIn(scope, Server, http.Server) as Callback;
+/** `event` is the one with which `Host` gets a socket to parse. */
+export function serverClassFactory(Host: typeof http.Server, event: string): Factory<Callback> {
+  const methods = Object.entries(methodsOver(Host.prototype));
+  return (scope) => {
+    for (const [name, method] of methods) scope.realm.localize(Host.prototype, name, method);
+    function Server(this: unknown, ...args: unknown[]): Server {
+      const server = construct<Server>(Host, Server, this, new.target, args);
+      server[CONNECTIONS] = new Connections(scope.kernel, server);
+      server.off("listening", server.listeners("listening").at(-1) as Callback).on("listening", onListening);
+      return server.off(event, parseRequests).on(event, onConnection);
+    }
+    return standIn(scope, Server, Host) as Callback;
+  };
 }

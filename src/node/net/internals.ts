@@ -9,6 +9,8 @@ export type Keyed = Record<symbol, unknown>;
 
 export interface HostSocket extends net.Socket {
   _handle: object | null;
+  _parent: HostSocket | null;
+  _host: string | null;
   _peername: object | null;
   _sockname: object | null;
   _pendingData: unknown;

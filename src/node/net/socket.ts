@@ -9,6 +9,7 @@ import type { Callback } from "../callback";
 import type { Scope } from "../scope";
 import { createTimers, type Timeout } from "../timers";
 import { type Answer, createLookup } from "./dns";
+import { Handle } from "./handle";
 import { isLocalName, localAddress, LOOPBACK, refuseHost } from "./hosts";
 import { type HostSocket, type Keyed, normalizeArgs, socketKeys } from "./internals";
 import { construct, standIn } from "./stand-in";
@@ -37,8 +38,7 @@ function toBytes({ chunk, encoding }: Chunk): Uint8Array {
 const METHODS = {
   _writeGeneric(this: Socket, many: boolean, data: unknown, encoding: string, done: (error?: Error) => void): void {
     const handle = this._handle;
-    if (this.connecting || !(handle instanceof StreamHandle))
-      return _writeGeneric.call(this, many, data, encoding, done);
+    if (this.connecting || !(handle instanceof Handle)) return _writeGeneric.call(this, many, data, encoding, done);
     this._pendingData = null;
     this._pendingEncoding = "";
     this._unrefTimer();
@@ -50,6 +50,8 @@ const METHODS = {
 
   _unrefTimer(this: Socket): void {
     this[IDLE_TIMER]?.refresh();
+    // The plain socket under a TLS one is as busy as that is.
+    this._parent?._unrefTimer();
   },
 
   _destroy(this: Socket, error: Error | null, done: (error?: Error | null) => void): void {
@@ -106,7 +108,7 @@ function connectSocket(scope: Scope, defaults: SocketDefaults, socket: Socket, a
   // Node would get to an address only in a later tick, when the stack no longer shows who asked.
   if (!path && host && net.isIP(host) && localAddress(host) === undefined) refuseHost(scope.kernel, host);
 
-  if (socket.destroyed || !(socket._handle instanceof StreamHandle)) {
+  if (socket.destroyed || !(socket._handle instanceof Handle)) {
     const handle = path ? new StreamHandle(scope.kernel) : new TcpHandle(scope.kernel);
     (handle as unknown as Keyed)[socketKeys().owner] = socket;
     socket._undestroy();

@@ -1,28 +1,18 @@
-/**
- * What lies under a `net.Socket` in place of libuv's stream: one channel of the machine. Node's own code calls the
- * public methods, and expects libuv's statuses of them: 0, or a negative errno.
- */
+/** The handle of a socket or a pipe: one channel of the machine. */
 import type { Kernel, Subscription } from "../../sim/kernel";
-import { type ChannelEvent, Errno } from "../../types/syscall";
+import { Errno } from "../../types/syscall";
 import type { Callback } from "../callback";
+import { Handle, type Request } from "./handle";
 import { endpoint, localAddress, LOOPBACK, refuseHost } from "./hosts";
-import { type HostSocket, type Keyed, socketError, socketKeys, statusOf } from "./internals";
+import { socketError, statusOf } from "./internals";
 
 /** Linux's default. A writer that has sent this much must wait for a turn, so that it sees `drain` as it would there. */
 const SEND_BUFFER_BYTES = 212_992;
-const NO_ASYNC_ID = -1;
 
 type Endpoint = ReturnType<typeof endpoint>;
 
-interface Request {
-  oncomplete(...args: unknown[]): void;
-}
-
 /** A Unix socket or a pipe. */
-export class StreamHandle {
-  reading = false;
-  bytesRead = 0;
-  bytesWritten = 0;
+export class StreamHandle extends Handle {
   protected readonly kernel: Kernel;
   #channel: number | undefined;
   #subscription: Subscription | undefined;
@@ -32,12 +22,9 @@ export class StreamHandle {
   #bytesThisTurn = 0;
 
   constructor(kernel: Kernel, channel?: number) {
+    super();
     this.kernel = kernel;
     this.#channel = channel;
-  }
-
-  get #socket(): HostSocket & Keyed {
-    return (this as unknown as Keyed)[socketKeys().owner] as HostSocket & Keyed;
   }
 
   connect(request: Request, path: string, _port?: number): number {
@@ -61,7 +48,9 @@ export class StreamHandle {
     if (this.#channel === undefined || this.#connecting) return 0;
     if (this.#subscription !== undefined) this.#subscription.paused = false;
     else {
-      this.#subscription = this.kernel.subscribe(this.#channel, (event) => this.#deliver(event));
+      this.#subscription = this.kernel.subscribe(this.#channel, (event) => {
+        if (this.#channel !== undefined) this.deliver(event);
+      });
       if (!this.#referenced) this.unref();
     }
     return 0;
@@ -71,25 +60,6 @@ export class StreamHandle {
     this.#started = false;
     if (this.#subscription !== undefined) this.#subscription.paused = true;
     return 0;
-  }
-
-  #deliver(event: ChannelEvent): void {
-    if (this.#channel === undefined) return;
-    const socket = this.#socket;
-    socket._unrefTimer();
-    if (event.type === "error") socket.destroy(socketError(event.code, "read"));
-    else if (event.type === "end") {
-      socket.push(null);
-      socket.read(0);
-    } else if (event.type === "data") {
-      this.bytesRead += event.data.length;
-      const wantsMore = socket[socketKeys().buffer]
-        ? fillBuffers(socket, event.data)
-        : socket.push(Buffer.from(event.data));
-      if (wantsMore) return;
-      this.reading = false;
-      this.readStop();
-    }
   }
 
   send(data: Uint8Array, done: (error?: Error) => void): void {
@@ -133,17 +103,6 @@ export class StreamHandle {
 
   hasRef(): boolean {
     return this.#referenced;
-  }
-
-  getAsyncId(): number {
-    return NO_ASYNC_ID;
-  }
-
-  /** `fillBuffers` asks the socket for it. */
-  useUserBuffer(): void {}
-
-  setBlocking(): number {
-    return 0;
   }
 }
 
@@ -194,20 +153,4 @@ export class TcpHandle extends StreamHandle {
     Object.assign(into, this.peer);
     return this.peer === undefined ? statusOf("ENOTCONN") : 0;
   }
-}
-
-/** The `onread` option: data goes into the program's own buffer, and not through the stream. */
-function fillBuffers(socket: HostSocket & Keyed, data: Uint8Array): boolean {
-  const keys = socketKeys();
-  let wantsMore = true;
-  for (let at = 0; at < data.length && !socket.destroyed;) {
-    const buffer = socket[keys.buffer] as Uint8Array;
-    const part = data.subarray(at, at + buffer.length);
-    if (part.length === 0) return !socket.destroy(socketError("ENOBUFS", "read"));
-    buffer.set(part);
-    at += part.length;
-    wantsMore = (socket[keys.onRead] as Callback)(part.length, buffer) !== false;
-    socket[keys.buffer] = (socket[keys.nextBuffer] as Callback | null)?.() ?? buffer;
-  }
-  return wantsMore;
 }

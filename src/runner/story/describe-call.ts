@@ -7,6 +7,7 @@ import { DATA_DIR, HOME_DIR } from "../../types/machine";
 import { changesState } from "../call-record";
 
 const SEND_PREVIEW_BYTES = 72;
+const [TLS_HANDSHAKE, TLS_MAJOR_VERSION] = [0x16, 3];
 
 /** Relative to `dir`, the project's `root` or the home folder. */
 export function shortenPath(file: string, root: string): string {
@@ -36,6 +37,7 @@ export function describeResult(call: Syscall, result: SyscallResult): string {
 }
 
 function firstLineOf(data: Uint8Array): string {
+  if (data[0] === TLS_HANDSHAKE && data[1] === TLS_MAJOR_VERSION) return "a TLS handshake";
   const text = Buffer.from(data.subarray(0, SEND_PREVIEW_BYTES)).toString();
   const [line = ""] = text.split(/\r?\n/, 1);
   return line === text && data.length > SEND_PREVIEW_BYTES ? `${line}...` : line;

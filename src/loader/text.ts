@@ -1,3 +1,5 @@
+import { TextCache } from "./compile/text-cache";
+
 /** What V8 counts as the end of a line. */
 export const LINE_BREAKS = /\r\n|[\n\r\u2028\u2029]/g;
 
@@ -11,14 +13,11 @@ export function withoutBom(text: string): string {
   return text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
 }
 
-/** One text is asked about many times in a row. */
-let indexed = { text: "", starts: [0] };
+/** A story asks about the same files for every frame of every call's stack. */
+const indexed = new TextCache<readonly number[]>();
 
-function lineStartsOf(text: string): readonly number[] {
-  if (indexed.text !== text)
-    indexed = { text, starts: [0, ...Array.from(text.matchAll(LINE_BREAKS), (end) => end.index + end[0].length)] };
-  return indexed.starts;
-}
+const lineStartsOf = (text: string): readonly number[] =>
+  indexed.get(text, () => [0, ...Array.from(text.matchAll(LINE_BREAKS), (end) => end.index + end[0].length)]);
 
 export function positionAt(text: string, offset: number): Position {
   const starts = lineStartsOf(text);

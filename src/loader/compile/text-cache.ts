@@ -2,7 +2,7 @@ const MAX_CACHED_CHARACTERS = 8_000_000;
 /** Stands for what a compiled entry holds beyond its text. */
 const ENTRY_OVERHEAD_CHARACTERS = 2_000;
 
-/** What was compiled from texts that programs made up. There is no end to those, so the oldest are dropped. */
+/** What was worked out from texts. Programs can make those up without end, so the oldest are dropped. */
 export class TextCache<Value> {
   private readonly entries = new Map<string, Value>();
   private characters = 0;

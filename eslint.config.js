@@ -15,6 +15,7 @@ const LAYERS = [
   "faults",
   "node",
   "loader",
+  "heap",
   "sim",
   "schema",
   "types",

@@ -27,7 +27,7 @@ async function hunt(loadedSpec, config, runs, shrinks) {
 }
 
 async function main({ root, spec, patch, seeds, runs, shrunkSeeds }) {
-  const loadedSpec = await LoadedSpec.load(spec, { patch: patch && readPatch(patch, root) });
+  const loadedSpec = await LoadedSpec.load(spec, { patch: patch && readPatch(patch, root), reusesModules: true });
   const hunts = [];
   for (const [index, seed] of seeds.entries()) {
     const config = { seed, fs: "posix", families: loadedSpec.settings.families };

@@ -23,6 +23,9 @@ interface Loaded {
 
 /** Only the latest spec is kept, so that memory does not grow with their number. */
 let loaded: Loaded | undefined;
+/** Specs whose processes have been found to leak state through reused modules. */
+const leaky = new Set<string>();
+
 const sources = (): Fingerprint => (loaded as Loaded).sources();
 
 function explorerOf(loadedSpec: LoadedSpec, config: CampaignConfig): Explorer {
@@ -58,24 +61,34 @@ const HANDLERS: {
   replay: (loadedSpec, { plan, ...manner }, { interrupted }) => pump(replayPlan(loadedSpec, plan, interrupted, manner)),
 };
 
-async function handle<Name extends JobName>(
-  { name, spec, input, generation }: Request<Name>,
-  context: Context,
-): Promise<JobResult<Name>> {
+async function handle<Name extends JobName>(request: Request<Name>, context: Context): Promise<JobResult<Name>> {
+  const { name, spec, input, generation } = request;
   const { patch } = context.setup;
+  const leaked = (): boolean => loaded?.spec === spec && !loaded.loadedSpec.source.runtimes.audit();
   try {
     if (loaded?.spec !== spec || loaded.generation !== generation) {
-      const loadedSpec = await LoadedSpec.load(spec, { patch, onRun: context.heartbeat });
+      const loadedSpec = await LoadedSpec.load(spec, {
+        patch,
+        onRun: context.heartbeat,
+        reusesModules: !leaky.has(spec),
+      });
       const tracked = trackSources(loadedSpec.source.loader.loadedFiles, patch);
       loaded = { spec, generation, loadedSpec, explorers: new Map(), sources: tracked };
     }
     const { loadedFiles } = loaded.loadedSpec.source.loader;
     const value = await HANDLERS[name](loaded.loadedSpec, input, context);
-    return { value, patchedFiles: Object.keys(patch?.files ?? {}).filter((file) => loadedFiles.has(file)) };
+    if (!leaked())
+      return { value, patchedFiles: Object.keys(patch?.files ?? {}).filter((file) => loadedFiles.has(file)) };
   } catch (error) {
-    loaded = undefined;
-    throw error;
+    if (!leaked()) {
+      loaded = undefined;
+      throw error;
+    }
   }
+  // The job is done again on fresh modules, as are all later ones.
+  leaky.add(spec);
+  loaded = undefined;
+  return handle(request, context);
 }
 
 serveJobs<WorkerSetup, Request>((context) => (request) => handle(request, context));

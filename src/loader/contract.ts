@@ -15,6 +15,9 @@ export interface ModuleHost {
   refuse(feature: string, remedy?: string): never;
 }
 
+/** How many of the modules that an entry loads first. See `runtime/preload.ts`. */
+export type Prefix = readonly number[];
+
 /** The modules of one simulated process. */
 export interface ModuleSystem {
   /**
@@ -22,6 +25,12 @@ export interface ModuleSystem {
    * `exports` is the namespace, or `module.exports` of CommonJS. With `text`, that is what the path holds.
    */
   load(path: string, options?: { main?: boolean; text?: string }): { exports: unknown } | Promise<{ exports: unknown }>;
+  /** Loads the first modules that `load` would. Gives the number of imports at the last level of `prefix`. */
+  preload(path: string, main: boolean, prefix: Prefix): number;
+  /** The exports of each CommonJS module. */
+  readonly exported: unknown[];
+  /** Whether its code has changed an object without the write barrier. */
+  readonly hasUntrackedWrites: boolean;
   /** `node:module` for this process. */
   readonly moduleBuiltin: object;
   /** The process's `Function` global. */

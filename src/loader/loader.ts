@@ -7,7 +7,8 @@
  * and no state passes from one process to another.
  */
 import { Catalog } from "./catalog";
-import type { CoverageMap } from "./coverage-map";
+import { Unit } from "./compile/unit";
+import { CoverageMap } from "./coverage-map";
 import type { ModuleHost, ModuleSystem, Patch } from "./contract";
 import { framesOf, type Frame } from "./frames";
 import { ProcessModules } from "./runtime/process-modules";
@@ -24,6 +25,10 @@ export class Loader {
   instantiate(host: ModuleHost): ModuleSystem {
     return new ProcessModules(this.catalog, host);
   }
+
+  /** Whether it is part of what all processes share. */
+  readonly isShared = (object: object): boolean =>
+    object === this || object instanceof Unit || object instanceof Catalog || object instanceof CoverageMap;
 
   /** The frames of a V8 stack text that lie in loaded code, innermost first, at their true source lines. */
   framesOf(stack: string): Frame[] {

@@ -3,6 +3,7 @@
  * so those of a process are on only while it is entered.
  */
 import { AsyncLocalStorage as HostStorage, AsyncResource, createHook, type HookCallbacks } from "node:async_hooks";
+import { restorable } from "../heap/recording";
 import type { Kernel } from "../sim/kernel";
 import { partlySimulated } from "./unsupported";
 import type { Realm } from "./realm";
@@ -24,11 +25,11 @@ function carryContext(kernel: Kernel): void {
 /** Before Node 24 a storage works through hooks, and stays registered until it is disabled. */
 function suspendWhenLeft(realm: Realm, storage: HostStorage<unknown> & { enabled?: boolean; _enable?(): void }): void {
   if (storage._enable === undefined) return;
-  let wasEnabled = false;
+  const state = restorable({ wasEnabled: false });
   realm.add({
-    enter: () => wasEnabled && storage._enable?.(),
+    enter: () => state.wasEnabled && storage._enable?.(),
     leave() {
-      wasEnabled = storage.enabled === true;
+      state.wasEnabled = storage.enabled === true;
       HostStorage.prototype.disable.call(storage);
     },
   });
@@ -36,16 +37,16 @@ function suspendWhenLeft(realm: Realm, storage: HostStorage<unknown> & { enabled
 
 function createLocalHook(realm: Realm, callbacks: HookCallbacks): object {
   const hook = createHook(callbacks);
-  let enabled = false;
-  realm.add({ enter: () => enabled && hook.enable(), leave: () => hook.disable() });
+  const state = restorable({ enabled: false });
+  realm.add({ enter: () => state.enabled && hook.enable(), leave: () => hook.disable() });
   return {
     enable(): object {
-      enabled = true;
+      state.enabled = true;
       hook.enable();
       return this;
     },
     disable(): object {
-      enabled = false;
+      state.enabled = false;
       hook.disable();
       return this;
     },

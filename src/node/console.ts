@@ -1,6 +1,7 @@
 /** `console`. It prints to the simulated standard streams, without colours, and times with the simulated clock. */
 import { Console } from "node:console";
 import { format } from "node:util";
+import { restorable } from "../heap/recording";
 import { setMember } from "./lazy";
 import { FORMAT_COST } from "./metering";
 import { print } from "./process/stdio";
@@ -34,25 +35,27 @@ function useSimulatedClock({ kernel }: Scope, console: Console): Console {
 
 export function createConsole(scope: Scope): Members {
   // Node's Console is slow to build, and a plain line needs none until a group indents it.
-  let full: Record<string, Callback> | undefined;
-  let printing: unknown[] = [];
+  const state = restorable<{ full: Record<string, Callback> | undefined; printing: unknown[] }>({
+    full: undefined,
+    printing: [],
+  });
   function output(fd: 1 | 2, text: string, args: unknown[]): void {
     scope.kernel.spendWork(FORMAT_COST(args, text));
     print(scope, fd, text);
   }
   function callFull(method: string, args: unknown[]): void {
-    printing = args;
+    state.printing = args;
     const stream = (fd: 1 | 2): NodeJS.WritableStream =>
-      ({ write: (text: string) => output(fd, text, printing) }) as never;
+      ({ write: (text: string) => output(fd, text, state.printing) }) as never;
     const options = { stdout: stream(1), stderr: stream(2), colorMode: false, ignoreErrors: false };
-    full ??= useSimulatedClock(scope, new Console(options)) as never;
-    full[method]?.(...args);
+    state.full ??= useSimulatedClock(scope, new Console(options)) as never;
+    state.full[method]?.(...args);
   }
 
   const console: Members = {};
   for (const [method, fd] of Object.entries(PLAIN_METHODS)) {
     setMember(console, method, (...args: unknown[]): void =>
-      full === undefined ? output(fd, `${format(...args)}\n`, args) : callFull(method, args),
+      state.full === undefined ? output(fd, `${format(...args)}\n`, args) : callFull(method, args),
     );
   }
   for (const method of OTHER_METHODS) setMember(console, method, (...args: unknown[]): void => callFull(method, args));

@@ -1,5 +1,6 @@
 /** `node:diagnostics_channel`, with a set of names for each process. Node's own channels publish nothing to it. */
 import host from "node:diagnostics_channel";
+import { restorable } from "../heap/recording";
 import { partlySimulated } from "./unsupported";
 
 type Name = string | symbol;
@@ -7,7 +8,7 @@ type Name = string | symbol;
 const TRACE_EVENTS = ["start", "end", "asyncStart", "asyncEnd", "error"];
 
 export const createDiagnosticsChannel = partlySimulated("diagnostics_channel", ["Channel"], () => {
-  const channels = new Map<Name, host.Channel>();
+  const channels = restorable(new Map<Name, host.Channel>());
 
   function channel(name: Name): host.Channel {
     let found = channels.get(name);

@@ -3,6 +3,7 @@
  * for a few nanoseconds, as in the guards. Without that, a loop around one would take hours to reach `limits.work`.
  */
 import { types } from "node:util";
+import { statelessProxy } from "../heap/recording";
 import type { Kernel } from "../sim/kernel";
 import { setMember } from "./lazy";
 import type { Scope } from "./scope";
@@ -33,7 +34,6 @@ const byLength =
   (args, result) =>
     callUnits + Math.max(lengthOf(args[0]), lengthOf(result));
 
-const JSON_COST = byLength(JSON_CALL_UNITS);
 export const SERIALIZER_COST = byLength(CLONE_CALL_UNITS);
 export const CODEC_COST = byLength(CODEC_CALL_UNITS);
 
@@ -64,7 +64,7 @@ export const CLONE_COST: Cost = (_, copy) => {
 
 /** A proxy, so that the function keeps its name and its members, such as `inspect.custom`. */
 export function metered<F extends (...args: never[]) => unknown>(kernel: Kernel, builtin: F, cost: Cost): F {
-  return new Proxy(builtin, {
+  return statelessProxy(builtin, {
     apply(target, self, args: unknown[]): unknown {
       let result: unknown;
       try {
@@ -76,8 +76,19 @@ export function metered<F extends (...args: never[]) => unknown>(kernel: Kernel,
   });
 }
 
+/** These two are called too often to go through a proxy. */
 export function createJson({ kernel }: Scope): JSON {
-  const json = Object.create(JSON) as JSON;
-  setMember(json, "parse", metered(kernel, JSON.parse, JSON_COST));
-  return setMember(json, "stringify", metered(kernel, JSON.stringify, JSON_COST));
+  const methods = {
+    parse(text: string, reviver: undefined): unknown {
+      kernel.spendWork(JSON_CALL_UNITS + lengthOf(text));
+      return JSON.parse(text, reviver);
+    },
+    stringify(value: unknown, replacer: undefined, space: undefined): string {
+      kernel.spendWork(JSON_CALL_UNITS);
+      const text = JSON.stringify(value, replacer, space);
+      kernel.spendWork(lengthOf(text));
+      return text;
+    },
+  };
+  return setMember(setMember(Object.create(JSON) as JSON, "parse", methods.parse), "stringify", methods.stringify);
 }

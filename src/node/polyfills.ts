@@ -12,6 +12,8 @@ import http from "node:http";
 import net from "node:net";
 import stream from "node:stream";
 import { inspect } from "node:util";
+import { restorable } from "../heap/recording";
+import { written } from "../heap/write-barrier";
 import { NONE } from "../types/lists";
 import { INTRINSICS } from "./global";
 import type { Realm } from "./realm";
@@ -58,9 +60,9 @@ function removable(object: object, key: PropertyKey, descriptor: PropertyDescrip
 
 export const DEFINERS = {
   defineProperty: (object: object, key: PropertyKey, descriptor: PropertyDescriptor): object =>
-    defineProperty(object, key, SHARED.has(object) ? removable(object, key, descriptor) : descriptor),
+    defineProperty(written(object), key, SHARED.has(object) ? removable(object, key, descriptor) : descriptor),
   defineProperties(object: object, descriptors: PropertyDescriptorMap): object {
-    if (!SHARED.has(object)) return defineProperties(object, descriptors);
+    if (!SHARED.has(object)) return defineProperties(written(object), descriptors);
     const enumerable = { ...descriptors };
     for (const key of Reflect.ownKeys(enumerable))
       DEFINERS.defineProperty(object, key, enumerable[key] as PropertyDescriptor);
@@ -83,22 +85,29 @@ export class PolyfillWatch {
   private originals: Map<object, Map<PropertyKey, Descriptor>> | undefined;
   private readonly watched: Slot[] = [];
   private turns = 0;
+  private expectsChanges = false;
 
   /** Must come before all else in `realm`, so that it sees the shared objects with nothing swapped in. */
   guard(realm: Realm): void {
-    let patches: readonly [Slot, Descriptor][] = NONE;
+    const own = restorable<{ patches: readonly [Slot, Descriptor][] }>({ patches: NONE });
     realm.add({
       enter: () => {
         this.originals ??= new Map([...SHARED].map((object) => [object, describe(object)]));
-        for (const [slot, patch] of patches) put(slot, patch);
+        for (const [slot, patch] of own.patches) put(slot, patch);
       },
-      leave: () => (patches = this.takePatches()),
+      leave: () => (own.patches = this.takePatches()),
     });
+  }
+
+  /** Compares all at the end of this turn. */
+  expectChanges(): void {
+    this.expectsChanges = true;
   }
 
   private takePatches(): readonly [Slot, Descriptor][] {
     const turn = ++this.turns;
-    if (turn <= FULLY_CHECKED_TURNS || (turn & (turn - 1)) === 0) this.findChanges();
+    if (this.expectsChanges || turn <= FULLY_CHECKED_TURNS || (turn & (turn - 1)) === 0) this.findChanges();
+    this.expectsChanges = false;
     if (this.watched.length === 0) return NONE;
     const patches: [Slot, Descriptor][] = [];
     for (const slot of this.watched) {

@@ -1,5 +1,6 @@
 /** A simulated process has one thread. Message ports work within it; workers are refused. */
 import { EventEmitter } from "node:events";
+import { restorable } from "../heap/recording";
 import type { Kernel } from "../sim/kernel";
 import { partlySimulated } from "./unsupported";
 import type { Callback } from "./callback";
@@ -88,7 +89,7 @@ export function createMessageChannel({ kernel }: Scope): unknown {
 const PURE = ["SHARE_ENV", "isMarkedAsUntransferable", "markAsUncloneable", "markAsUntransferable"];
 
 export const createWorkerThreads = partlySimulated("worker_threads", PURE, (scope): Members => {
-  const environment = new Map<unknown, unknown>();
+  const environment = restorable(new Map<unknown, unknown>());
   return {
     isMainThread: true,
     isInternalThread: false,

@@ -2,6 +2,7 @@
  * Timers on the virtual clock. Each callback runs in a task of its own, never early, and never after its process died.
  */
 import { promisify } from "node:util";
+import { restorable } from "../heap/recording";
 import type { Kernel, Timer } from "../sim/kernel";
 import { requireFunction } from "./errors";
 import { setMember } from "./lazy";
@@ -146,7 +147,7 @@ export interface Timers {
 
 export function createTimers(scope: Scope): Timers {
   const { kernel } = scope;
-  const ids: TimeoutIds = { last: 0, active: new Map() };
+  const ids: TimeoutIds = restorable({ last: 0, active: new Map() });
 
   function start(callback: unknown, delay: unknown, args: unknown[], repeat: boolean): Timeout {
     requireFunction(callback);

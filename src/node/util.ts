@@ -1,5 +1,6 @@
 /** `node:util`, with the members that read the host's environment, arguments or clock pointed at the process's own. */
 import host from "node:util";
+import { restorable } from "../heap/recording";
 import { requireFunction } from "./errors";
 import { partlySimulated } from "./unsupported";
 import { FORMAT_COST, metered } from "./metering";
@@ -23,9 +24,10 @@ function debuglog(scope: Scope, section: string, onFirstUse?: Callback): Callbac
   const enabled = patterns.some((pattern) =>
     new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`).test(name),
   );
+  const state = restorable({ onFirstUse });
   function debug(...args: unknown[]): void {
-    const notify = onFirstUse;
-    onFirstUse = undefined;
+    const notify = state.onFirstUse;
+    state.onFirstUse = undefined;
     notify?.(debug);
     if (enabled) print(scope, 2, `${name} ${scope.kernel.pid}: ${host.format(...args)}\n`);
   }
@@ -35,10 +37,10 @@ function debuglog(scope: Scope, section: string, onFirstUse?: Callback): Callbac
 
 function deprecate(scope: Scope, original: Callback, message: string, code?: string): Callback {
   requireFunction(original, "fn");
-  let warned = false;
+  const state = restorable({ warned: false });
   function deprecated(this: unknown, ...args: unknown[]): unknown {
-    if (!warned) emitWarning(scope, message, "DeprecationWarning", code);
-    warned = true;
+    if (!state.warned) emitWarning(scope, message, "DeprecationWarning", code);
+    state.warned = true;
     return new.target === undefined ? original.apply(this, args) : Reflect.construct(original, args, new.target);
   }
   if (original.prototype !== undefined) deprecated.prototype = original.prototype as object;

@@ -3,7 +3,6 @@ import type { Disk } from "../sim/disk";
 import type { Instance } from "../sim/instance";
 import { DEAD } from "../sim/kernel";
 import type { Program } from "../sim/kernel";
-import { createRuntime } from "../node";
 import type { Runtime } from "../node";
 import { definitionIn } from "../spec/definition";
 import type { Definition } from "../spec/definition";
@@ -49,12 +48,14 @@ export class Harness implements Program {
       const bytes = disk.isStored(path) ? disk.contents(path) : undefined;
       return bytes && Buffer.from(bytes).toString();
     };
-    this.runtime = createRuntime(kernel, {
+    this.runtime = source.runtimes.start(kernel, {
       loader: source.loader,
       api,
       programs,
       counted: api !== JUDGE_API,
       readStored: (path) => kernel.input(() => readStored(path)),
+      isStored: (path) => disk.isStored(path),
+      once: (decide) => kernel.input(decide),
     });
   }
 

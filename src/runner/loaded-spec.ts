@@ -36,6 +36,13 @@ export interface RunOptions {
   maxDrainTimers?: number;
 }
 
+export interface LoadOptions {
+  patch?: Patch | undefined;
+  onRun?: (() => void) | undefined;
+  /** Lets processes start on modules that earlier ones have used. Results then count only once `source.runtimes.audit()` agrees. */
+  reusesModules?: boolean;
+}
+
 const SETUP_PID = 900;
 const LOWEST_PID = 1000;
 const FIRST_PIDS = 7000;
@@ -50,7 +57,7 @@ export class LoadedSpec {
   private constructor(
     readonly source: Source,
     readonly judge: Judge,
-    private readonly onRun: (() => void) | undefined,
+    private readonly options: LoadOptions,
   ) {
     const { definition, consult } = judge;
     this.definition = definition;
@@ -60,22 +67,39 @@ export class LoadedSpec {
   }
 
   /** `file` is a real, absolute path. Throws a `UsageError` if it holds no valid spec. */
-  static async load(
-    file: string,
-    { patch, onRun }: { patch?: Patch | undefined; onRun?: () => void } = {},
-  ): Promise<LoadedSpec> {
-    const source = new Source(file, patch);
-    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), onRun);
+  static async load(file: string, options: LoadOptions = {}): Promise<LoadedSpec> {
+    const source = new Source(file, options.patch);
+    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), options);
   }
 
   /** The spec loaded anew from the same compiled code: its judge, `setup` and reference runs are made again. */
   async reload(): Promise<LoadedSpec> {
-    const { source, onRun } = this;
-    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), onRun);
+    const { source, options } = this;
+    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), options);
   }
 
   /** A routine, so that a caller can pump many runs at once. */
-  *run(plan: Plan, { maxDrainTimers = Infinity, ...options }: RunOptions = {}): Routine<RunOutcome> {
+  *run(plan: Plan, options: RunOptions = {}): Routine<RunOutcome> {
+    const { runtimes } = this.source;
+    if (!this.options.reusesModules || options.narrate) return yield* this.runPatiently(plan, options);
+    if (runtimes.hasSearches) yield runtimes.search();
+    const { reuses } = runtimes;
+    let outcome: RunOutcome;
+    runtimes.enabled = true;
+    try {
+      outcome = yield* this.runPatiently(plan, options);
+    } finally {
+      runtimes.enabled = false;
+    }
+    if (runtimes.reuses === reuses || !(outcome.failure ?? outcome.inconclusive)) return outcome;
+    // Nobody is accused on the strength of reused modules.
+    const fresh = yield* this.runPatiently(plan, options);
+    if (fresh.failure?.signature !== outcome.failure?.signature || !fresh.inconclusive !== !outcome.inconclusive)
+      runtimes.doubt();
+    return fresh;
+  }
+
+  private *runPatiently(plan: Plan, { maxDrainTimers = Infinity, ...options }: RunOptions): Routine<RunOutcome> {
     const outcome = yield* this.runOnce(plan, options, 0);
     // What the engine cut short is never blamed on the code.
     for (const drainTimers of DRAIN_LEVELS_TIMERS.slice(1)) {
@@ -134,7 +158,7 @@ export class LoadedSpec {
     play: (options: RunConfig) => Routine<Result>,
   ): Routine<Result> {
     const { source } = this;
-    this.onRun?.();
+    this.options.onRun?.();
     try {
       const from = yield* this.prepare(plan.fs, drainTimers);
       const settings = limits ? { ...this.settings, limits } : this.settings;

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { Loader, loadProblemOf } from "../loader";
 import type { Patch } from "../loader";
+import { RuntimePool } from "../node";
 import { HostFiles } from "../sim/disk";
 import type { CallStack } from "../sim/call-stack";
 import { SpecError } from "../schema/rules";
@@ -22,6 +23,7 @@ function packageFolderOf(file: string): string {
 export class Source {
   readonly host = new HostFiles();
   readonly loader: Loader;
+  readonly runtimes = new RuntimePool();
   /** The working folder of every simulated process, wherever powercut was started. */
   readonly root: string;
   private readonly specParts = new Map<string, boolean>();

@@ -5,6 +5,7 @@ import type { TraceMap } from "@jridgewell/trace-mapping";
 import type { Loader as Syntax } from "esbuild";
 import { instrumentCommonJs, instrumentModule, sourceOffset, type Instrumented } from "../instrument/instrument";
 import type { Block } from "../instrument/blocks";
+import type { LeadingRequire } from "../instrument/leading-requires";
 import type { ModuleShape } from "../instrument/module-syntax";
 import { RESERVED } from "../instrument/names";
 import type { FuelCounter } from "../../sim/kernel";
@@ -55,6 +56,7 @@ export class Unit {
   /** In TypeScript, a name that is imported but never used as a value may be a type. */
   usedImports: ReadonlySet<string> = new Set();
   blocks: readonly Block[] = [];
+  leadingRequires: readonly LeadingRequire[] = [];
   private laidOut: readonly BlockLayout[] | undefined;
   private lowered: { instrumented: Instrumented; map: string; trace?: TraceMap } | undefined;
 
@@ -130,6 +132,7 @@ export class Unit {
     const { shape, usedWrapperVariables: used } = instrumented;
     this.shape = shape;
     this.blocks = instrumented.blocks;
+    this.leadingRequires = instrumented.leadingRequires;
     this.topLevelAwait = instrumented.topLevelAwait;
     this.usedImports = instrumented.usedImports;
     this.usesCommonJsVariables = used.size > 0;

@@ -2,6 +2,7 @@
 import type * as Ast from "acorn";
 import { base } from "acorn-walk";
 import { Blocks } from "./blocks";
+import { Captures } from "./captures";
 import type { Edit, Edits } from "./edits";
 import { FUEL, guardExpression } from "./guards";
 import { GLOBAL, MODULE, RUNTIME } from "./names";
@@ -28,6 +29,7 @@ function readsConstructor(node: Ast.AnyNode): node is Ast.MemberExpression {
 
 export abstract class ExpressionWalker {
   readonly references: Reference[] = [];
+  readonly captures = new Captures();
   topLevelAwait = false;
   /** Counts the expressions that make a turn of a loop costly. */
   protected work = 0;
@@ -51,7 +53,10 @@ export abstract class ExpressionWalker {
         return;
       case "Identifier":
         return void this.refer(node, "read");
+      case "Super":
+        return this.captures.use(this.scope, "this", false, node.start);
       case "ThisExpression":
+        this.captures.use(this.scope, "this", false, node.start);
         if (this.sloppyThis) this.edits.replace(node.start, node.end, `(this===${RUNTIME}.outer?${GLOBAL}:this)`);
         return;
       case "MemberExpression":
@@ -127,14 +132,38 @@ export abstract class ExpressionWalker {
     if (node.type === "AssignmentPattern") this.assigned(this.target(node.left, use, shorthand), node);
     else if (node.type === "ObjectPattern" || node.type === "ArrayPattern" || node.type === "RestElement") {
       this.parts(node, (part, isShorthand) => this.target(part, use, isShorthand));
-    } else this.children(node);
+    } else if (node.type === "MemberExpression") this.changed(node);
+    else this.children(node);
     return undefined;
   }
 
+  /** Lets `owner` hand over its variables at `offset`, by a statement or else before a comma. */
+  protected captureSite(owner: Scope, offset: number, scope: Scope | undefined, separator = ";"): void {
+    const edit = this.edits.insert(offset);
+    owner.sites.push({ offset, scope, fill: (call) => void (edit.text = call + separator) });
+  }
+
+  /** A property that is assigned or deleted. Its object goes through the write barrier. */
+  private changed(node: Ast.MemberExpression): void {
+    const { object, property } = node;
+    const isNew = object.type === "ThisExpression" && this.scope.closure.constructs;
+    if (isNew || property.type === "PrivateIdentifier") return this.link(node);
+    if (object.type === "Super") {
+      this.visit(object);
+      const barrier = `(${RUNTIME}.written(this),`;
+      if (node.computed) return this.wrap(property, barrier, ")", () => this.visit(property));
+      return this.edits.replaceLines(object.end, node.end, `[${barrier}"${(property as Ast.Identifier).name}")]`);
+    }
+    this.wrap(object, `${RUNTIME}.written((`, "))", () => this.visit(object));
+    if (node.computed) this.visit(property);
+  }
+
   protected guardedBody(body: Ast.Expression): void {
-    this.wrap(body, `(${guardExpression(FUEL.entry)},${this.blocks.expression("function", [body], body)},`, ")", () =>
-      this.visit(body),
-    );
+    const prologue = `(${guardExpression(FUEL.entry)},${this.blocks.expression("function", [body], body)},`;
+    this.wrap(body, prologue, ")", () => {
+      this.captureSite(this.scope, body.start, this.scope, ",");
+      this.visit(body);
+    });
   }
 
   private parts(node: Ast.Pattern, each: (part: Ast.Pattern, shorthand: boolean) => void): void {
@@ -169,6 +198,7 @@ export abstract class ExpressionWalker {
     const edit = this.edits.replace(node.start, node.end);
     const reference: Reference = { name: node.name, use, scope: this.scope, edit, shorthand, around: undefined };
     this.references.push(reference);
+    this.captures.use(this.scope, node.name, use === "assign" || use === "update", node.start);
     return reference;
   }
 
@@ -179,7 +209,10 @@ export abstract class ExpressionWalker {
       this.refer(argument, "typeof").around = [before, this.edits.insert(node.end)];
     } else if (operator !== "delete") this.visit(argument);
     else if (argument.type === "Identifier") this.refer(argument, "delete");
-    else if (argument.type === "MemberExpression" || argument.type === "ChainExpression") this.link(argument);
+    else if (argument.type === "MemberExpression") this.changed(argument);
+    // Nothing can be put inside an optional chain without changing where it stops.
+    else if (argument.type === "ChainExpression")
+      this.wrap(node, `(${RUNTIME}.hasUntrackedWrites=true,`, ")", () => this.link(argument));
     else this.visit(argument);
   }
 

@@ -3,8 +3,9 @@ import { parse, type Options, type Program } from "acorn";
 import { Blocks, type Block } from "./blocks";
 import { Edits } from "./edits";
 import { FUEL, guardStatement } from "./guards";
+import { leadingRequires, type LeadingRequire } from "./leading-requires";
 import { ModuleSyntax, type ModuleShape } from "./module-syntax";
-import { COMMONJS_VARIABLES, RESERVED, RUNTIME } from "./names";
+import { COMMONJS_VARIABLES, FUEL_COUNTER, RECORDING, RESERVED, RUNTIME } from "./names";
 import { rewriteReferences, type EvalSite, type Findings } from "./references";
 import { Scope } from "./scope";
 import { directivesOf, saysUseStrict, Walker } from "./statements";
@@ -16,6 +17,7 @@ export interface Instrumented extends Findings {
   /** Present for an ES module. */
   shape?: ModuleShape;
   topLevelAwait: boolean;
+  leadingRequires: readonly LeadingRequire[];
 }
 
 /** Newer syntax is lowered first, even where V8 knows it: `await using` resumes at places that hold no guard. */
@@ -46,6 +48,15 @@ class Pass {
     this.walker = new Walker(this.edits, this.top, this.blocks);
   }
 
+  /** Makes closures hand over their variables, and gives the statements that do so for the outermost scopes. */
+  capture(): string {
+    let text = "";
+    const site = { offset: 0, fill: (call: string) => void (text += `${call};`) };
+    for (const scope of [this.wrapper, this.imports, this.top]) scope.sites.push(site);
+    const complete = this.walker.captures.fillSites(this.top, this.imports);
+    return complete ? text : `${RECORDING}?.refuse("a closure whose variables are out of reach");`;
+  }
+
   /** Walks a script, and puts `prologue` after its directives. */
   script(prologue: () => string): Findings {
     const directives = directivesOf(this.program.body);
@@ -58,19 +69,21 @@ class Pass {
 
 /** The body of a factory that returns `expression`. Names left for run time are caught before they reach the host. */
 export function factoryBody(expression: string, dynamic: boolean): string {
-  if (!dynamic) return `return ${expression}`;
-  return `with(${RUNTIME}.scope)return(function(${RESERVED.join()}){return ${expression}})(${RESERVED.join()})`;
+  if (!dynamic) return `${RECORDING}?.guards(__pcValue=>{${FUEL_COUNTER}=__pcValue});return ${expression}`;
+  return `${RECORDING}?.refuse("eval or with");with(${RUNTIME}.scope)return(function(${RESERVED.join()}){return ${expression}})(${RESERVED.join()})`;
 }
 
 export function instrumentCommonJs(source: string, counted = false): Instrumented {
   const pass = new Pass(source, { sourceType: "commonjs" }, counted);
   for (const name of COMMONJS_VARIABLES) pass.wrapper.declare(name);
-  const findings = pass.script(() => pass.prologue);
+  const findings = pass.script(() => pass.prologue + pass.capture());
   const code = factoryBody(
     `(function(${COMMONJS_VARIABLES.join()}){${MARK}${pass.edits.apply()}\n})`,
     findings.dynamic,
   );
-  return { ...findings, code, edits: pass.edits, blocks: pass.blocks.list, topLevelAwait: false };
+  const { edits, blocks, program, top } = pass;
+  const leading = top.find("require") === pass.wrapper ? leadingRequires(program) : [];
+  return { ...findings, code, edits, blocks: blocks.list, topLevelAwait: false, leadingRequires: leading };
 }
 
 /**
@@ -86,10 +99,18 @@ export function instrumentModule(source: string, withCommonJsVariables: boolean,
   for (const { local } of syntax.shape.imports) pass.imports.declare(local);
   const findings = rewriteReferences(walker.references, pass);
   const { topLevelAwait } = walker;
-  const head = `"use strict";${syntax.finish()}yield;${pass.prologue}`;
+  const head = `"use strict";${syntax.finish()}yield;${pass.prologue}${pass.capture()}`;
   const generator = `(${topLevelAwait ? "async " : ""}function*(){${head}${MARK}${edits.apply()}\n})`;
   const code = factoryBody(`(function(${wrapper.declared.join()}){return${generator}()})`, findings.dynamic);
-  return { ...findings, code, edits, blocks: pass.blocks.list, shape: syntax.shape, topLevelAwait };
+  return {
+    ...findings,
+    code,
+    edits,
+    blocks: pass.blocks.list,
+    shape: syntax.shape,
+    topLevelAwait,
+    leadingRequires: [],
+  };
 }
 
 /** The text that `new Function` builds. */
@@ -97,7 +118,7 @@ export function instrumentFunction(source: string): string {
   const pass = new Pass(`(${source})`, { sourceType: "script" });
   pass.walker.statements(pass.program.body);
   const { dynamic } = rewriteReferences(pass.walker.references, pass);
-  return factoryBody(pass.edits.apply(), dynamic);
+  return pass.capture() + factoryBody(pass.edits.apply(), dynamic);
 }
 
 /** The text of an indirect eval. Its variables and functions become properties of the process's global. */

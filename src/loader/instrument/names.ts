@@ -6,6 +6,8 @@ export const RUNTIME = "__pcRuntime";
 /** The module's `ModuleContext`. */
 export const MODULE = "__pcModule";
 
+/** Set only while modules load for a checkpoint. */
+export const RECORDING = `${RUNTIME}.recording`;
 export const RESERVED = [GLOBAL, FUEL_COUNTER, RUNTIME, MODULE];
 
 /** Holds the value of `export default`. */

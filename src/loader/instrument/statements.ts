@@ -1,6 +1,6 @@
 /** The half of the instrumenting walk that opens scopes and places the guards. */
 import type * as Ast from "acorn";
-import { ExpressionWalker } from "./expressions";
+import { ExpressionWalker, isAnonymousFunction } from "./expressions";
 import { FUEL, guardStatement } from "./guards";
 import { RUNTIME } from "./names";
 import { Scope } from "./scope";
@@ -16,6 +16,9 @@ export function directivesOf(body: readonly Statement[]): Ast.ExpressionStatemen
 export function saysUseStrict(body: readonly Statement[]): boolean {
   return directivesOf(body).some(({ directive }) => directive === "use strict");
 }
+
+/** A private field whose initializer hands over the others. */
+const CAPTURING_FIELD = "__pcFields";
 
 const NOT_RUN_IN_PLACE = new Set(["FunctionDeclaration", "ImportDeclaration", "EmptyStatement"]);
 
@@ -51,7 +54,7 @@ export class Walker extends ExpressionWalker {
         }
         return;
       case "BlockStatement":
-        return this.inside(new Scope(this.scope, "block"), () => this.statements(node.body));
+        return this.inside(new Scope(this.scope, "block"), () => this.block(node.body));
       case "SwitchStatement":
         this.visit(node.discriminant);
         return this.inside(new Scope(this.scope, "block"), () => {
@@ -59,7 +62,7 @@ export class Walker extends ExpressionWalker {
             if (test) this.visit(test);
             if (consequent[0])
               this.edits.insert(consequent[0].start, this.blocks.statement("branch", consequent, node));
-            this.statements(consequent);
+            this.block(consequent);
           }
         });
       case "IfStatement":
@@ -98,6 +101,12 @@ export class Walker extends ExpressionWalker {
     }
   }
 
+  /** The statements of the present scope. */
+  private block(body: readonly Statement[]): void {
+    if (body[0]) this.captureSite(this.scope, body[0].start, this.scope);
+    this.statements(body);
+  }
+
   private inside(scope: Scope, walk: () => void): void {
     const outer = this.scope;
     this.scope = scope;
@@ -114,10 +123,12 @@ export class Walker extends ExpressionWalker {
     this.sloppyThis = outer;
   }
 
-  private function(node: Ast.Function): void {
+  private function(node: Ast.Function, constructs = false): void {
     const { body } = node;
     const strict = this.scope.strict || (body.type === "BlockStatement" && saysUseStrict(body.body));
-    const parameters = new Scope(this.scope, "function", strict);
+    const parameters = new Scope(this.scope, "closure", strict);
+    parameters.constructs = constructs;
+    if (node.type !== "ArrowFunctionExpression") for (const name of ["this", "arguments"]) parameters.declare(name);
     if (node.type === "FunctionExpression" && node.id) parameters.declare(node.id.name);
     this.insideFunction(parameters, node.type === "ArrowFunctionExpression" ? this.sloppyThis : !strict, () => {
       for (const parameter of node.params) this.binding(parameter, parameters, true);
@@ -128,9 +139,11 @@ export class Walker extends ExpressionWalker {
       const last = directives.at(-1);
       const statements = body.body.slice(directives.length);
       const prologue = guardStatement(FUEL.entry) + this.blocks.statement("function", statements, body);
-      this.edits.insert(last?.end ?? body.start + 1, (last ? ";" : "") + prologue);
+      const start = last?.end ?? body.start + 1;
+      this.edits.insert(start, (last ? ";" : "") + prologue);
       this.scope = new Scope(parameters, "function");
-      this.statements(statements);
+      this.captureSite(parameters, start, this.scope);
+      this.block(statements);
     });
   }
 
@@ -139,11 +152,15 @@ export class Walker extends ExpressionWalker {
     if (node.id) scope.declare(node.id.name);
     this.inside(scope, () => {
       if (node.superClass) this.visit(node.superClass);
+      this.captureClass(node.body);
       for (const member of node.body.body) {
         if (member.type !== "StaticBlock" && member.computed) this.visit(member.key);
-        this.insideFunction(new Scope(scope, "function"), false, () => {
-          if (member.type === "StaticBlock") this.statements(member.body);
-          else if (member.value) this.initializer(member.value);
+        const own = new Scope(scope, "closure");
+        own.declare("this");
+        this.insideFunction(own, false, () => {
+          if (member.type === "StaticBlock") this.block(member.body);
+          else if (member.type === "PropertyDefinition") this.field(member);
+          else this.function(member.value, member.kind === "constructor" && !node.superClass);
         });
         if (member.type === "PropertyDefinition" && this.edits.source[member.end - 1] !== ";") {
           this.edits.insert(member.end, ";");
@@ -152,11 +169,52 @@ export class Walker extends ExpressionWalker {
     });
   }
 
+  /** A class hands over itself and its static private fields, and each instance its own. */
+  private captureClass({ start, body }: Ast.ClassBody): void {
+    const privates = body.flatMap((member) =>
+      member.type === "PropertyDefinition" && member.key.type === "PrivateIdentifier"
+        ? [{ name: member.key.name, isStatic: member.static }]
+        : [],
+    );
+    const instances = new Scope(this.scope, "closure");
+    for (const [owner, text] of [
+      [this.scope, (call: string) => `static{${call}}`],
+      [instances, (call: string) => `#${CAPTURING_FIELD}=${call};`],
+    ] as const) {
+      const edit = this.edits.insert(start + 1);
+      owner.sites.push({ offset: start, scope: owner, fill: (call) => void (edit.text = text(call)) });
+    }
+    this.captures.add(this.scope, "this", false);
+    // The text of a loaded class may be loaded again, and has that field already.
+    if (privates.some(({ name }) => name === CAPTURING_FIELD)) return;
+    for (const { name, isStatic } of privates)
+      this.captures.add(isStatic ? this.scope : instances, `this.#${name}`, true);
+  }
+
+  /** An arrow function in it may be all that holds the instance. */
+  private field({ key, computed, value }: Ast.PropertyDefinition): void {
+    if (!value) return;
+    const before = this.edits.insert(value.start);
+    this.initializer(value);
+    const after = this.edits.insert(value.end);
+    if (computed && isAnonymousFunction(value)) return;
+    const given = key.type === "Literal" ? String(key.value) : (key as Ast.Identifier).name;
+    const name = JSON.stringify(key.type === "PrivateIdentifier" ? `#${given}` : given);
+    const fill = (call: string): void => {
+      // A function keeps the name of its field.
+      [before.text, after.text] = isAnonymousFunction(value)
+        ? [`(${call},{[${name}]:`, `}[${name}])`]
+        : [`(${call},`, ")"];
+    };
+    this.scope.sites.push({ offset: value.start, fill });
+  }
+
   private try({ block, handler, finalizer }: Ast.TryStatement): void {
     this.visit(block);
     if (handler) {
       this.inside(new Scope(this.scope, "block"), () => {
         if (handler.param) this.binding(handler.param, this.scope, true);
+        this.captureSite(this.scope, handler.body.start + 1, this.scope);
         this.guardedBlock(handler.body, this.blocks.statement("catch", handler.body.body, handler));
       });
     }
@@ -207,6 +265,7 @@ export class Walker extends ExpressionWalker {
     const isBlock = body.type === "BlockStatement";
     const counter = this.blocks.statement("branch", statementsOf(body), body);
     const guard = this.edits.insert(isBlock ? body.start + 1 : body.start);
+    this.captureSite(this.scope, guard.start, undefined);
     this.visit(body);
     if (!isBlock) this.edits.insert(body.end, "}");
     const cost = awaitCost + (this.work === workBefore ? FUEL.plainTurn : FUEL.turn);

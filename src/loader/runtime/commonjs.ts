@@ -1,6 +1,8 @@
 /** `module` and `require` for one process. */
 import { isBuiltin } from "node:module";
 import { dirname, join, resolve } from "node:path";
+import { NO_HIDDEN_STATE } from "../../heap/classify";
+import { active } from "../../heap/recording";
 import type { Importer } from "../catalog";
 import type { Unit } from "../compile/unit";
 import { isPathSpecifier, nodeModulesPaths, type Resolution } from "../resolve/resolver";
@@ -27,6 +29,10 @@ export class Module {
     this.#system = system;
     this.#parent = parent;
     parent?.children?.push(this);
+    active.recording?.capture(2, 2, (index, value) => {
+      if (index < 0) return index === ~0 ? (this.#parent = value as Module) : (this.#paths = value as string[]);
+      return index === 0 ? this.#parent : this.#paths;
+    });
   }
 
   get parent(): Module | null | undefined {
@@ -61,6 +67,8 @@ export class Module {
     return this.#system.run(this, unit);
   }
 
+  [NO_HIDDEN_STATE](): void {}
+
   static {
     const own = (name: string) =>
       function (this: Module, value: unknown): void {
@@ -92,6 +100,8 @@ function checkSpecifier(specifier: unknown): void {
 export class CommonJs {
   readonly cache = Object.create(null) as Record<string, Module | undefined>;
   readonly extensions: object;
+  /** Those that are the parents of preloaded modules, and have yet to run. */
+  readonly announced = new Map<string, Module>();
   main: Module | undefined;
   private rootModule: Module | undefined;
 
@@ -128,6 +138,8 @@ export class CommonJs {
   }
 
   create(unit: Unit, parent: Module | undefined): Module {
+    const announced = this.announced.get(unit.path);
+    if (announced && this.announced.delete(unit.path)) return announced;
     const isMain = this.main === undefined && unit.path === this.modules.mainPath;
     // Old programs take a missing `module.parent` to mean that they are the main one.
     const module = new Module(this, isMain ? "." : unit.path, unit.folder, isMain ? null : (parent ?? this.root()));

@@ -1,6 +1,7 @@
 /** The object through which instrumented code reaches what belongs to its own module. */
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
+import { active } from "../../heap/recording";
 import type { Importer } from "../catalog";
 import { isPathSpecifier } from "../resolve/resolver";
 import type { ProcessModules } from "./process-modules";
@@ -42,6 +43,7 @@ export class ModuleContext {
   declare(readers: Reader[], bind: (imports: Reader[]) => void): void {
     this.readers = readers;
     this.bind = bind;
+    active.recording?.capture(readers.length, 0, (index) => readers[index]?.());
   }
 
   async import(specifier: unknown): Promise<unknown> {

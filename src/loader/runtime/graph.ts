@@ -7,6 +7,7 @@ import type { ProcessModules } from "./process-modules";
 import { ValueRecord, type ModuleRecord } from "./record";
 import { SourceRecord } from "./source-record";
 import type { ImportSite } from "./sources";
+import { BuiltinValue, CommonJsValue } from "./values";
 
 type Fresh = Map<string, SourceRecord>;
 
@@ -18,6 +19,10 @@ export class Graph {
   private required: Set<ModuleRecord> | undefined;
 
   constructor(private readonly modules: ProcessModules) {}
+
+  has(key: string): boolean {
+    return this.records.has(key);
+  }
 
   link(site: ImportSite, resolution = this.modules.sources.resolve(site, "import")): ModuleRecord {
     return this.records.get(resolution.key) ?? this.linking((fresh) => this.fetch(resolution, site, fresh));
@@ -61,11 +66,11 @@ export class Graph {
   private fetch({ path, builtin, key }: Resolution, site: ImportSite, fresh: Fresh): ModuleRecord {
     let record = this.records.get(key);
     if (record !== undefined) return record;
-    if (builtin) record = this.builtin(path);
+    if (builtin) record = new ValueRecord(new BuiltinValue(this.modules, path));
     else {
       const unit = this.modules.sources.unit(path, site);
       if (unit.shape !== undefined) return this.add(unit, key, fresh, undefined);
-      record = this.commonJs(unit, key, site);
+      record = new ValueRecord(new CommonJsValue(this.modules, unit, key, site));
     }
     this.records.set(key, record);
     return record;
@@ -81,38 +86,5 @@ export class Graph {
       record.dependencies.push(this.fetch(this.modules.sources.resolve(site, "import"), site, fresh));
     }
     return record;
-  }
-
-  private builtin(name: string): ValueRecord {
-    let exports: unknown;
-    const current = (): unknown => (exports ??= this.modules.builtin(name));
-    return new ValueRecord({ load: () => undefined, current, finished: () => true, stored: false });
-  }
-
-  private commonJs(unit: Unit, key: string, site: ImportSite): ValueRecord {
-    const { commonJs, sources } = this.modules;
-    let module: Pick<Module, "exports" | "loaded"> | undefined;
-    let failure: { error: unknown } | undefined;
-    const load = (): void => {
-      if (failure !== undefined) throw failure.error;
-      try {
-        // JSON imported with a query is read anew; CommonJS is not.
-        if (unit.factory === undefined && key !== unit.path)
-          module ??= { exports: sources.parseJson(unit), loaded: true };
-        module ??= commonJs.cache[unit.path] ?? commonJs.load(unit, undefined, site);
-      } catch (error) {
-        failure = { error };
-        throw error;
-      }
-    };
-    const current = (): unknown => (module ?? commonJs.cache[unit.path])?.exports;
-    const { stored, source } = unit;
-    return new ValueRecord({
-      load,
-      current,
-      finished: () => module !== undefined && module.loaded !== false,
-      stored,
-      source,
-    });
   }
 }

@@ -6,12 +6,14 @@
 import type { Catalog, Importer } from "../catalog";
 import type { CoverageMap } from "../coverage-map";
 import { Unit } from "../compile/unit";
-import type { ModuleHost, ModuleSystem } from "../contract";
+import type { ModuleHost, ModuleSystem, Prefix } from "../contract";
+import type { Resolution } from "../resolve/resolver";
 import { CommonJs } from "./commonjs";
 import { ModuleContext } from "./context";
 import { evaluateGlobally, HOST_COMPILERS } from "./dynamic-code";
 import { Graph } from "./graph";
 import { createModuleBuiltin } from "./module-builtin";
+import { preload } from "./preload";
 import { Runtime } from "./runtime";
 import { ENTRY, Sources } from "./sources";
 
@@ -46,12 +48,22 @@ export class ProcessModules implements ModuleSystem {
   ): { exports: unknown } | Promise<{ exports: unknown }> {
     if (options?.text !== undefined) this.sources.give(path, options.text);
     const site = { importer: ENTRY, specifier: path };
-    const resolution = this.sources.resolve(site, "require");
-    if (this.entry === ENTRY) this.entry = { path: resolution.path, stored: false };
-    if (options?.main) this.mainPath = resolution.path;
-    const record = this.graph.link(site, resolution);
+    const record = this.graph.link(site, this.resolveEntry(path, options?.main));
     const result = (): { exports: unknown } => ({ exports: record.exports() });
     return record.start()?.then(result) ?? result();
+  }
+
+  preload(path: string, main: boolean, prefix: Prefix): number {
+    this.resolveEntry(path, main);
+    return preload(this, path, prefix);
+  }
+
+  get exported(): unknown[] {
+    return Object.values(this.commonJs.cache).map((module) => module?.exports);
+  }
+
+  get hasUntrackedWrites(): boolean {
+    return this.runtime.hasUntrackedWrites;
   }
 
   /** Where a module marks the blocks that it has run. One that is not counted finds them all marked. */
@@ -74,5 +86,12 @@ export class ProcessModules implements ModuleSystem {
 
   builtin(name: string): unknown {
     return name === "module" ? this.moduleBuiltin : this.host.builtin(name);
+  }
+
+  private resolveEntry(specifier: string, main = false): Resolution {
+    const resolution = this.sources.resolve({ importer: ENTRY, specifier }, "require");
+    if (this.entry === ENTRY) this.entry = { path: resolution.path, stored: false };
+    if (main) this.mainPath = resolution.path;
+    return resolution;
   }
 }

@@ -1,4 +1,5 @@
 /** A module as `import` sees it. */
+import { statelessProxy } from "../../heap/recording";
 import type { Reader } from "./context";
 
 /** An export that is known to exist only once its CommonJS module has run. */
@@ -106,7 +107,7 @@ export class ValueRecord extends ModuleRecord {
     const exports = this.exports() as object;
     const has = (name: string | symbol): boolean => name === "default" || propertyIsEnumerable.call(exports, name);
     const get = (name: string | symbol): unknown => (name === "default" ? exports : Reflect.get(exports, name));
-    return new Proxy(Object.create(null) as object, {
+    return statelessProxy(Object.create(null) as object, {
       has: (_, name) => has(name),
       get: (_, name) => (name === Symbol.toStringTag ? "Module" : has(name) ? get(name) : undefined),
       ownKeys: () => [...new Set(this.names())].sort(),

@@ -1,4 +1,5 @@
 /** Files are compiled once for all processes, so no process may hook their loading. */
+import { statelessProxy } from "../../heap/recording";
 import type { ModuleHost } from "../contract";
 
 export const HOOK_REMEDY =
@@ -8,5 +9,5 @@ export const HOOK_REMEDY =
 export function refusingHooks(host: ModuleHost): object {
   const load = (module: { load(filename: string): void }, filename: string): void => module.load(filename);
   const refuse = (): never => host.refuse("require.extensions", HOOK_REMEDY);
-  return new Proxy({ ".js": load, ".json": load, ".node": load }, { set: refuse, defineProperty: refuse });
+  return statelessProxy({ ".js": load, ".json": load, ".node": load }, { set: refuse, defineProperty: refuse });
 }

@@ -1,6 +1,9 @@
 /** What instrumented code calls, one instance for each process. */
 import { types } from "node:util";
 import { runInThisContext } from "node:vm";
+import { NO_HIDDEN_STATE } from "../../heap/classify";
+import { active, type Recording } from "../../heap/recording";
+import { written } from "../../heap/write-barrier";
 import type { FuelCounter } from "../../sim/kernel";
 import { FUEL } from "../instrument/guards";
 import { RESERVED } from "../instrument/names";
@@ -15,6 +18,9 @@ const HIDDEN = new Set<string | symbol>(RESERVED);
 
 export class Runtime {
   readonly outer = OUTER;
+  /** Its code has changed an object without the write barrier. */
+  hasUntrackedWrites = false;
+  #fuelCounter: FuelCounter;
   private compilers: Map<Compiler, Compiler> | undefined;
   private scopeObject: object | undefined;
   private quiet = false;
@@ -22,9 +28,24 @@ export class Runtime {
   /** `context` gives the module on whose behalf code made from a string imports. */
   constructor(
     readonly global: object,
-    readonly fuelCounter: FuelCounter,
+    fuelCounter: FuelCounter,
     readonly context: () => object,
-  ) {}
+  ) {
+    this.#fuelCounter = fuelCounter;
+    active.recording?.guards((counter) => (this.#fuelCounter = counter));
+  }
+
+  get fuelCounter(): FuelCounter {
+    return this.#fuelCounter;
+  }
+
+  get recording(): Recording | undefined {
+    return active.recording;
+  }
+
+  written<T>(object: T): T {
+    return written(object);
+  }
 
   awaited<Value>(value: Value): Value {
     if ((this.fuelCounter.fuel -= FUEL.await) < 0) this.fuelCounter.stop();
@@ -99,7 +120,9 @@ export class Runtime {
 
   /** The object of a `with` statement. A proxy that claims every name must not claim those of the guards. */
   withObject(object: unknown): unknown {
-    if (!types.isProxy(object)) return object;
+    if (!types.isProxy(written(object))) return object;
     return new Proxy(object as object, { has: (target, name) => !HIDDEN.has(name) && name in target });
   }
+
+  [NO_HIDDEN_STATE](): void {}
 }

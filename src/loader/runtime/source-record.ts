@@ -13,7 +13,8 @@ export class SourceRecord extends ModuleRecord {
   readonly shape: ModuleShape;
   finished = false;
   private readonly context: ModuleContext;
-  private readonly body: Generator | AsyncGenerator;
+  /** Dropped once it has run, since a checkpoint cannot hold a generator. */
+  private body: Generator | AsyncGenerator | undefined;
   /** Stands for `module.exports`, in a module that exports through it. */
   private readonly commonJs: ValueRecord | undefined;
   private readonly late: [LateBinding, Imported][] = [];
@@ -196,14 +197,14 @@ export class SourceRecord extends ModuleRecord {
 
   private run(): Promise<void> | undefined {
     for (const [binding, entry] of this.late) if (!binding.settle()) throw this.missing(entry);
-    const step: unknown = this.body.next();
+    const step: unknown = this.body?.next();
     if (this.unit.topLevelAwait) return (step as Promise<unknown>).then(() => this.finish());
     return this.finish();
   }
 
   private finish(): undefined {
     this.finished = true;
-    this.pending = undefined;
+    this.pending = this.body = undefined;
   }
 
   private missing({ request, name, offset }: Imported, why?: "ambiguous"): Error {

@@ -5,6 +5,7 @@
 import nativeFs from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { promisify } from "node:util";
+import { restorable } from "../../heap/recording";
 import type { Kernel } from "../../sim/kernel";
 import { toSeconds } from "./arguments";
 import { constants } from "./constants";
@@ -53,7 +54,7 @@ export function createCallbackModule(kernel: Kernel, promises: object): FsModule
   const sync: Caller = { kernel, form: "sync" };
   const later: Caller = { kernel, form: "callback" };
   const classes: StreamClasses = new StreamClasses(() => fs);
-  let polled: StatWatchers | undefined;
+  const state = restorable<{ polled: StatWatchers | undefined }>({ polled: undefined });
 
   const fs = {
     access: (...args: Args) => callBack(later, metadata.access, args),
@@ -149,8 +150,8 @@ export function createCallbackModule(kernel: Kernel, promises: object): FsModule
     _toUnixTimestamp: (time: unknown, name?: string) => toSeconds(kernel, time, name),
     watch: (path: unknown, options: unknown, listener: unknown) => watch(kernel, path, options, listener),
     watchFile: (path: unknown, options: unknown, listener: unknown) =>
-      (polled ??= new StatWatchers(kernel)).watch(path, options, listener),
-    unwatchFile: (path: unknown, listener: unknown) => polled?.unwatch(path, listener),
+      (state.polled ??= new StatWatchers(kernel)).watch(path, options, listener),
+    unwatchFile: (path: unknown, listener: unknown) => state.polled?.unwatch(path, listener),
     lchmod: undefined,
     lchmodSync: undefined,
     Dir,

@@ -1,9 +1,10 @@
 /** What a child reads from a pipe that it was started with. `process.stdin` and `fs` share it, as they share the pipe. */
-import type { Kernel, Subscription } from "../../sim/kernel";
+import type { FuelCounter, Kernel, Subscription } from "../../sim/kernel";
 import type { ChannelEvent } from "../../types/syscall";
 
 const NOTHING = new Uint8Array(0);
-const inputs = new WeakMap<Kernel, Map<number, Input>>();
+/** By the fuel counter of each process, since a kernel may serve many. */
+const inputs = new WeakMap<FuelCounter, Map<number, Input>>();
 
 /** An empty result is the end of the input. Results are shared with the machine's log, and must not be changed. */
 export class Input {
@@ -72,8 +73,8 @@ export class Input {
 export function inputOf(kernel: Kernel, fd: number): Input | undefined {
   const channel = kernel.inherited?.channels[fd];
   if (channel === undefined) return undefined;
-  let known = inputs.get(kernel);
-  if (known === undefined) inputs.set(kernel, (known = new Map<number, Input>()));
+  let known = inputs.get(kernel.fuelCounter);
+  if (known === undefined) inputs.set(kernel.fuelCounter, (known = new Map<number, Input>()));
   if (!known.has(channel)) known.set(channel, new Input(kernel, channel));
   return known.get(channel);
 }

@@ -4,6 +4,8 @@
  */
 import { ReadStream, WriteStream } from "node:fs";
 import { Readable, Writable } from "node:stream";
+import { NO_HIDDEN_STATE } from "../../heap/classify";
+import { restorable } from "../../heap/recording";
 import { DEAD } from "../../sim/kernel";
 import { toOptions } from "./arguments";
 import type { Callback } from "./drivers";
@@ -102,25 +104,28 @@ function createWriteStreamClass(fs: object): StreamClass<Writable> {
 /** The constructors of one process, made on first use. A program may replace them. */
 export class StreamClasses {
   readonly #fs: () => object;
-  #Reader: StreamClass<Readable> | undefined;
-  #Writer: StreamClass<Writable> | undefined;
+  readonly #made = restorable<{ Reader: StreamClass<Readable> | undefined; Writer: StreamClass<Writable> | undefined }>(
+    { Reader: undefined, Writer: undefined },
+  );
 
   constructor(fs: () => object) {
     this.#fs = fs;
   }
 
   get ReadStream(): StreamClass<Readable> {
-    return (this.#Reader ??= createReadStreamClass(this.#fs()));
+    return (this.#made.Reader ??= createReadStreamClass(this.#fs()));
   }
   set ReadStream(value) {
-    this.#Reader = value;
+    this.#made.Reader = value;
   }
   get WriteStream(): StreamClass<Writable> {
-    return (this.#Writer ??= createWriteStreamClass(this.#fs()));
+    return (this.#made.Writer ??= createWriteStreamClass(this.#fs()));
   }
   set WriteStream(value) {
-    this.#Writer = value;
+    this.#made.Writer = value;
   }
+
+  [NO_HIDDEN_STATE](): void {}
 }
 
 type Holder = { _streamClasses: Record<string, unknown> };

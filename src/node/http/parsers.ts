@@ -41,12 +41,12 @@ function closeAbandoned(): void {
 
 export function lendParsers({ kernel, realm }: Scope): void {
   const { parsers } = httpCommon();
-  let swept = false;
+  let sweptBy: FuelCounter | undefined;
   realm.localize(parsers, "alloc", () => {
     // A dead process may still be unwinding through one of its parsers.
     if (kernel.fuelCounter.fuel < 0) kernel.fuelCounter.stop();
-    if (!swept) closeAbandoned();
-    swept = true;
+    if (sweptBy !== kernel.fuelCounter) closeAbandoned();
+    sweptBy = kernel.fuelCounter;
     const parser = spare.pop() ?? parsers.ctor();
     lent.set(parser, kernel.fuelCounter);
     return parser;

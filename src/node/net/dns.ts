@@ -1,6 +1,7 @@
 /** `node:dns`. It can look up the machine's own name. No question ever goes to a resolver. */
 import { isIP } from "node:net";
 import { promisify } from "node:util";
+import { restorable } from "../../heap/recording";
 import { invalidType, requireFunction } from "../errors";
 import { unsupportedModule } from "../unsupported";
 import { setMember } from "../lazy";
@@ -40,10 +41,10 @@ export function createLookup(scope: Scope): Callback {
 }
 
 export function createDns(scope: Scope): Members {
-  let order = "verbatim";
+  const defaults = restorable({ order: "verbatim" });
   const ordering = {
-    getDefaultResultOrder: (): string => order,
-    setDefaultResultOrder: (value: string): void => void (order = value),
+    getDefaultResultOrder: (): string => defaults.order,
+    setDefaultResultOrder: (value: string): void => void (defaults.order = value),
   };
   function lookup(host: unknown, options?: Options): Promise<unknown> {
     const found = answer(scope, host, options);

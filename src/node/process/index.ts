@@ -2,6 +2,7 @@
 import { EventEmitter } from "node:events";
 import { builtinModules, isBuiltin } from "node:module";
 import { getSystemErrorMap, getSystemErrorName } from "node:util";
+import { statelessProxy } from "../../heap/recording";
 import type { Inherited, Kernel } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
 import { USER } from "../../types/machine";
@@ -39,7 +40,7 @@ function createEnv({ kernel }: Scope): object {
   const env = { ...kernel.env };
   delete env[ARGV0_VARIABLE];
   delete env[SERIALIZATION_VARIABLE];
-  return new Proxy(env, STRINGS_ONLY);
+  return statelessProxy(env, STRINGS_ONLY);
 }
 
 /** Node's can copy `process.env`, which here is a proxy. */
@@ -139,13 +140,23 @@ function createPrototype(): object {
 }
 
 const PROTOTYPE = createPrototype();
-const STREAMS = lazyProperties({ stdout: createStdout, stderr: createStderr, stdin: createStdin });
+/** What differs between processes is read only when the program asks, so that modules which do not ask can be reused. */
+const LAZY_MEMBERS = lazyProperties({
+  pid: ({ kernel }) => kernel.pid,
+  ppid: ({ kernel }) => kernel.ppid,
+  argv: ({ kernel }) => [...kernel.argv],
+  argv0: ({ kernel }) => (kernel.inherited ? (kernel.env[ARGV0_VARIABLE] ?? EXEC_PATH) : "node"),
+  env: createEnv,
+  stdout: createStdout,
+  stderr: createStderr,
+  stdin: createStdin,
+});
 const VERSIONS = { ...process.versions };
 
 /** A child's parent can die, and it may have a channel to it. */
 function linkToParent(scope: Scope, simulated: ProcessObject, { channels, ipc, execArgv }: Inherited): void {
   const { kernel } = scope;
-  Object.assign(simulated, { argv0: kernel.env[ARGV0_VARIABLE] ?? EXEC_PATH, execArgv: [...execArgv] });
+  simulated.execArgv = [...execArgv];
   Object.defineProperty(simulated, "ppid", { get: () => kernel.ppid });
   const channel = ipc === undefined ? undefined : channels[ipc];
   if (channel === undefined) return;
@@ -165,13 +176,8 @@ export function createProcess(scope: Scope): ProcessObject {
     versions: { ...VERSIONS },
     platform: PLATFORM,
     arch: ARCH,
-    pid: kernel.pid,
-    ppid: kernel.ppid,
-    argv: [...kernel.argv],
-    argv0: "node",
     execArgv: [],
     execPath: EXEC_PATH,
-    env: scope.get(createEnv),
     domain: null,
     exitCode: undefined,
     _exiting: false,
@@ -206,7 +212,7 @@ export function createProcess(scope: Scope): ProcessObject {
     getBuiltinModule: (id: unknown) => getBuiltinModule(scope, id),
   } as unknown as ProcessObject;
 
-  Object.setPrototypeOf(own(scope, simulated, STREAMS), PROTOTYPE);
+  Object.setPrototypeOf(own(scope, simulated, LAZY_MEMBERS), PROTOTYPE);
   if (kernel.inherited !== undefined) linkToParent(scope, simulated, kernel.inherited);
   return (lifecycle.process = simulated);
 }

@@ -1,5 +1,7 @@
 /** Standard streams are pipes, never terminals. Output is written at once; only a child has input. */
 import { Readable, Writable } from "node:stream";
+import { NO_HIDDEN_STATE } from "../../heap/classify";
+import { active } from "../../heap/recording";
 import type { Kernel } from "../../sim/kernel";
 import { partlySimulated } from "../unsupported";
 import { inputOf, type Input } from "../fs/input";
@@ -32,6 +34,8 @@ class Output extends Writable {
     process.nextTick(() => this.emit("finish"));
     return this;
   }
+
+  [NO_HIDDEN_STATE](): void {}
 }
 
 export const createStdout = ({ kernel }: Scope): Writable => new Output(kernel, 1);
@@ -53,6 +57,7 @@ function pipedStdin(input: Input): Readable {
 
 export function createStdin(scope: Scope): Readable {
   const { kernel } = scope;
+  active.recording?.refuse("standard input");
   if (kernel.inherited?.files[0] !== undefined) {
     return (scope.builtin("fs") as typeof import("node:fs")).createReadStream("", { fd: 0, autoClose: false });
   }

@@ -116,9 +116,9 @@ describe("a tree of processes", () => {
 
 test.each([
   [
-    "a program without a stand-in",
-    running(`spawnSync("git", ["status"])`),
-    /"git", which is not a Node program.*programs: \{ git: /s,
+    "a utility without a stand-in",
+    running(`spawnSync("awk", ["1"])`),
+    /"awk", which is not a Node program.*programs: \{ awk: /s,
   ],
   [
     "shell syntax",

@@ -6,7 +6,7 @@ import type { Mode, Progress, Reported, SuiteResult, TestResult } from "../types
 import { judgePatchUse, patchUseOf } from "./patch-use";
 import type { PatchUse } from "./patch-use";
 import { Pool } from "./pool";
-import { showHash } from "./tally";
+import { showHash, tellAbsences } from "./tally";
 import type { Tally } from "./tally";
 
 export interface SuiteOptions {
@@ -95,6 +95,7 @@ export function testResult({ began, families, inconclusiveReasons, ...verdict }:
   const failed = verdict.failures.length > 0;
   return {
     ...verdict,
+    notes: [...verdict.notes, ...tellAbsences(tally)],
     status: failed ? "fail" : inconclusiveReasons.length > 0 ? "inconclusive" : "pass",
     inconclusiveReasons: failed ? [] : inconclusiveReasons,
     durationMs: Math.round(performance.now() - began),

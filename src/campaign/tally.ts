@@ -1,9 +1,12 @@
 /** Counters over runs. They add up in any order, so neither blocks nor workers change the sum. */
+import { noteOn } from "../runner/absence-blame";
 import type { BlockLayout, FaultSite } from "../types/coverage";
 import type { InconclusiveReason, RunOutcome, StepRecord, TraceHash } from "../types/outcome";
 import { FAMILIES } from "../faults";
 import { isCommand } from "../types/plan";
 import type { Family } from "../types/plan";
+
+const MAX_NOTES_SHOWN = 10;
 
 export interface FileMarks {
   /** One byte for each block. */
@@ -27,6 +30,8 @@ export interface Tally {
   acks: { count: number; taken: boolean };
   /** What the spec kept runs from checking. Those with one remedy count as one. */
   unchecked: Map<string, InconclusiveReason>;
+  /** On the programs and addons that runs looked for in vain. */
+  notes: Set<string>;
   /** Runs that could not be judged, and why the first of them could not. */
   inconclusiveRuns: number;
   inconclusive: InconclusiveReason | undefined;
@@ -48,6 +53,7 @@ export const emptyTally = (): Tally => ({
   viewsDiffer: false,
   acks: { count: 0, taken: false },
   unchecked: new Map(),
+  notes: new Set(),
   inconclusiveRuns: 0,
   inconclusive: undefined,
   faultSites: new Map(),
@@ -102,6 +108,7 @@ function addShared(tally: Tally, more: RunOutcome | Tally): void {
 export function addRun(tally: Tally, outcome: RunOutcome): void {
   addShared(tally, outcome);
   tally.runs += 1;
+  for (const absence of outcome.absences ?? []) tally.notes.add(noteOn(absence));
   if (outcome.inconclusive) tally.inconclusiveRuns += 1;
   for (const us of outcome.recoveriesUs) addRecoveries(tally, 1, us, us);
   for (const { step, status } of outcome.steps) {
@@ -113,6 +120,7 @@ export function addRun(tally: Tally, outcome: RunOutcome): void {
 export function addTally(tally: Tally, more: Tally): void {
   addShared(tally, more);
   tally.runs += more.runs;
+  for (const note of more.notes) tally.notes.add(note);
   tally.commands += more.commands;
   tally.inconclusiveRuns += more.inconclusiveRuns;
   addRecoveries(tally, more.recoveries.count, more.recoveries.totalUs, more.recoveries.maxUs);
@@ -129,3 +137,10 @@ export function addTally(tally: Tally, more: Tally): void {
 }
 
 export const showHash = (hash: TraceHash): string => hash.map((half) => half.toString(16).padStart(8, "0")).join("");
+
+/** A fuzzed argument may be the name of a program, so there may be many. */
+export function tellAbsences({ notes }: Tally): string[] {
+  const more = notes.size - MAX_NOTES_SHOWN;
+  const shown = [...notes].sort().slice(0, MAX_NOTES_SHOWN);
+  return more > 0 ? [...shown, `${more} more programs or addons were missing.`] : shown;
+}

@@ -103,14 +103,6 @@ export class Catalog {
   }
 
   private compile(path: string): Unit {
-    if (path.endsWith(".node")) {
-      throw new LoadFailure({
-        code: "ERR_DLOPEN_FAILED",
-        message: `Cannot load the native addon ${path}`,
-        problem: `${path} is a native addon, whose system calls cannot be simulated`,
-        remedy: "Use a package written in JavaScript in its place, or keep it out of what the spec imports.",
-      });
-    }
     return new Unit(path, this.files.read(path), false, {
       packageType: () => this.files.packageOf(dirname(path))?.manifest.type,
       compilerOptions: () => this.tsconfigs.of(path).compilerOptions,

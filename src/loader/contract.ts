@@ -12,6 +12,8 @@ export interface ModuleHost {
   builtin(name: string): unknown;
   /** The text of a file that simulated programs wrote at this absolute path. It wins over the real disk. */
   readStored(path: string): string | undefined;
+  /** The code wanted the native addon at this path. */
+  missAddon(path: string): void;
   refuse(feature: string, remedy?: string): never;
 }
 

@@ -13,7 +13,7 @@ test.each<[Record<string, string>, string, string, string]>([
   [{ "a.mjs": "\nawait import('./gone.js')" }, "ERR_MODULE_NOT_FOUND", "a.mjs:2", "./gone.js"],
   [{ "a.mjs": "import {\n  nope } from './b.mjs'", "b.mjs": "" }, "SyntaxError", "a.mjs:2", "export named 'nope'"],
   [{ "a.ts": "\nimport { nope } from 'powercut'; nope()" }, "SyntaxError", "a.ts:2", "export named 'nope'"],
-  [{ "a.cjs": "\nrequire('./b')", "b.node": "" }, "ERR_DLOPEN_FAILED", "a.cjs:2", "native addon"],
+  [{ "a.cjs": "\nrequire('./b')", "b.node": "" }, "MODULE_NOT_FOUND", "a.cjs:2", "native addon"],
   [{ "a.cjs": "require('./b')", "b.json": '{\n"a":1,\n}' }, "SyntaxError", "b.json:3", "not valid JSON"],
   [{ "a.js": "", "package.json": "{" }, "ERR_INVALID_PACKAGE_CONFIG", "package.json", "not valid JSON"],
   [{ "a.ts": "", "tsconfig.json": '{"extends":"./gone.json"}' }, "Error", "tsconfig.json", "gone.json"],

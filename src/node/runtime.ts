@@ -66,6 +66,7 @@ class NodeRuntime implements Runtime, Scope {
       global: this.global,
       builtin: (name: string) => (name === "powercut" ? api : this.builtin(name)),
       readStored,
+      missAddon: (name: string) => kernel.noteMissing({ kind: "addon", name }),
       refuse: (feature: string, remedy?: string) => kernel.refuse(feature, remedy),
     });
 

@@ -48,7 +48,7 @@ function causesOf(thrown: unknown): unknown[] {
 }
 
 /** The error and those that it wraps, outermost first. */
-function chainOf(thrown: unknown): ThrownError[] {
+export function chainOf(thrown: unknown): ThrownError[] {
   const chain = [thrown];
   for (let index = 0; index < chain.length && chain.length < MAX_CAUSES; index++) chain.push(...causesOf(chain[index]));
   return chain.map(describeThrown);

@@ -18,11 +18,13 @@ import { describeThrown, isListed, show, showError } from "../oracle/show";
 import { ABORT, Verdict } from "../oracle/verdict";
 import { PROCESS_API } from "../spec/inside";
 import { BeyondLimits } from "../types/errors";
+import type { Absence } from "../types/absence";
 import type { ThrownError } from "../types/history";
 import { minus, plus } from "../types/lists";
 import type { RunOutcome, StepRecord } from "../types/outcome";
 import type { FaultStep, SpecStep, Step } from "../types/plan";
 import type { Settings } from "../types/settings";
+import { Absences } from "./absences";
 import { Activity } from "./activity";
 import { Harness, settle } from "./harness";
 import type { Settled } from "./harness";
@@ -40,6 +42,7 @@ export interface Snapshot {
   nowUs: number;
   /** A process that wrote it was ended while it still had timers to fire. */
   cutShort?: boolean;
+  absences?: readonly Absence[] | undefined;
 }
 
 export interface RunConfig {
@@ -84,6 +87,7 @@ export class Driver {
   readonly loop: RunLoop;
   readonly verdict: Verdict;
   readonly recorder: Recorder;
+  readonly absences: Absences;
   readonly narrator: Narrator | undefined;
   /** What came of each step of the plan. */
   readonly records: StepRecord[];
@@ -115,6 +119,7 @@ export class Driver {
     });
     this.verdict = new Verdict(sim, settings, this.loop.later);
     this.recorder = new Recorder(sim.events, source.root);
+    this.absences = new Absences(sim.events, source, from.absences);
     this.narrator = config.narrate ? new Narrator(source, this.host, processes) : undefined;
     this.injector.locate = this.narrator?.locate;
     this.injector.sensed = (what) => void (this.drewRandomness ||= what === "randomness");
@@ -150,7 +155,12 @@ export class Driver {
 
   snapshot(): Snapshot {
     const { wallMs, disk } = this.host;
-    return { disk: disk.clone(() => wallMs), nowUs: this.sim.clock.nowUs, cutShort: this.cutShort };
+    return {
+      disk: disk.clone(() => wallMs),
+      nowUs: this.sim.clock.nowUs,
+      cutShort: this.cutShort,
+      absences: this.absences.all,
+    };
   }
 
   outcome(compared: number): RunOutcome {
@@ -162,6 +172,7 @@ export class Driver {
       failure,
       inconclusive,
       unchecked,
+      absences: this.absences.all,
       fired,
       faultSites,
       recoveriesUs,
@@ -298,6 +309,7 @@ export class Driver {
     const { source, settings } = this.config;
     const other = thrown instanceof BeyondLimits ? thrown : source.misuseIn(thrown);
     if (other) throw other;
+    this.absences.hearThrown(thrown);
     const error = describeThrown(thrown);
     if (this.verdict.effects.has("damage") && isListed(error, settings.survives.corruption?.orThrow))
       this.verdict.stop();

@@ -14,6 +14,7 @@ import type { RunOutcome } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
 import { DATA_DIR, EPOCH_MS } from "../types/machine";
 import type { FsProfile } from "../types/machine";
+import { screenAbsences } from "./absence-blame";
 import { DRAIN_LEVELS_TIMERS } from "./drain";
 import { loadJudge } from "./judge";
 import type { Judge } from "./judge";
@@ -80,6 +81,13 @@ export class LoadedSpec {
 
   /** A routine, so that a caller can pump many runs at once. */
   *run(plan: Plan, options: RunOptions = {}): Routine<RunOutcome> {
+    const outcome = yield* this.runReusing(plan, options);
+    if (outcome.failure)
+      yield* screenAbsences(plan, outcome, (calm) => this.runPatiently(calm, { ...options, narrate: false }));
+    return outcome;
+  }
+
+  private *runReusing(plan: Plan, options: RunOptions): Routine<RunOutcome> {
     const { runtimes } = this.source;
     if (!this.options.reusesModules || options.narrate) return yield* this.runPatiently(plan, options);
     if (runtimes.hasSearches) yield runtimes.search();

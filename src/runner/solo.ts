@@ -3,6 +3,7 @@ import type { Process } from "../sim/process";
 import type { Routine } from "../sim/pump";
 import { showError } from "../oracle/show";
 import { UsageError } from "../types/errors";
+import { blameAbsence } from "./absence-blame";
 import type { Harness } from "./harness";
 import type { Driver } from "./driver";
 
@@ -18,7 +19,18 @@ export function* runAlone(
 ): Routine<Harness> {
   const { source } = driver.config;
   const refuse = (problem: string, stack?: string): never => {
-    throw new UsageError(problem, "It runs without faults, so it must simply work: mend it.", source.placeIn(stack));
+    const symptoms = {
+      kind: "unexpected-throw" as const,
+      headline: `${title} failed`,
+      actual: problem,
+      stack,
+      notes: [],
+    };
+    const blame = blameAbsence(driver.absences.all ?? [], symptoms);
+    throw (
+      blame ??
+      new UsageError(problem, "It runs without faults, so it must simply work: mend it.", source.placeIn(stack))
+    );
   };
   const rethrow = (thrown: unknown): never => {
     const error = driver.screen(thrown);

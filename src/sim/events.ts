@@ -2,6 +2,7 @@
  * What a simulation tells of itself. The oracle, the trace and the story learn of a run only through these events.
  * Listeners run at once, often on the stack of a simulated process, so they take notes and run no code of a spec.
  */
+import type { Missing } from "../types/absence";
 import type { Family } from "../types/plan";
 import type { Place } from "../types/story";
 import type { Syscall, SyscallResult } from "../types/syscall";
@@ -67,6 +68,7 @@ export interface SimulationEvents {
   /** A directive, or the end of a time slice, held back a process or one of its calls. */
   held: [process: Process, call: Syscall | undefined, directive: CallDirective, stack: string | undefined];
   printed: [process: Process, text: string | Uint8Array];
+  missed: [process: Process, missing: Missing];
   beforeFault: [effect: FaultEffect];
   fault: [event: FaultEvent];
   activityBegan: [activity: ActivityInfo];

@@ -5,6 +5,7 @@
  * a new instance, which runs against the log of the old one's inputs, with its effects muted, up to where that stopped.
  */
 import seedrandom from "seedrandom";
+import type { Missing } from "../types/absence";
 import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../types/syscall";
 import { workOfPrinting } from "./budget";
 import { toMicroseconds } from "./clock";
@@ -202,6 +203,10 @@ export class Instance implements Kernel, CurrentProcess {
 
   noteUncaught(error: unknown): void {
     this.process.uncaught = { error };
+  }
+
+  noteMissing(missing: Missing): void {
+    this.input(() => this.process.sim.events.emit("missed", this.process, missing));
   }
 
   crash(error: unknown): never {

@@ -5,6 +5,7 @@
  * must leave through here: a process that was paused in synchronous code is resumed by running it again against a log
  * of these inputs. Once the process is dead, each method throws `DEAD`.
  */
+import type { Missing } from "../types/absence";
 import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../types/syscall";
 
 /** Unwinds the stack of a dead process. It is no Error and has no `code`, so no retry loop mistakes it for one. */
@@ -95,6 +96,8 @@ export interface Kernel {
   exit(status: number | NodeJS.Signals): never;
   /** Tells of an error that no code caught, before the process's handlers see it. */
   noteUncaught?(error: unknown): void;
+  /** Tells of a program or a native addon that the code looked for in vain. */
+  noteMissing(missing: Missing): void;
   /** Ends the process as an exception that nobody handled does. */
   crash(error: unknown): never;
   /** Stops the whole run with exit code 2, because the code used `feature` (such as "dgram.createSocket"). */

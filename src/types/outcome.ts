@@ -1,4 +1,5 @@
 /** What came of one run. */
+import type { Absence } from "./absence";
 import type { FaultSite } from "./coverage";
 import type { Failure } from "./history";
 import type { InjectionPoint, Family, Step } from "./plan";
@@ -52,6 +53,7 @@ export interface RunOutcome {
   inconclusive?: InconclusiveReason | undefined;
   /** What the spec kept this run from checking. The search goes on, but can no longer end in a pass. */
   unchecked: readonly InconclusiveReason[];
+  absences?: readonly Absence[] | undefined;
   /** A process was ended while it still had timers to fire. */
   cutShort: boolean;
   /** It had had so long that it would never have ended. */

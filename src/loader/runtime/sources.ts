@@ -1,6 +1,7 @@
 /** One process's view of the catalog: stored files come first, and failures become errors of its own. */
 import { dirname } from "node:path";
 import { DATA_DIR, HOME_DIR } from "../../types/machine";
+import { addonFailure, isAddon } from "../addons";
 import { orFailure, type Catalog, type Importer } from "../catalog";
 import type { Unit } from "../compile/unit";
 import type { ModuleHost } from "../contract";
@@ -54,6 +55,7 @@ export class Sources {
 
   unit(path: string, site: ImportSite): Unit {
     if (path.startsWith("data:")) return this.dataUrl(path);
+    if (isAddon(path)) throw this.error(addonFailure(path), site, false);
     const text = this.readStored(path);
     if (text !== undefined) return this.fromText(path, text, path.endsWith(".json") ? undefined : this.typeAt(path));
     const unit = this.catalog.unit(path);
@@ -85,6 +87,8 @@ export class Sources {
 
   /** A failure that comes of what simulated programs wrote, or did not write, is theirs and not the user's. */
   error(failure: LoadFailure, site: ImportSite, programsOwn = this.isProgramsOwn(failure, site)): Error {
+    const wanted = failure.details.path ?? site.specifier;
+    if (isAddon(wanted)) this.host.missAddon(wanted);
     return programsOwn ? programError(failure) : explainedError(failure, (error) => this.placeOf(site, error));
   }
 

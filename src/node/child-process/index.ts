@@ -1,6 +1,6 @@
 /**
  * `node:child_process`. A child is another simulated process, and always a Node program: one that is not is replaced
- * by the spec's stand-in, or refused. See docs/child-processes.md.
+ * by the spec's stand-in, or is not installed. See docs/child-processes.md.
  */
 import { promisify } from "node:util";
 import { partlySimulated } from "../unsupported";

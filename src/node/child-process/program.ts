@@ -10,6 +10,7 @@ import { parseFlags } from "../process/flags";
 import type { Scope } from "../scope";
 import type { Request } from "./options";
 import { parseCommandLine } from "./shell";
+import { isUtility } from "./utilities";
 
 export interface NodeCommand {
   argv: string[];
@@ -20,8 +21,10 @@ export interface NodeCommand {
 
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 const NODE_SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-S\s*)?)?(?:\S*\/)?node(?:js)?(?=\s|$)(.*)/;
-/** Where a real machine has programs that the simulated one lacks. ENOENT would be a lie there. */
+/** Where a real machine has programs that the simulated one lacks. */
 const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin$/;
+const INSTALLED_SOFTWARE = /^\/(?:usr|opt|snap)\//;
+const PROBE = /^(?:--?version|-[vV]|version|--help|-h)$/;
 const SHELLS = new Set(["sh", "bash", "dash"]);
 const MAX_SHEBANG_BYTES = 256;
 const ANY_EXECUTE_BIT = 0o111;
@@ -41,6 +44,12 @@ function refuseProgram(kernel: Kernel, file: string): never {
     `running ${JSON.stringify(file)}, which is not a Node program,`,
     `Write a script that stands in for it, and add programs: { ${key}: "./stand-in.js" } to the spec.`,
   );
+}
+
+function notInstalled(kernel: Kernel, { file, args }: Request): Errno {
+  if (isUtility(posix.basename(file))) refuseProgram(kernel, file);
+  kernel.noteMissing({ kind: "program", name: file, probe: args.length === 2 && PROBE.test(args[1] as string) });
+  return new Errno("ENOENT");
 }
 
 function firstLine(kernel: Kernel, path: string): string | Errno {
@@ -70,7 +79,7 @@ function onPath(kernel: Kernel, request: Request): NodeCommand | Errno {
     const found = fileAt(kernel, request, posix.resolve(request.cwd, folder, request.file));
     if (!(found instanceof Errno) || !["ENOENT", "ENOTDIR"].includes(found.code)) return found;
   }
-  return refuseProgram(kernel, request.file);
+  return notInstalled(kernel, request);
 }
 
 /** The shell replaces itself with its one command, so there is no process between parent and child. */
@@ -102,8 +111,12 @@ export function findProgram(scope: Scope, request: Request): NodeCommand | Errno
   if (key !== undefined) return nodeWith(kernel, request, argv0, [programs[key] as string, ...args]);
 
   const path = file.includes("/") ? posix.resolve(cwd, file) : undefined;
-  if (path !== undefined && !SYSTEM_FOLDER.test(posix.dirname(path))) return fileAt(kernel, request, path);
+  if (path !== undefined && !SYSTEM_FOLDER.test(posix.dirname(path))) {
+    const found = fileAt(kernel, request, path);
+    const isMissing = found instanceof Errno && found.code === "ENOENT";
+    return isMissing && INSTALLED_SOFTWARE.test(file) && !SCRIPT.test(file) ? notInstalled(kernel, request) : found;
+  }
   if (name === "node" || name === "nodejs") return nodeWith(kernel, request, argv0, args);
   if (SHELLS.has(name) && args[0] === "-c" && args.length === 2) return throughShell(scope, request, args[1] as string);
-  return path === undefined ? onPath(kernel, request) : refuseProgram(kernel, file);
+  return path === undefined ? onPath(kernel, request) : notInstalled(kernel, request);
 }

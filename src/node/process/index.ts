@@ -25,6 +25,7 @@ import {
 } from "./facts";
 import type { ProcessObject } from "./lifecycle";
 import { kill } from "./kill";
+import { createDlopen, createReport } from "./native";
 import { createStderr, createStdin, createStdout } from "./stdio";
 import { emitWarning } from "./warnings";
 
@@ -111,7 +112,8 @@ const RARE: Record<string, Factory> = {
   features: () => ({ ...process.features }),
   release: () => ({ ...process.release }),
   allowedNodeEnvironmentFlags: () => process.allowedNodeEnvironmentFlags,
-  report: ({ kernel }) => refusingAll(kernel, "process.report", ["getReport", "writeReport"]),
+  report: createReport,
+  dlopen: createDlopen,
   openStdin: (scope) => () => scope.get(createStdin).resume(),
   finalization: ({ kernel }) =>
     refusingAll(kernel, "process.finalization", ["register", "registerBeforeExit", "unregister"]),

@@ -8,6 +8,7 @@ import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { restorable } from "../../heap/recording";
 import { DEAD } from "../../sim/kernel";
 import type { FuelCounter, Inherited, Kernel, Subscription, Timer } from "../../sim/kernel";
+import type { Missing } from "../../types/absence";
 import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../../types/syscall";
 
 /** What a process is started with. */
@@ -201,6 +202,10 @@ export class RelayKernel implements Kernel {
 
   noteUncaught(error: unknown): void {
     this.#present("an error").noteUncaught?.(error);
+  }
+
+  noteMissing(missing: Missing): void {
+    this.#present("a missing addon").noteMissing(missing);
   }
 
   crash(error: unknown): never {

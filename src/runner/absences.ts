@@ -1,0 +1,65 @@
+/** Listens to a run for programs and native addons that its code looked for in vain, and for what became of that. */
+import { posix } from "node:path";
+import { chainOf } from "../oracle/error-kinds";
+import type { Events } from "../sim/events";
+import { captureStack } from "../sim/hooks";
+import type { Ending, Process } from "../sim/process";
+import { type Absence, type Missing, packageOf } from "../types/absence";
+import type { Source } from "./source";
+
+/** Loaders try one addon in many folders. */
+export const keyOf = ({ kind, name }: Missing): string => `${kind} ${packageOf(name)} ${posix.basename(name)}`;
+
+/** Whether `text` holds the name of the program, or that of the addon or its package. */
+export function mentions(text: string, { kind, name }: Missing): boolean {
+  const words = [posix.basename(name), kind === "addon" ? packageOf(name) : undefined];
+  const escaped = words.flatMap((word) => word?.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") ?? []);
+  return new RegExp(`(?<![\\w.-])(?:${escaped.join("|")})(?![\\w-])`, "i").test(text);
+}
+
+export class Absences {
+  private readonly found = new Map<string, { absence: Absence; seekers: Set<Process> }>();
+
+  /** `earlier` were met by the processes that wrote the run's disk. */
+  constructor(
+    events: Events,
+    private readonly source: Source,
+    earlier: readonly Absence[] = [],
+  ) {
+    for (const absence of earlier) this.found.set(keyOf(absence), { absence: { ...absence }, seekers: new Set() });
+    events.listen({
+      missed: (process, missing) => this.add(process, missing),
+      printed: (_process, text) => this.found.size > 0 && this.hear(Buffer.from(text).toString()),
+      ended: (process, ending) => this.ended(process, ending),
+    });
+  }
+
+  get all(): Absence[] | undefined {
+    return this.found.size === 0 ? undefined : [...this.found.values()].map(({ absence }) => absence);
+  }
+
+  hearThrown(thrown: unknown): void {
+    if (this.found.size > 0) for (const { message } of chainOf(thrown)) this.hear(message);
+  }
+
+  private hear(text: string): void {
+    for (const { absence } of this.found.values()) absence.complained ||= mentions(text, absence);
+  }
+
+  private add(process: Process, missing: Missing): void {
+    const known = this.found.get(keyOf(missing));
+    if (known && (missing.probe || !known.absence.probe)) return void known.seekers.add(process);
+    const stack = captureStack();
+    const packages = this.source.placesIn(stack).map(({ file }) => packageOf(file));
+    const neededBy = packages.at(packages.includes(undefined) ? Math.max(0, packages.indexOf(undefined) - 1) : -1);
+    const absence = { ...missing, neededBy, place: this.source.placeIn(stack), complained: false };
+    this.found.set(keyOf(missing), { absence, seekers: new Set([process]) });
+  }
+
+  private ended(process: Process, ending: Ending): void {
+    if (ending.cause === "crash") return this.hearThrown(ending.error);
+    // An uncaught error speaks for itself.
+    if (!("status" in ending) || typeof ending.status !== "number" || ending.status === 0 || process.uncaught) return;
+    for (const { absence, seekers } of this.found.values()) absence.complained ||= seekers.has(process);
+  }
+}

@@ -1,0 +1,23 @@
+/** What code looked for, and a user's machine may have, but the simulated one has not. */
+
+export interface Missing {
+  kind: "program" | "addon";
+  /** A program as it was named, or the path of an addon. */
+  name: string;
+  /** The code only asked whether it is there, as with `--version`. */
+  probe?: boolean;
+}
+
+export interface Absence extends Missing {
+  /** The package that the project called, if it was a package that looked. */
+  neededBy: string | undefined;
+  /** "file:line" of the code that looked. */
+  place: string;
+  /** A process afterwards printed or threw its name, or gave up. */
+  complained: boolean;
+}
+
+/** The innermost package that `file` lies in. */
+export function packageOf(file: string): string | undefined {
+  return /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//.exec(file)?.[1];
+}

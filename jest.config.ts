@@ -1,6 +1,9 @@
 /** @jest-config-loader-options {"transpileOnly": true} */
 import type { Config } from "jest";
 
+// Given extra certificates, Node parses all that it has at each start, which trebles that. Only a registry needs them.
+if (!process.argv.includes("--roots=properties/external")) delete process.env.NODE_EXTRA_CA_CERTS;
+
 const config: Config = {
   testEnvironment: "node",
   roots: ["<rootDir>/src", "<rootDir>/properties"],

@@ -46,16 +46,16 @@ describe("memory outside the heap", () => {
   // Pages that are never written take no real memory, and every loop here has an end. Only the first command allocates.
   const holding = (allocation: string, between = "") =>
     doing(
-      `const kept = [], count = read(file) === 0 ? 400 : 0;
-      while (kept.length < count) { kept.push(${allocation}); for (let i = 0; i < 1e5; i++); ${between} }`,
+      `const kept = [], count = read(file) === 0 ? 100 : 0;
+      while (kept.length < count) { kept.push(${allocation}); for (let i = 0; i < 2e5; i++); ${between} }`,
     );
   const HELD = {
-    buffers: holding("Buffer.alloc(1 << 24)"),
-    "typed arrays": holding("new Float64Array(1 << 21)"),
-    "shared buffers": holding("new SharedArrayBuffer(1 << 24)"),
-    "buffers from many tasks": holding("new ArrayBuffer(1 << 24)", "await new Promise(setImmediate)"),
+    buffers: holding("Buffer.alloc(1 << 26)"),
+    "typed arrays": holding("new Float64Array(1 << 23)"),
+    "shared buffers": holding("new SharedArrayBuffer(1 << 26)"),
+    "buffers from many tasks": holding("new ArrayBuffer(1 << 26)", "await new Promise(setImmediate)"),
   };
-  const dropped = holding("Buffer.alloc(1 << 24).length");
+  const dropped = holding("Buffer.alloc(1 << 26).length");
   const verdict = campaign<string>({ ...HELD, dropped }, ["--runs", "1"]);
 
   test.each(Object.keys(HELD))("6 GB held in %s is inconclusive", (name) => {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ROOT, cli, fuzz } from "./testing/cli";
-import { testPlantedBugs } from "./testing/planted";
+import { testPlantedBugs } from "./testing/reference-specs";
 
 test("the circuit breaker passes under pauses and jumps", () => {
   const { status, stderr, test: result } = fuzz("models/circuit-breaker.model.ts", ["--runs", "60"]);

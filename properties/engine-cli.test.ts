@@ -7,7 +7,7 @@ import * as kernel from "powercut/systems/kernel";
 import { ROOT, fuzz, project } from "./testing/cli";
 import { GROUPS, inSession } from "./testing/engine-cli-groups";
 import { CASES as DRIVER_CASES } from "./testing/engine-cli/driver-cases";
-import { testPlantedBugs } from "./testing/planted";
+import { testPlantedBugs } from "./testing/reference-specs";
 import { testInSimulator } from "./testing/simulator";
 
 const read = (file: string) => fs.readFileSync(path.join(ROOT, file), "utf8");

@@ -73,7 +73,8 @@ describe("while a spec loads", () => {
     "preload.cjs": PRELOAD,
   };
 
-  test.each<[string, NodeJS.Signals]>([
+  // Together, since most of them wait out the seconds that an interrupted job is given.
+  test.concurrent.each<[string, NodeJS.Signals]>([
     ["fuzz .", "SIGINT"],
     ["fuzz . --quick --shard 1/2", "SIGTERM"],
     ["replay saved.json", "SIGINT"],
@@ -87,7 +88,7 @@ describe("while a spec loads", () => {
     expect({ status, reports: fs.existsSync(path.join(cwd, "reports")) }).toEqual({ status: 130, reports: false });
   });
 
-  test("a worker ends with 0, before it has looked for its queue", async () => {
+  test.concurrent("a worker ends with 0, before it has looked for its queue", async () => {
     const server = net
       .createServer((socket) => socket.destroy())
       .listen(0, "127.0.0.1")

@@ -3,7 +3,7 @@ import path from "node:path";
 import { interpret } from "../models/kernel/interpreter";
 import { asExpectation, casesOf } from "../src/systems/kernel/testing/cases";
 import { ROOT, fuzz } from "./testing/cli";
-import { testPlantedBugs } from "./testing/planted";
+import { testPlantedBugs } from "./testing/reference-specs";
 
 test("the oracle itself matches every vector", () => {
   for (const { name, program, mem, expect: expected } of casesOf("vectors.jsonl")) {

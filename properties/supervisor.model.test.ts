@@ -1,13 +1,7 @@
-import { fuzz } from "./testing/cli";
-import { testPlantedBugs } from "./testing/planted";
+import { testPlantedBugs, testSpecsPass } from "./testing/reference-specs";
 
-test.each(["models/supervisor.model.ts", "models/supervisor/first-start.model.ts"])(
-  "%s passes under all its faults",
-  (spec) => {
-    const { status, stderr, test: result } = fuzz(spec, ["--runs", "10"]);
-    expect({ status, stderr, result }).toMatchObject({ status: 0, result: { status: "pass", runs: 10 } });
-    expect(Object.keys(result.faults_fired).sort()).toEqual(["ioError", "kill", "network", "powerLoss"]);
-  },
-);
+const FAMILIES = ["kill", "powerLoss", "ioError", "network"];
+
+testSpecsPass({ "models/supervisor.model.ts": FAMILIES, "models/supervisor/first-start.model.ts": FAMILIES }, 10);
 
 testPlantedBugs("supervisor");

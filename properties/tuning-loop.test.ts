@@ -1,6 +1,6 @@
 import path from "node:path";
 import { ROOT, fuzz } from "./testing/cli";
-import { testPlantedBugs } from "./testing/planted";
+import { testPlantedBugs } from "./testing/reference-specs";
 import { testInSimulator } from "./testing/simulator";
 
 test.each([

@@ -33,8 +33,7 @@ export function cli(args: string[], { cwd = ROOT, env = {}, shrink = true }: Cli
   const preload = shrink ? [] : ["--require", path.join(__dirname, "no-shrinking.js")];
   const { status, stdout, stderr, error } = spawnSync(process.execPath, [...preload, BIN, ...args], {
     cwd,
-    // Given extra certificates, Node parses all that it has at each start.
-    env: { ...process.env, FORCE_COLOR: "0", NODE_EXTRA_CA_CERTS: undefined, ...env },
+    env: { ...process.env, FORCE_COLOR: "0", ...env },
     encoding: "utf8",
     timeout: CLI_TIMEOUT_MS,
     maxBuffer: 64 * 1024 * 1024,
@@ -44,10 +43,10 @@ export function cli(args: string[], { cwd = ROOT, env = {}, shrink = true }: Cli
 }
 
 /** Fuzzes with one worker, seed 1 and an empty corpus, unless `flags` say otherwise. `test` is the first in the report. */
-export function fuzz(spec: string, flags: string[] = [], options: CliOptions = {}) {
+export function fuzz(specs: string | string[], flags: string[] = [], options: CliOptions = {}) {
   const defaults = { "--seed": "1", "--workers": "1", "--corpus": project(), "--reports": project() };
   const missing = Object.entries(defaults).filter(([flag]) => !flags.includes(flag));
-  const result = cli(["fuzz", spec, "--json", ...missing.flat(), ...flags], options);
+  const result = cli(["fuzz", ...[specs].flat(), "--json", ...missing.flat(), ...flags], options);
   const report = result.stdout.startsWith("{") ? JSON.parse(result.stdout) : undefined;
   return { ...result, report, test: report?.tests?.[0] };
 }

@@ -37,15 +37,29 @@ export default defineScenario({
 /** For `model`: its one command is `add`, with some of its keys replaced. */
 export const adding = (changes: string) => `commands: (command) => ({ add: command({ ...add, ${changes} }) })`;
 
-/** Fuzzes all of `sources` with one start of the command line, when first asked. Gives the report on one of them. */
+interface Batch {
+  files: Record<string, string>;
+  result?: ReturnType<typeof fuzz>;
+}
+
+/** By their flags. A start of the command line, and the warming of its engine, cost more than most specs' runs. */
+const batches = new Map<string, Batch>();
+
+/**
+ * Fuzzes all of `sources` when first asked, in one campaign with the test file's other sources that have the same flags.
+ * Gives the report on one of them.
+ */
 export function campaign<Name extends string>(sources: Record<Name, string>, flags: string[], { shrink = true } = {}) {
-  const fileOf = (name: string) => `${Object.keys(sources).indexOf(name)}.model.mjs`;
-  let result: ReturnType<typeof fuzz> | undefined;
+  const key = JSON.stringify([flags, shrink]);
+  if (!batches.has(key) || batches.get(key)!.result) batches.set(key, { files: {} });
+  const batch = batches.get(key)!;
+  const first = Object.keys(batch.files).length;
+  const fileOf = (name: string) => `${first + Object.keys(sources).indexOf(name)}.model.mjs`;
+  for (const [name, source] of Object.entries<string>(sources)) batch.files[fileOf(name)] = source;
   return (name: Name) => {
-    const files = Object.entries<string>(sources).map(([each, source]) => [fileOf(each), source]);
-    result ??= fuzz(".", flags, { cwd: project(Object.fromEntries(files)), shrink });
-    expect(result.stderr).toBe("");
-    return result.report.tests.find((test: { file: string }) => test.file === fileOf(name));
+    const { stderr, report } = (batch.result ??= fuzz(".", flags, { cwd: project(batch.files), shrink }));
+    expect(stderr).toBe("");
+    return report.tests.find((test: { file: string }) => test.file === fileOf(name));
   };
 }
 

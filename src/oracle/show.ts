@@ -67,9 +67,12 @@ function unlessItThrows<T>(read: () => T): T | undefined {
   }
 }
 
-/** Any thrown value as plain data. Errors are read by their fields, since they may come from another realm. */
-export function describeThrown(thrown: unknown): ThrownError {
-  const [name, message, code, stack] = ["name", "message", "code", "stack"].map((key) =>
+/**
+ * Any thrown value as plain data. Errors are read by their fields, since they may come from another realm.
+ * A stack is formatted when it is first read, which is slow.
+ */
+export function describeThrown(thrown: unknown, withStack = true): ThrownError {
+  const [name, message, code, stack] = ["name", "message", "code", ...(withStack ? ["stack"] : [])].map((key) =>
     unlessItThrows(() => (Object(thrown) as Record<string, unknown>)[key]),
   );
   const text = typeof message === "string" ? message : typeof thrown === "string" ? thrown : show(thrown);

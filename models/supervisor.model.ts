@@ -1,6 +1,6 @@
 // The supervisor as it ships: started by its entry file, driven through its HTTP API, with any of its processes killed.
 import { defineModel } from "powercut";
-import { close, open } from "./supervisor/client";
+import { close, open, statusesOf } from "./supervisor/client";
 import { expectedPorts, portCommands, viewPorts } from "./supervisor/ports";
 import { seededState, setup } from "./supervisor/root";
 import {
@@ -32,11 +32,10 @@ export default defineModel({
   },
   commands: (command) => ({ ...portCommands(command), ...updateCommands(command), ...serviceCommands(command) }),
   observe: {
-    run: async (client) => ({
-      ...(await viewExtensions(client)),
-      ...(await viewPorts(client)),
-      worker: await viewWorker(client),
-    }),
+    async run(client) {
+      const [extensions, statuses] = [await viewExtensions(client), await statusesOf(client)];
+      return { ...extensions, ...(await viewPorts(client, statuses)), worker: await viewWorker(client, statuses) };
+    },
     model: (state, { choose }) => ({
       ...expectedExtensions(state),
       ...expectedPorts(state),

@@ -25,12 +25,17 @@ export function createEngine(state: State, { program, mem, max_trace_words, ...s
   return success("create_engine", { engine_id: idOf(number) });
 }
 
-function describe({ status, pc, program, cycles, memory, scratch, trace }: Plain) {
+const progressOf = ({ status, pc, program, cycles }: Plain) => ({
+  status,
+  pc: Math.min(Number(pc), program.length),
+  cycles,
+});
+
+function describe(machine: Plain) {
+  const { memory, scratch, trace } = machine;
   const used = Math.max(0, ...[...scratch].map(([address, word]) => (word === 0n ? 0 : Number(address) + 1)));
   const state = {
-    status,
-    pc: Math.min(Number(pc), program.length),
-    cycles,
+    ...progressOf(machine),
     mem: memory.map(Number),
     scratch: Array.from({ length: used }, (_, address) => Number(scratch.get(BigInt(address)) ?? 0)),
     trace: trace.map(Number),
@@ -61,8 +66,7 @@ export function onEngine(state: State, command: string, number: number, steps?: 
       return refused("INVALID_PARAMETER", (error as Fault).code);
     }
     Object.assign(engine, { machine: copy, missions: engine.missions + 1 });
-    const { status, pc, cycles } = describe(copy);
-    return reply({ status, pc, cycles });
+    return reply(progressOf(copy));
   }
   const view = describe(engine.machine);
   if (command === "get_state") return reply(view);

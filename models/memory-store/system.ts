@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ModelSpec } from "powercut";
-import { MemoryStore, verifyMemoryStore } from "../../src/systems/memory-store";
+import { MemoryStore, verifyMemoryStore, type Memory } from "../../src/systems/memory-store";
 import type { Documents, Expected, View } from "./expected";
 
 export type Define = Parameters<ModelSpec<Expected, System, View>["commands"]>[0];
@@ -65,22 +65,24 @@ export function open({ dir }: { dir: string }): System {
   return system;
 }
 
-export function read({ store }: System): Documents {
-  const { state, tasks, thread } = store.read();
-  const { last_updated, ...timeless } = state;
-  return { state: timeless, tasks, thread };
-}
+const timeless = ({ state: { last_updated, ...state }, tasks, thread }: Memory): Documents => ({
+  state,
+  tasks,
+  thread,
+});
+
+export const read = ({ store }: System): Documents => timeless(store.read());
 
 export function view(system: System): View {
-  const documents = read(system);
+  const memory = system.store.read();
   const onDisk = {
     state: JSON.parse(system.textOf("state.json")),
     tasks: JSON.parse(system.textOf("tasks.json")),
     thread: system.textOf("active-thread.md"),
   };
   const violations = [...system.violations, ...verifyMemoryStore(system.dir).problems.checkpointIntegrity];
-  if (!isDeepStrictEqual(onDisk, system.store.read())) violations.push("the files differ from what read() returns");
-  return { ...documents, violations };
+  if (!isDeepStrictEqual(onDisk, memory)) violations.push("the files differ from what read() returns");
+  return { ...timeless(memory), violations };
 }
 
 function isJson(bytes: Buffer): boolean {

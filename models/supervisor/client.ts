@@ -80,3 +80,9 @@ export async function call<Body = unknown>(client: Client, method: string, path:
   if (status !== 200) throw new Error(`${status} ${text}`);
   return JSON.parse(text) as Body;
 }
+
+export type Statuses = Record<string, { status: string; autostart: boolean }>;
+
+export async function statusesOf(client: Client): Promise<Statuses> {
+  return (await call<{ services: Statuses }>(client, "GET", "/services/status")).services;
+}

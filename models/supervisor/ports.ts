@@ -1,7 +1,7 @@
 // Ports, and the statuses that services report.
 import { fc } from "powercut";
 import { PORT, call } from "./client";
-import type { Client } from "./client";
+import type { Client, Statuses } from "./client";
 import { WORKER } from "./root";
 import type { Commands, Define, State } from "./root";
 
@@ -52,8 +52,7 @@ interface PortsView {
   statuses: Map<string, object>;
 }
 
-export async function viewPorts(client: Client): Promise<PortsView> {
-  const { services } = await call<{ services: Record<string, object> }>(client, "GET", "/services/status");
+export async function viewPorts(client: Client, services: Statuses): Promise<PortsView> {
   return {
     ports: await call(client, "GET", "/ports"),
     statuses: new Map(Object.entries(services).filter(([name]) => name !== WORKER)),

@@ -1,7 +1,7 @@
 // Starting, stopping and crashing one service, and the rule that holds for the process table at every instant.
 import { rmSync, writeFileSync } from "node:fs";
-import { call, send, sleep } from "./client";
-import type { Client } from "./client";
+import { call, send, sleep, statusesOf } from "./client";
+import type { Client, Statuses } from "./client";
 import { WORKER, WORKER_PORT } from "./root";
 import type { Commands, Define, State } from "./root";
 
@@ -43,7 +43,10 @@ export const serviceCommands = (command: Define): Commands => ({
     run: async () => void (await send(WORKER_PORT, "GET", "/crash").catch(() => undefined)),
     model: () => undefined,
   }),
-  lookAtWorker: command({ run: viewWorker, model: (state, _args, { choose }) => choose(workerMayBe(state)) }),
+  lookAtWorker: command({
+    run: (client) => viewWorker(client),
+    model: (state, _args, { choose }) => choose(workerMayBe(state)),
+  }),
   // A fault can rightly change the timing, and the engine allows a throw only then. So a difference is thrown.
   sickenWorker: command({
     when: (state) => state.worker === "stopped",
@@ -53,7 +56,7 @@ export const serviceCommands = (command: Define): Commands => ({
       const began = performance.now();
       for (const [ms, expected] of STATUS_AFTER_MS) {
         await sleep(began + ms - performance.now());
-        const { status } = await stateOfWorker(client);
+        const { status } = (await statusesOf(client))[WORKER]!;
         if (status !== expected) throw new Error(`after ${ms} ms the worker is ${status}, not ${expected}`);
       }
       makeWorkerHealthy(client.root);
@@ -68,21 +71,16 @@ export const serviceCommands = (command: Define): Commands => ({
 /** Crashes and faults can use up the restarts of a running worker at any time. */
 export const workerMayBe = ({ worker }: State): string[] => (worker === "running" ? [worker, "failed"] : [worker]);
 
-async function stateOfWorker(client: Client): Promise<{ status: string; autostart: boolean }> {
-  type Reply = { services: Record<string, { status: string; autostart: boolean }> };
-  return (await call<Reply>(client, "GET", "/services/status")).services[WORKER]!;
-}
-
 const workerAnswers = (): Promise<boolean> =>
   send(WORKER_PORT, "GET", "/health").then(
     () => true,
     () => false,
   );
 
-/** Waits for a worker that is on its way. */
-export async function viewWorker(client: Client): Promise<string> {
+/** Waits for a worker that is on its way. `known` saves the first look a request. */
+export async function viewWorker(client: Client, known?: Statuses): Promise<string> {
   for (let looks = 0; looks < MAX_LOOKS; looks++) {
-    const { status, autostart } = await stateOfWorker(client);
+    const { status, autostart } = ((looks === 0 && known) || (await statusesOf(client)))[WORKER]!;
     if (await workerAnswers()) return autostart ? "running" : `${status}, yet it answers`;
     if (!autostart) return status;
     await sleep(FIRST_LOOK_MS * 2 ** looks);

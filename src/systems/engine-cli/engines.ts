@@ -50,8 +50,7 @@ export class Engines {
     if (steps !== undefined) checkWholeNumber("steps", steps, 0, this.maxSteps);
     machine.transaction(() => (steps === undefined ? machine.run(this.maxSteps) : machine.step(steps)));
     engine.missions += 1;
-    const { status, pc, cycles } = machine.state();
-    return { engine_id: engine.id, status, pc, cycles };
+    return { engine_id: engine.id, ...machine.progress() };
   }
 
   state(params: Params): object {

@@ -81,6 +81,12 @@ export class Machine {
     }
   }
 
+  /** Where it stands, without the cost of copying its words. */
+  progress(): Pick<MachineState, "status" | "pc" | "cycles"> {
+    const { status, pc, cycles } = this.core;
+    return { status, pc, cycles };
+  }
+
   /** A copy of the whole state. */
   state(): MachineState {
     const { memory, scratch, cycles, trace, pc, status } = this.core;

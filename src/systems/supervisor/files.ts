@@ -52,9 +52,10 @@ export class DamagedFile extends Refusal {
 }
 
 /** What would not be the same once the file had been read and written back. */
-function lossIn(json: Buffer): string | undefined {
-  if (!isUtf8(json)) return "it is not UTF-8";
-  const tokens = json.toString().match(/"[^"\\]*(?:\\.[^"\\]*)*"|[\d.]{16,}/g) ?? [];
+function lossIn(bytes: Buffer, json: string): string | undefined {
+  if (!isUtf8(bytes)) return "it is not UTF-8";
+  if (!/\d{16}/.test(json)) return undefined;
+  const tokens = json.match(/"[^"\\]*(?:\\.[^"\\]*)*"|[\d.]{16,}/g) ?? [];
   const long = tokens.find((token) => /^\d+$/.test(token) && !Number.isSafeInteger(Number(token)));
   return long && `the number ${long} is too long to be kept exactly, and needs quotes`;
 }
@@ -68,9 +69,10 @@ export function readTable(path: string, faultOf?: (table: Table) => string | und
     if (isMissing(error)) return undefined;
     throw error;
   }
-  const table = parseTable(bytes.toString());
+  const text = bytes.toString();
+  const table = parseTable(text);
   if (typeof table === "string") throw new DamagedFile(path, table);
-  const fault = lossIn(bytes) ?? faultOf?.(table);
+  const fault = lossIn(bytes, text) ?? faultOf?.(table);
   if (fault) throw new DamagedFile(path, fault);
   return table;
 }

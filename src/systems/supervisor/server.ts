@@ -1,4 +1,5 @@
 // JSON over HTTP. A handler runs only once the whole body has arrived and is a JSON object.
+import { isUtf8 } from "node:buffer";
 import { createServer } from "node:http";
 import type { IncomingMessage, Server } from "node:http";
 import { Refusal, log, messageOf } from "./errors";
@@ -77,8 +78,8 @@ function readBody(request: IncomingMessage, timeoutMs: number): Promise<Buffer> 
 }
 
 function parseBody(bytes: Buffer): Table {
-  const text = bytes.toString();
-  const body = bytes.equals(Buffer.from(text)) ? parseTable(text || "{}") : "it is not UTF-8";
+  if (bytes.length === 0) return {};
+  const body = isUtf8(bytes) ? parseTable(bytes.toString()) : "it is not UTF-8";
   if (typeof body === "string") throw new Refusal(`the body is refused: ${body}`);
   return body;
 }

@@ -31,6 +31,14 @@ export async function holdingLock<Result>(
     });
   } finally {
     clearInterval(refresher);
-    if (lock.isHeld()) lock.release();
+    releaseUnlessLost(lock);
+  }
+}
+
+function releaseUnlessLost(lock: SessionLock): void {
+  try {
+    lock.release();
+  } catch (error) {
+    if (!(error instanceof LockError) || error.code !== "ELOST") throw error;
   }
 }

@@ -65,6 +65,11 @@ test.each([
     /runner\/index.js:1: .*"git" \(wanted by the package vcs\).*programs: \{ git: /s,
   ],
   [
+    "a program in a shell line",
+    adding(`run: () => void execSync("git add . | cat")`),
+    /a.model.mjs:\d+: .*program "git"/,
+  ],
+  [
     "a program that only its recovery needs",
     `open: ({ dir }) => (fs.existsSync(dir + "/count.tmp") && (require("vcs").run("fsck"), write(dir + "/count", 99)), dir + "/count")`,
     /without the program "git"/,

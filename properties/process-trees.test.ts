@@ -52,6 +52,12 @@ const failing = (file: string, complaint: string) =>
 const SPECS = {
   careful: spec(running(`execFileSync("node", ["relay.cjs", file])`)),
   careless: spec(running(`execFileSync("node", ["relay.cjs", file, "in place"])`)),
+  carefulShell: spec(
+    running(
+      `execFileSync("sh", ["-c", 'set -o pipefail; node -p "$1 + 1" | cat > $0.$$ && mv $0.$$ $0', file, read(file)])`,
+    ),
+  ),
+  carelessShell: spec(running(`execFileSync("sh", ["-c", 'node -p "$1 + 1" > $0', file, read(file)])`)),
   deaf: spec(running(`spawnSync("node", ["add.cjs", file])`)),
   orphan: keeping(`spawn("node", ["idle.cjs"])`),
   detached: keeping(`spawn("node", ["idle.cjs"], { detached: true, stdio: "ignore" })`),
@@ -84,6 +90,7 @@ describe("a tree of processes", () => {
 
   test.each([
     ["passes if each process can be killed at any call", "careful"],
+    ["passes if a shell line writes a new file and moves it", "carefulShell"],
     ["passes if a child ends with its parent", "tied"],
     ["is opened again, without its orphans, if open throws behind one", "throwsBehindOrphan"],
     ["is opened again, without its orphans, if open hangs behind one", "hangsBehindOrphan"],
@@ -97,6 +104,13 @@ describe("a tree of processes", () => {
   test.each(["careless", "carelessStandIn"] as const)("is caught by a kill inside the write of a %s child", (name) => {
     expect(failureOf(name).kind).toBe("lost-write");
     expect(planOf(name)).toContain('{"kind":"kill","at":{"syscall":"write"');
+  });
+
+  test("is caught if a shell line redirects onto its only copy", () => {
+    expect(failureOf("carelessShell")).toMatchObject({
+      kind: "lost-write",
+      story: expect.stringMatching(/spawn +sh -c node/),
+    });
   });
 
   test("is caught if a parent overlooks that its child was killed", () => {
@@ -122,9 +136,11 @@ test.each([
   ],
   [
     "shell syntax",
-    running(`spawnSync("node add.cjs | sort", { shell: true })`),
-    /shell syntax "\|".*programs: \{ sh: /s,
+    running(`spawnSync("for a in b; do :; done", { shell: true })`),
+    /a.model.mjs:\d+: the shell syntax "for a in.*programs: \{ sh: /s,
   ],
+  ["a utility in a pipeline", running(`spawnSync("echo a | sort", { shell: true })`), /running "sort"/],
+  ["a flag of a simulated utility", running(`spawnSync("rm", ["-i", "a"])`), /the command "\/bin\/rm -i a"/],
   ["a stand-in that is missing", `programs: { git: "./none.cjs" }`, /programs.*git.*none\.cjs/s],
 ])("%s stops the run, and is named", (_title, changes, message) => {
   const { status, stdout, stderr } = fuzz(".", ["--runs", "5"], { cwd: project({ "a.model.mjs": spec(changes) }) });

@@ -5,6 +5,7 @@ import type { Events } from "../sim/events";
 import { captureStack } from "../sim/hooks";
 import type { Ending, Process } from "../sim/process";
 import { type Absence, type Missing, packageOf } from "../types/absence";
+import { SHELL } from "../types/machine";
 import type { Source } from "./source";
 
 /** Loaders try one addon in many folders. */
@@ -17,7 +18,11 @@ export function mentions(text: string, { kind, name }: Missing): boolean {
   return new RegExp(`(?<![\\w.-])(?:${escaped.join("|")})(?![\\w-])`, "i").test(text);
 }
 
+const isShell = ({ argv }: Process): boolean => argv[0] === SHELL;
+
 export class Absences {
+  /** For a shell, the stack of the code that gave it its line. */
+  private readonly origins = new Map<Process | undefined, string | undefined>();
   private readonly found = new Map<string, { absence: Absence; seekers: Set<Process> }>();
 
   /** `earlier` were met by the processes that wrote the run's disk. */
@@ -29,8 +34,10 @@ export class Absences {
     for (const absence of earlier) this.found.set(keyOf(absence), { absence: { ...absence }, seekers: new Set() });
     events.listen({
       missed: (process, missing) => this.add(process, missing),
-      printed: (_process, text) => this.found.size > 0 && this.hear(Buffer.from(text).toString()),
-      ended: (process, ending) => this.ended(process, ending),
+      started: (process) =>
+        isShell(process) && this.origins.set(process, this.origins.get(process.parent) ?? captureStack()),
+      printed: (process, text) => this.found.size > 0 && !isShell(process) && this.hear(Buffer.from(text).toString()),
+      ended: (process, ending) => isShell(process) || this.ended(process, ending),
     });
   }
 
@@ -49,7 +56,7 @@ export class Absences {
   private add(process: Process, missing: Missing): void {
     const known = this.found.get(keyOf(missing));
     if (known && (missing.probe || !known.absence.probe)) return void known.seekers.add(process);
-    const stack = captureStack();
+    const stack = this.origins.get(process) ?? captureStack();
     const packages = this.source.placesIn(stack).map(({ file }) => packageOf(file));
     const neededBy = packages.at(packages.includes(undefined) ? Math.max(0, packages.indexOf(undefined) - 1) : -1);
     const absence = { ...missing, neededBy, place: this.source.placeIn(stack), complained: false };

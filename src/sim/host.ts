@@ -76,7 +76,8 @@ export class Host {
   /** False if there is no such process. */
   signal(pid: number, signal: NodeJS.Signals | 0): boolean {
     const targets = this.processes.filter((process) => process.pid === pid || process.group === -pid);
-    if (signal !== 0) for (const target of targets) target.signal(signal);
+    const heirOf = (process: Process): Process => (process.successor?.alive ? heirOf(process.successor) : process);
+    if (signal !== 0) for (const target of new Set(targets.map(heirOf))) target.signal(signal);
     return targets.length > 0;
   }
 

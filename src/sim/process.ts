@@ -68,6 +68,8 @@ export class Process {
   /** How many children it has started, and whether they get the pids of dead processes. */
   children = 0;
   reusesPids: boolean;
+  /** The child that it has made way for, as a shell does for its last command. */
+  successor: Process | undefined;
   alive = true;
   /** It does not run before this time. */
   pausedUntilUs = 0;

@@ -63,6 +63,7 @@ export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResu
     },
     parent.reusesPids ? host.freedPids.at(-1) : undefined,
   );
+  if (call.replaces) parent.successor = child;
   child.files.umask = files.umask;
   const connections = call.stdio.map((stdio, fd) => connect(parent, child, stdio, fd));
   child.streams = connections.map(({ stream }) => stream);

@@ -3,6 +3,8 @@
 export const USER = { name: "powercut", uid: 1000, gid: 1000 } as const;
 export const HOME_DIR = "/home/powercut";
 export const TEMP_DIR = "/tmp";
+/** A process whose `argv` begins with this is a shell, and not Node. */
+export const SHELL = "/bin/sh";
 /** What a spec gets as `dir`. */
 export const DATA_DIR = "/srv/simulated";
 

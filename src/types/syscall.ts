@@ -92,8 +92,8 @@ interface ChannelCalls {
   listen: [{ address: Address }, { channel: number; port: number }];
   /** `host` is a loopback address. ECONNREFUSED, ENOENT. `port` is the local one. */
   connect: [{ address: Address }, { channel: number; port: number }];
-  /** Takes all of `data` at once, and copies it. EPIPE, ECONNRESET. */
-  send: [{ channel: number; data: Uint8Array }, void];
+  /** Takes all of `data` at once, and copies it. EPIPE, ECONNRESET. With `waits` and a full buffer, `room` gets "end" once it is read. */
+  send: [{ channel: number; data: Uint8Array; waits?: boolean }, { room: number } | undefined];
   /** The peer gets "end". */
   shutdown: [{ channel: number }, void];
   /** Closes any channel. With `reset`, or with data unread, the peer gets ECONNRESET. */
@@ -107,6 +107,8 @@ interface ChannelCalls {
       env: Readonly<Record<string, string>>;
       stdio: readonly Stdio[];
       detached: boolean;
+      /** As after an `exec`: while the child lives, it gets the signals that are sent to its parent. */
+      replaces?: boolean | undefined;
     },
     { pid: number; channel: number; pipes: readonly (number | undefined)[] },
   ];

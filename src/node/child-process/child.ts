@@ -3,6 +3,7 @@ import { EventEmitter } from "node:events";
 import type { Subscription } from "../../sim/kernel";
 import { Errno, type Stdio } from "../../types/syscall";
 import { createNextTick } from "../microtasks";
+import { simulateSockets } from "../net/socket";
 import type { Members, Scope } from "../scope";
 import { Ipc } from "./ipc";
 import { callError, launch, spawnError, toStdio } from "./launch";
@@ -83,6 +84,7 @@ export class Child extends EventEmitter {
         });
       }
       if (kind !== "pipe") return null;
+      this.#scope.get(simulateSockets);
       const pipe = new Pipe(this.#scope.kernel, channel, fd > 0);
       if (fd === 0) return pipe;
       this.#awaitedEnds++;

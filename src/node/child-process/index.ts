@@ -1,5 +1,5 @@
 /**
- * `node:child_process`. A child is another simulated process, and always a Node program: one that is not is replaced
+ * `node:child_process`. A child is another simulated process, and a Node program or a shell: any other is replaced
  * by the spec's stand-in, or is not installed. See docs/child-processes.md.
  */
 import { promisify } from "node:util";

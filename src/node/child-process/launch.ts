@@ -7,7 +7,7 @@ import { memoize } from "../lazy";
 import { ARGV0_VARIABLE, SERIALIZATION_VARIABLE } from "../process/facts";
 import type { Scope } from "../scope";
 import type { Request } from "./options";
-import { findProgram } from "./program";
+import { findProgram, type Launchable } from "./program";
 
 const STANDARD_STREAMS = 3;
 
@@ -56,12 +56,23 @@ export function toStdio(kernel: Kernel, given: unknown): Stdio[] {
   return stdio;
 }
 
-export function launch(scope: Scope, request: Request, stdio: readonly Stdio[]): SyscallValue<"spawn"> | Errno {
-  const command = findProgram(scope, request);
-  if (command instanceof Errno) return command;
-  const { argv, execArgv, argv0 } = command;
-  const env = { ...command.env };
+type Placing = Pick<Request, "cwd" | "detached"> & Partial<Pick<Request, "serialization">> & { replaces?: boolean };
+
+export function start(
+  kernel: Kernel,
+  program: Launchable,
+  placing: Placing,
+  stdio: readonly Stdio[],
+): SyscallValue<"spawn"> | Errno {
+  const { argv, execArgv, argv0 } = program;
+  const { cwd, detached, replaces, serialization } = placing;
+  const env = { ...program.env };
   if (argv0 !== argv[0]) env[ARGV0_VARIABLE] = argv0;
-  if (request.serialization === "advanced") env[SERIALIZATION_VARIABLE] = request.serialization;
-  return scope.kernel.call({ name: "spawn", argv, execArgv, cwd: request.cwd, env, stdio, detached: request.detached });
+  if (serialization === "advanced") env[SERIALIZATION_VARIABLE] = serialization;
+  return kernel.call({ name: "spawn", argv, execArgv, cwd, env, stdio, detached, replaces });
+}
+
+export function launch(scope: Scope, request: Request, stdio: readonly Stdio[]): SyscallValue<"spawn"> | Errno {
+  const program = findProgram(scope, request);
+  return program instanceof Errno ? program : start(scope.kernel, program, request, stdio);
 }

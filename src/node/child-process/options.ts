@@ -5,9 +5,8 @@ import { MAX_INT32, toBoolean, toInteger, toObject, toPath } from "../fs/argumen
 import { invalidType, invalidValue, outOfRange } from "../fs/errors";
 import { SIGNALS } from "../process/signals";
 import type { Members, Scope } from "../scope";
-import { USER } from "../../types/machine";
+import { SHELL, USER } from "../../types/machine";
 
-const SHELL = "/bin/sh";
 const DEFAULT_MAX_BUFFER_BYTES = 1024 * 1024;
 
 /** What is to be started. */

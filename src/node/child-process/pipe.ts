@@ -1,20 +1,23 @@
-/** The parent's end of one of a child's descriptors. A write never waits for the reader. */
-import { Duplex } from "node:stream";
+/** The parent's end of one of a child's descriptors. It is a `net.Socket`, as in Node, but has no handle. */
+import { Socket } from "node:net";
 import type { Kernel, Subscription } from "../../sim/kernel";
 import { Errno, type ChannelEvent } from "../../types/syscall";
 import { callError, CHANNEL } from "./launch";
 
 type Done = (error?: Error | null) => void;
 
-export class Pipe extends Duplex {
+export class Pipe extends Socket {
   readonly #kernel: Kernel;
   readonly #subscription: Subscription | undefined;
+  /** Set while a write waits for the reader. */
+  #stopWaiting: Done | undefined;
   /** Undefined once it is closed, or if the child could not be started. */
   [CHANNEL]: number | undefined;
 
   constructor(kernel: Kernel, channel: number | undefined, readable: boolean) {
     super({ allowHalfOpen: false, readable } as object);
     this.#kernel = kernel;
+    this._writev = undefined;
     this[CHANNEL] = channel;
     if (!readable) return;
     if (channel === undefined) kernel.setImmediate(() => this.#receive({ type: "end" }));
@@ -38,10 +41,21 @@ export class Pipe extends Duplex {
     if (this.#subscription) this.#subscription.paused = false;
   }
 
-  override _write(data: Buffer, _encoding: string, done: Done): void {
+  override _write(chunk: Buffer | string, encoding: BufferEncoding, done: Done): void {
     const channel = this[CHANNEL];
-    const result = channel === undefined ? new Errno("EPIPE") : this.#kernel.call({ name: "send", channel, data });
-    done(result instanceof Errno ? callError(result.code, "write") : null);
+    const data = typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk;
+    const result =
+      channel === undefined ? new Errno("EPIPE") : this.#kernel.call({ name: "send", channel, data, waits: true });
+    if (result instanceof Errno) return done(callError(result.code, "write"));
+    if (result === undefined) return done();
+    this.#stopWaiting = (error): void => {
+      this.#stopWaiting = undefined;
+      this.#kernel.call({ name: "release", channel: result.room });
+      done(error);
+    };
+    this.#kernel.subscribe(result.room, (event) =>
+      this.#stopWaiting?.(event.type === "error" ? callError(event.code, "write") : null),
+    );
   }
 
   override _final(done: Done): void {
@@ -55,15 +69,17 @@ export class Pipe extends Duplex {
     const channel = this[CHANNEL];
     this[CHANNEL] = undefined;
     if (channel !== undefined) this.#kernel.call({ name: "release", channel });
+    this.#stopWaiting?.(error ?? callError("ECANCELED", "write"));
     done(error);
+    process.nextTick(() => this.emit("close", Boolean(error)));
   }
 
-  ref(): this {
+  override ref(): this {
     if (this.#subscription) this.#subscription.referenced = true;
     return this;
   }
 
-  unref(): this {
+  override unref(): this {
     if (this.#subscription) this.#subscription.referenced = false;
     return this;
   }

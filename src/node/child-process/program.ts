@@ -1,4 +1,4 @@
-/** Finds the Node program that a request means. No real program is ever run. */
+/** Finds what a request means: a Node program, or the simulated shell. No real program is ever run. */
 import { posix } from "node:path";
 import type { Kernel } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
@@ -9,10 +9,12 @@ import { EXEC_PATH } from "../process/facts";
 import { parseFlags } from "../process/flags";
 import type { Scope } from "../scope";
 import type { Request } from "./options";
-import { parseCommandLine } from "./shell";
+import { builtinNamed, utilityNamed } from "./shell/builtins";
+import { plainCommand, prepareShell, refuseInShell, shellFor } from "./shell/invocation";
+import { quote } from "./shell/syntax";
 import { isUtility } from "./utilities";
 
-export interface NodeCommand {
+export interface Launchable {
   argv: string[];
   execArgv: string[];
   argv0: string;
@@ -22,15 +24,14 @@ export interface NodeCommand {
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 const NODE_SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-S\s*)?)?(?:\S*\/)?node(?:js)?(?=\s|$)(.*)/;
 /** Where a real machine has programs that the simulated one lacks. */
-const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin$/;
+export const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin$/;
 const INSTALLED_SOFTWARE = /^\/(?:usr|opt|snap)\//;
 const PROBE = /^(?:--?version|-[vV]|version|--help|-h)$/;
 const SHELLS = new Set(["sh", "bash", "dash"]);
 const MAX_SHEBANG_BYTES = 256;
 const ANY_EXECUTE_BIT = 0o111;
-const SHELL_FAILURES = { ENOENT: [127, "not found"], EACCES: [126, "Permission denied"] } as const;
 
-function nodeWith(kernel: Kernel, { cwd, env }: Request, argv0: string, args: readonly string[]): NodeCommand {
+function nodeWith(kernel: Kernel, { cwd, env }: Request, argv0: string, args: readonly string[]): Launchable {
   const { count, source } = parseFlags(kernel, args);
   const rest = args.slice(args[count] === "--" ? count + 1 : count);
   if (source === undefined && rest[0] !== undefined && rest[0] !== "-") rest[0] = posix.resolve(cwd, rest[0]);
@@ -60,7 +61,7 @@ function firstLine(kernel: Kernel, path: string): string | Errno {
   return bytes instanceof Errno ? bytes : (toBuffer(bytes).toString().split("\n")[0] as string);
 }
 
-function fileAt(kernel: Kernel, request: Request, path: string): NodeCommand | Errno {
+function fileAt(kernel: Kernel, request: Request, path: string): Launchable | Errno {
   const status = kernel.call({ name: "stat", path });
   if (status instanceof Errno) return status;
   if (!isFile(status)) return new Errno("EACCES");
@@ -73,42 +74,60 @@ function fileAt(kernel: Kernel, request: Request, path: string): NodeCommand | E
   return nodeWith(kernel, request, "node", [...flags.split(/\s+/).filter(Boolean), ...args]);
 }
 
-function onPath(kernel: Kernel, request: Request): NodeCommand | Errno {
+function onPath(kernel: Kernel, request: Request): Launchable | Errno | undefined {
   for (const folder of request.env.PATH?.split(":") ?? []) {
     if (SYSTEM_FOLDER.test(folder)) continue;
     const found = fileAt(kernel, request, posix.resolve(request.cwd, folder, request.file));
     if (!(found instanceof Errno) || !["ENOENT", "ENOTDIR"].includes(found.code)) return found;
   }
-  return notInstalled(kernel, request);
+  return undefined;
 }
 
-/** The shell replaces itself with its one command, so there is no process between parent and child. */
-function throughShell(scope: Scope, request: Request, line: string): NodeCommand | Errno {
+/** For a line with one plain command, the shell replaces itself at once, so no process stands between parent and child. */
+function throughShell(
+  scope: Scope,
+  request: Request,
+  line: string,
+  args: string[],
+  flags?: string,
+): Launchable | Errno {
   const { kernel } = scope;
-  const parsed = parseCommandLine(line, request.env);
-  if ("unsupported" in parsed) {
-    return kernel.refuse(
-      `the shell syntax ${JSON.stringify(parsed.unsupported)} in ${JSON.stringify(line)}`,
-      `Run one plain command, or add programs: { ${posix.basename(request.file)}: "./stand-in.js" } to the spec.`,
-    );
-  }
-  const [file] = parsed.words;
-  if (file === undefined) return nodeWith(kernel, request, "node", ["-e", ""]);
-  const env = { ...request.env, ...parsed.assigned };
-  const found = findProgram(scope, { ...request, file, args: parsed.words, env });
-  if (!(found instanceof Errno) || (found.code !== "ENOENT" && found.code !== "EACCES")) return found;
-  const [status, reason] = SHELL_FAILURES[found.code];
-  const complaint = JSON.stringify(`${request.file}: 1: ${file}: ${reason}`);
-  return nodeWith(kernel, request, "node", ["-e", `console.error("%s", ${complaint}); process.exitCode = ${status}`]);
+  const state = prepareShell(kernel, request, line, args, flags);
+  const plain = plainCommand(kernel, request, line, state);
+  const isProgram = plain && (standInFor(scope, plain.file) !== undefined || !builtinNamed(plain.file));
+  const found = isProgram ? findProgram(scope, plain) : undefined;
+  // It is for the shell to complain of a command that is not there.
+  if (found && !(found instanceof Errno && (found.code === "ENOENT" || found.code === "EACCES"))) return found;
+  if (!isProgram && Array.isArray(request.stdio) && request.stdio.includes("ipc"))
+    refuseInShell(kernel, `an IPC channel through the shell line ${JSON.stringify(line)}`, state);
+  return shellFor(line, state);
 }
 
-export function findProgram(scope: Scope, request: Request): NodeCommand | Errno {
-  const { kernel, programs } = scope;
+export function standInFor({ programs }: Scope, file: string): string | undefined {
+  const key = [file, posix.basename(file)].find((each) => Object.hasOwn(programs, each));
+  return key === undefined ? undefined : programs[key];
+}
+
+/** Where `which` finds a program. */
+export function locate(scope: Scope, name: string, cwd: string, env: Request["env"]): string | undefined {
+  const { kernel } = scope;
+  if (name === "node") return EXEC_PATH;
+  const folders = name.includes("/") ? [cwd] : (env.PATH?.split(":") ?? []);
+  if (standInFor(scope, name) !== undefined || isUtility(name)) return posix.resolve("/usr/bin", name);
+  const path = folders
+    .map((folder) => posix.resolve(cwd, folder, name))
+    .find((path) => !(kernel.call({ name: "access", path, mode: constants.X_OK }) instanceof Errno));
+  if (path === undefined) kernel.noteMissing({ kind: "program", name, probe: true });
+  return path;
+}
+
+export function findProgram(scope: Scope, request: Request): Launchable | Errno {
+  const { kernel } = scope;
   const { file, cwd } = request;
   const [argv0 = file, ...args] = request.args;
   const name = posix.basename(file);
-  const key = [file, name].find((each) => Object.hasOwn(programs, each));
-  if (key !== undefined) return nodeWith(kernel, request, argv0, [programs[key] as string, ...args]);
+  const standIn = standInFor(scope, file);
+  if (standIn !== undefined) return nodeWith(kernel, request, argv0, [standIn, ...args]);
 
   const path = file.includes("/") ? posix.resolve(cwd, file) : undefined;
   if (path !== undefined && !SYSTEM_FOLDER.test(posix.dirname(path))) {
@@ -117,6 +136,10 @@ export function findProgram(scope: Scope, request: Request): NodeCommand | Errno
     return isMissing && INSTALLED_SOFTWARE.test(file) && !SCRIPT.test(file) ? notInstalled(kernel, request) : found;
   }
   if (name === "node" || name === "nodejs") return nodeWith(kernel, request, argv0, args);
-  if (SHELLS.has(name) && args[0] === "-c" && args.length === 2) return throughShell(scope, request, args[1] as string);
-  return path === undefined ? onPath(kernel, request) : notInstalled(kernel, request);
+  const [flags = "", line, ...rest] = args;
+  if (SHELLS.has(name) && /^-[eu]*c$/.test(flags) && line !== undefined)
+    return throughShell(scope, request, line, rest.length > 0 ? rest : [file], flags);
+  const found = path === undefined ? onPath(kernel, request) : undefined;
+  if (found !== undefined || !utilityNamed(file)) return found ?? notInstalled(kernel, request);
+  return throughShell(scope, request, [`/bin/${name}`, ...args].map(quote).join(" "), [file]);
 }

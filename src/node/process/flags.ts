@@ -8,6 +8,7 @@ export interface Flags {
   prints: boolean;
   version: boolean;
   inputType?: string;
+  strictRejections?: boolean;
   required: string[];
   imported: string[];
 }
@@ -21,7 +22,8 @@ const IGNORED = new RegExp(
     .split(/\s+/)
     .join("|")})$`,
 );
-const TAKES_VALUE = /^(?:-e|--eval|-pe|-r|--require|--import|--input-type|--disable-warning|--title)$/;
+const TAKES_VALUE =
+  /^(?:-e|--eval|-pe|-r|--require|--import|--input-type|--disable-warning|--title|--unhandled-rejections)$/;
 
 export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
   const flags: Flags = { count: 0, prints: false, version: false, required: [], imported: [] };
@@ -37,6 +39,7 @@ export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
     } else if (name === "-r" || name === "--require") flags.required.push(value as string);
     else if (name === "--import") flags.imported.push(value as string);
     else if (name === "--input-type") flags.inputType = value as string;
+    else if (name === "--unhandled-rejections" && value === "strict") flags.strictRejections = true;
     else if (name === "-v" || name === "--version") flags.version = true;
     else if (!IGNORED.test(value === undefined ? name : `${name}=${value}`)) {
       kernel.refuse(

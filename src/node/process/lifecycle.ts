@@ -34,6 +34,8 @@ export class Lifecycle {
   captureCallback: Callback | null = null;
   /** Whether a child's main module is still at a top-level await. */
   mainIsPending = false;
+  /** A rejection is an uncaught exception first, whatever listens for it. */
+  strictRejections: boolean | undefined;
 
   constructor(
     private readonly kernel: Kernel,
@@ -105,7 +107,9 @@ export class Lifecycle {
     const { process } = this;
     if (process === undefined) return false;
     if (origin === "unhandledRejection") {
-      if (process.emit("unhandledRejection", error, promise)) return true;
+      const emit = process.emit.bind(process, "unhandledRejection", error, promise);
+      if (this.strictRejections) globalThis.process.nextTick(emit);
+      else if (emit()) return true;
       error = asError(error);
     }
     process.emit("uncaughtExceptionMonitor", error, origin);

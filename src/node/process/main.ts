@@ -2,6 +2,8 @@
 import { builtinModules } from "node:module";
 import { posix } from "node:path";
 import { DEAD } from "../../sim/kernel";
+import { SHELL } from "../../types/machine";
+import { runShell } from "../child-process/shell/interpreter";
 import { hostModule } from "../host-modules";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
@@ -55,7 +57,9 @@ function evaluate(scope: Scope, source: string, name: string, flags: Flags): unk
 
 function stepsOf(scope: Scope): StartupTask[] {
   const { kernel, modules } = scope;
+  if (kernel.argv[0] === SHELL) return [() => runShell(scope)];
   const flags = parseFlags(kernel, [...optionWords(kernel.env.NODE_OPTIONS), ...(kernel.inherited?.execArgv ?? [])]);
+  scope.lifecycle.strictRejections = flags.strictRejections;
   if (flags.version) return [() => kernel.print(1, `${process.version}\n`)];
   const [, file = "-"] = kernel.argv;
   const main = (): unknown => {

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Process } from "../../sim/process";
 import { Errno } from "../../types/syscall";
 import type { Syscall, SyscallResult } from "../../types/syscall";
-import { DATA_DIR, HOME_DIR } from "../../types/machine";
+import { DATA_DIR, HOME_DIR, SHELL } from "../../types/machine";
 import { changesState } from "../call-record";
 
 const SEND_PREVIEW_BYTES = 72;
@@ -19,6 +19,7 @@ export function shortenPath(file: string, root: string): string {
 
 export function describeTarget(process: Process, call: Syscall, shorten: (file: string) => string): string {
   if (call.name === "kill") return `${call.pid} ${call.signal}`;
+  if (call.name === "spawn" && call.argv[0] === SHELL) return `sh -c ${call.argv[2]}`;
   if (call.name === "spawn") return [...call.execArgv, ...call.argv.slice(1)].map((word) => shorten(word)).join(" ");
   if (call.name === "send") return firstLineOf(call.data);
   if ("channel" in call) return process.channels.get(call.channel)?.isSocket ? "a socket" : "";

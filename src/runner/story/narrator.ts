@@ -1,5 +1,6 @@
 /** Listens to a failing run while it is repeated, and writes its story. Stacks are costly, so no other run has a narrator. */
 import path from "node:path";
+import { SHELL } from "../../types/machine";
 import type { ActivityInfo, CallEvent, FaultEvent } from "../../sim/events";
 import { captureStack } from "../../sim/hooks";
 import type { CallDirective } from "../../sim/hooks";
@@ -157,7 +158,7 @@ export class Narrator {
 
   /** A program that is started again gets the lane that it had. */
   private childStarted(child: Process): void {
-    const name = path.basename(child.argv[1] ?? "node");
+    const name = child.argv[0] === SHELL ? "sh" : path.basename(child.argv[1] ?? "node");
     const taken = child.sim.processes.map((process) => this.lanes.get(process));
     const old = [...this.children].find(([lane, known]) => known === name && !taken.includes(lane));
     const lane = old?.[0] ?? this.processes + this.children.size;

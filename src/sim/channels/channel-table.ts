@@ -35,7 +35,11 @@ export class ChannelTable {
     }
     const endpoint = this.get(call.channel);
     if (!endpoint) return new Errno("EBADF");
-    if (call.name === "send") return endpoint.send(call.data, delivery);
+    if (call.name === "send") {
+      const error = endpoint.send(call.data, delivery);
+      const room = !error && call.waits ? endpoint.awaitRoom() : undefined;
+      return room ? { room: this.add(room) } : error;
+    }
     if (call.name === "shutdown") return endpoint.shutdown();
     this.endpoints.delete(call.channel);
     return endpoint.release(call.reset);

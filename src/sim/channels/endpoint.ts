@@ -1,6 +1,7 @@
 /**
  * What a channel number stands for: one end of a socket or pipe, a listener, a watch, or the news of a child's exit.
- * Its events arrive in order and none is lost, though bytes may be joined, split or late. Its buffer has no limit.
+ * Its events arrive in order and none is lost, though bytes may be joined, split or late. Its buffer has no limit, but
+ * a writer can ask to hear when it has room.
  */
 import { Errno } from "../../types/syscall";
 import type { ChannelEvent } from "../../types/syscall";
@@ -8,6 +9,8 @@ import type { ChannelEvent } from "../../types/syscall";
 /** What one read gives at most. */
 const READ_BYTES = 65_536;
 const MAX_PIECES = 64;
+/** Linux's default for a socket, which is what Node's pipes are. */
+const BUFFER_BYTES = 212_992;
 
 export type Arrival =
   Exclude<ChannelEvent, { type: "connection" }> | { type: "connection"; endpoint: Endpoint; port: number };
@@ -30,6 +33,9 @@ export class Endpoint {
   private closed = false;
   private sentEnd = false;
   private broken = false;
+  private unreadBytes = 0;
+  /** Where its peer hears that it has room again. */
+  private waiting: Endpoint | undefined;
 
   constructor(readonly kind: "tcp" | "unix" | "pipe" | "other") {}
 
@@ -63,6 +69,21 @@ export class Endpoint {
 
   /** The next event. Bytes that have arrived meanwhile come with it, as in one read. */
   take(nowUs: number): Arrival | undefined {
+    const arrival = this.next(nowUs);
+    if (arrival?.type === "data" && (this.unreadBytes -= arrival.data.length) <= BUFFER_BYTES) {
+      this.waiting?.push({ type: "end" });
+      this.waiting = undefined;
+    }
+    return arrival;
+  }
+
+  /** If its peer's buffer is full: what gets "end" once it no longer is, or an error if the peer closes first. */
+  awaitRoom(): Endpoint | undefined {
+    const { peer } = this;
+    return peer && peer.unreadBytes > BUFFER_BYTES ? (peer.waiting = new Endpoint("other")) : undefined;
+  }
+
+  private next(nowUs: number): Arrival | undefined {
     const first = this.nextDueUs <= nowUs ? this.inbox.shift() : undefined;
     if (first?.arrival.type !== "data" || first.alone) return first?.arrival;
     const parts = [first.arrival.data];
@@ -84,6 +105,7 @@ export class Endpoint {
       return this.kind === "tcp" ? undefined : new Errno("EPIPE");
     }
     const copy = new Uint8Array(data);
+    peer.unreadBytes += copy.length;
     for (let offset = 0, pieces = 0; offset < copy.length; pieces++) {
       const small = pieceBytes !== undefined && pieces < MAX_PIECES;
       const size = small ? Math.min(pieceBytes, READ_BYTES) : READ_BYTES;
@@ -115,6 +137,7 @@ export class Endpoint {
     if (--this.holders > 0 || this.closed) return;
     const unread = this.inbox.splice(0).map(({ arrival }) => arrival);
     this.closed = true;
+    this.waiting?.push({ type: "error", code: "EPIPE" });
     if (reset || (this.isSocket && unread.some(({ type }) => type === "data"))) this.reset();
     else this.shutdown();
     for (const arrival of unread) if (arrival.type === "connection") arrival.endpoint.release(true);

@@ -3,7 +3,9 @@ import type { Routine } from "../sim/pump";
 import { ENDLESS_WORK } from "../oracle/failures";
 import { UNREPEATABLE } from "../runner/halts";
 import type { LoadedSpec } from "../runner/loaded-spec";
+import { Forks } from "../runner/scenario/forks";
 import type { Explorer } from "../search/explorer";
+import type { Planner } from "../search/planner";
 import { shrink } from "../search/shrinker";
 import type { InconclusiveReason, RunOutcome } from "../types/outcome";
 import { FAMILIES, familyNamed } from "../faults";
@@ -12,7 +14,8 @@ import type { Finding } from "../types/result";
 import { recordCalls } from "./call-digests";
 import { marksOf } from "./coverage";
 import type { Block, BlockResult, UnshrunkFailure } from "./jobs";
-import { addRun, emptyTally } from "./tally";
+import { addBranch, addRun, emptyTally } from "./tally";
+import type { Tally } from "./tally";
 
 /** One run in this many is made twice, to see that it repeats itself. */
 const REPEAT_EVERY_RUNS = 32;
@@ -21,29 +24,71 @@ const MAX_COSTLY_RUNS = 3;
 
 const repeats = (a: RunOutcome, b: RunOutcome): boolean => a.hash[0] === b.hash[0] && a.hash[1] === b.hash[1];
 
+/** What a block may be asked, and may tell, while it is under way. */
+export interface BlockListener {
+  onFailure?: ((unshrunk: UnshrunkFailure) => void) | undefined;
+  /** Hears the block's sum after each plan. */
+  onCount?: ((tally: Tally) => void) | undefined;
+}
+
+class BlockRunner {
+  readonly tally = emptyTally();
+  private sinceRepeat = REPEAT_EVERY_RUNS;
+
+  constructor(
+    private readonly explorer: Explorer,
+    private readonly planner: Planner,
+    private readonly stopped: () => boolean,
+    private readonly onCount: BlockListener["onCount"],
+  ) {}
+
+  /** Gives the run's last plan, which is the one that failed if any did. */
+  *make(run: number): Routine<[Plan, RunOutcome]> {
+    const branches = this.planner.branches?.(run);
+    const forks = branches && new Forks();
+    let plan = branches ? (branches.next().value as Plan) : this.planner.plan(run);
+    for (let first = true; ; first = false) {
+      const outcome = yield* this.judge(plan, forks);
+      if (first) this.planner.learn(outcome);
+      (first ? addRun : addBranch)(this.tally, outcome);
+      this.onCount?.(this.tally);
+      if (!branches || outcome.failure || outcome.inconclusive) return [plan, outcome];
+      const next = branches.next(outcome);
+      if (next.done) {
+        this.tally.branched.whole += 1;
+        this.tally.branched.bounded += Number(next.value);
+      }
+      if (next.done || this.stopped()) return [plan, outcome];
+      plan = next.value;
+    }
+  }
+
+  /** The second run takes no shortcut, so it also checks those of the first. */
+  private *judge(plan: Plan, forks: Forks | undefined): Routine<RunOutcome> {
+    const { loadedSpec, judged } = this.explorer;
+    const outcome = yield* loadedSpec.run(plan, { judged, forks });
+    if (outcome.failure || outcome.inconclusive || this.sinceRepeat++ < REPEAT_EVERY_RUNS) return outcome;
+    this.sinceRepeat = 1;
+    return repeats(outcome, yield* loadedSpec.run(plan)) ? outcome : { ...outcome, inconclusive: UNREPEATABLE };
+  }
+}
+
 export function* explore(
   explorer: Explorer,
   { from, to }: Block,
   keepGoing: boolean,
   stopped: () => boolean,
-  onFailure?: (unshrunk: UnshrunkFailure) => void,
+  { onFailure, onCount }: BlockListener = {},
 ): Routine<BlockResult> {
   const { loadedSpec } = explorer;
-  const planner = yield* explorer.planner(from);
-  const tally = emptyTally();
+  const runner = new BlockRunner(explorer, yield* explorer.planner(from), stopped, onCount);
+  const { tally } = runner;
   if (explorer.vacuity) tally.unchecked.set(explorer.vacuity.remedy, explorer.vacuity);
   const unshrunkFailures: UnshrunkFailure[] = [];
   let endless = 0;
   const spent = (): boolean => tally.inconclusiveRuns + endless >= MAX_COSTLY_RUNS;
   for (let run = from; run < to && !spent() && !stopped(); run++) {
-    const plan = planner.plan(run);
-    const outcome = yield* loadedSpec.run(plan);
-    planner.learn(outcome);
-    const doubled = !outcome.failure && !outcome.inconclusive && (run - from) % REPEAT_EVERY_RUNS === 0;
-    addRun(
-      tally,
-      doubled && !repeats(outcome, yield* loadedSpec.run(plan)) ? { ...outcome, inconclusive: UNREPEATABLE } : outcome,
-    );
+    const [plan, outcome] = yield* runner.make(run);
     if (!outcome.failure) continue;
     if (outcome.failure.signature === ENDLESS_WORK) endless += 1;
     const key = `${outcome.failure.signature} ${FAMILIES.filter((family) => outcome.fired[family]).join()}`;
@@ -60,7 +105,8 @@ export function* explore(
     if (!keepGoing) break;
   }
   tally.files = marksOf(loadedSpec, tally);
-  return { tally, unshrunkFailures, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt };
+  const sweep = yield* explorer.sweepSize();
+  return { tally, unshrunkFailures, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt, sweep };
 }
 
 function trim(plan: Plan, { steps }: RunOutcome): Plan {
@@ -68,21 +114,26 @@ function trim(plan: Plan, { steps }: RunOutcome): Plan {
   return { ...plan, steps: taken.map(({ step }) => step) };
 }
 
-/** Nothing, if it was hurried before the plan had been drawn again. */
+/** A model's plan is drawn again, which gives fast-check the context that it needs to shrink the arguments. */
+function* redraw(explorer: Explorer, { from, to }: Block, hurried: () => boolean): Routine<Plan | undefined> {
+  const planner = yield* explorer.planner(from);
+  explorer.args.shrinkable = true;
+  for (let run = from; run < to - 1 && !hurried(); run++) planner.learn(yield* explorer.loadedSpec.run(planner.plan(run)));
+  return hurried() ? undefined : planner.plan(to - 1);
+}
+
+/** `failing` is the plan that failed in the block's last run. Nothing, if it was hurried before the shrinking could begin. */
 export function* shrinkLastRun(
   explorer: Explorer,
-  { from, to }: Block,
+  { failing, ...block }: Block & { failing?: Plan },
   hurried: () => boolean,
 ): Routine<{ finding: Finding } | { inconclusive: InconclusiveReason } | undefined> {
   const { loadedSpec, args } = explorer;
-  const planner = yield* explorer.planner(from);
-  args.shrinkable = true;
-  for (let run = from; run < to - 1 && !hurried(); run++) planner.learn(yield* loadedSpec.run(planner.plan(run)));
-  if (hurried()) {
+  const plan = (loadedSpec.definition.kind === "scenario" && failing) || (yield* redraw(explorer, block, hurried));
+  if (!plan || hurried()) {
     args.shrinkable = false;
     return undefined;
   }
-  const plan = planner.plan(to - 1);
   const { failure, ...outcome } = yield* loadedSpec.run(plan);
   const finding =
     failure && (yield* retell(loadedSpec, yield* shrink(loadedSpec, plan, { ...outcome, failure }, { args, hurried })));

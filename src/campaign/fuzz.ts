@@ -10,6 +10,7 @@ import { savedFor } from "./corpus";
 import type { Saved } from "./corpus";
 import { discover } from "./discover";
 import type { SpecFacts } from "./jobs";
+import { orInconclusive } from "./pool";
 import type { Pool } from "./pool";
 import { replayEach } from "./replay";
 import { BLOCK_RUNS, onThreads, shareOf } from "./schedule";
@@ -28,6 +29,8 @@ export interface FuzzOptions extends SuiteOptions {
   skipsNightly?: boolean;
   /** For each spec, over all shards. */
   runs: number;
+  /** Scenarios with one process are swept whole. Unless `runs` is Infinity, each then gets as many as that takes. */
+  sweep?: boolean;
   /** For all specs together. */
   timeMs: number;
   seed: number;
@@ -135,6 +138,12 @@ function nothingToDo({ index, count }: Shard): BlockOutcome[] {
   return [{ from: Infinity, inconclusive: { problem: `no block of runs falls to shard ${index}/${count}`, remedy } }];
 }
 
+/** A survey that meets a limit meets it again in the first block, which reports it. */
+async function runsFor(pool: Pool, { file, config, runs }: Assignment): Promise<number> {
+  const size = config.sweep && runs < Infinity ? await orInconclusive(pool.run("survey", file, { config })) : undefined;
+  return size && "runs" in size ? size.runs : runs;
+}
+
 export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
   const { seed, fs, runs, shard, keepGoing, dispatch = onThreads } = options;
   const corpus = options.save === false ? undefined : options.corpus;
@@ -152,14 +161,17 @@ export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
     for (const [index, { file, facts, saved }] of specs.entries()) {
       const deadline = Date.now() + (end - Date.now()) / (specs.length - index);
       const families = facts.families.filter((family) => options.families.includes(family));
-      const config = { seed, fs, families };
+      const config = { seed, fs, families, sweep: options.sweep === true && facts.kind === "scenario" };
       const assignment: Assignment = { file, facts, config, runs, shard, keepGoing, deadline };
       const gathered: Evidence = {
         file,
         facts,
         families,
         replayed: () => replayCorpus(pool, file, facts, saved, options),
-        blocks: () => (shard && share === 0 ? nothingToDo(shard) : dispatch(pool, assignment)),
+        blocks: async function* () {
+          const sized = { ...assignment, runs: await runsFor(pool, assignment) };
+          yield* shard && shareOf(sized.runs, shard) === 0 ? nothingToDo(shard) : dispatch(pool, sized);
+        },
         shrunk: (unshrunk, onTrimmed) => shrinkFailure(pool, assignment, unshrunk, onTrimmed),
         interrupted: () => pool.interrupted,
       };

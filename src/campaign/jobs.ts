@@ -3,7 +3,7 @@ import type { Patch } from "../loader";
 import type { CampaignConfig } from "../search/planner";
 import type { InconclusiveReason } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
-import type { CallDigests, Finding } from "../types/result";
+import type { CallDigests, Finding, SweepSize } from "../types/result";
 import type { Fingerprint } from "./fingerprint";
 import type { Tally } from "./tally";
 
@@ -44,6 +44,7 @@ export interface BlockResult {
   /** Too many of its runs used up a limit for the rest to be worth making. */
   abandoned: boolean;
   exhaustiveAt: number | undefined;
+  sweep?: SweepSize | undefined;
 }
 
 export interface Explored extends BlockResult {
@@ -59,12 +60,14 @@ export interface ReplayResult {
 
 export interface Jobs {
   inspect: [object, SpecFacts];
+  /** Nothing, if the spec is not swept whole. */
+  survey: [{ config: CampaignConfig }, SweepSize | undefined];
   /** `deadline` is a real time, as from `Date.now()`. */
   explore: [Block & { keepGoing: boolean; deadline: number }, Explored];
   /** Runs a plan once, with a narrator. Nothing, if it does not fail. */
   retell: [{ plan: Plan }, Finding | undefined];
-  /** Makes the block's plans again, to shrink its last run. Nothing, if an interrupt came first. */
-  shrink: [Block, { finding: Finding } | { inconclusive: InconclusiveReason } | undefined];
+  /** Shrinks the block's last run. Nothing, if an interrupt came first. */
+  shrink: [Block & { failing: Plan }, { finding: Finding } | { inconclusive: InconclusiveReason } | undefined];
   replay: [{ plan: Plan; exact: boolean; calls: CallDigests | undefined }, ReplayResult];
 }
 

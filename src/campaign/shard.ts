@@ -28,7 +28,7 @@ export interface SpecRecord {
 export interface ShardRecord extends Pick<SuiteResult, "startedAt" | "completedAt" | "patch" | "patched" | "mode"> {
   shard: Shard;
   /** By flag: those that every shard of a campaign must be given alike. */
-  flags: { seed: number; runs: number; faults: string; fs: string; "keep-going": boolean };
+  flags: { seed: number; runs: number | string; faults: string; fs: string; "keep-going": boolean };
   patchUse: PatchUse | undefined;
   specs: SpecRecord[];
 }
@@ -36,6 +36,7 @@ export interface ShardRecord extends Pick<SuiteResult, "startedAt" | "completedA
 interface ShardOptions {
   seed: number;
   runs: number;
+  sweep?: boolean;
   timeMs: number;
   families: readonly Family[];
   fs: string;
@@ -84,7 +85,8 @@ export class ShardRecorder {
 
   seal({ tests, startedAt, completedAt, patch, patched, mode }: SuiteResult): SealedShard {
     const { shard, specs, patchUse } = this;
-    const { seed, runs, families, fs, keepGoing } = this.options;
+    const { seed, families, fs, keepGoing, sweep } = this.options;
+    const runs = sweep && this.options.runs < Infinity ? "left out" : this.options.runs;
     for (const [index, { durationMs }] of tests.entries()) (specs[index] as SpecRecord).durationMs = durationMs;
     const flags = { seed, runs, faults: families.toSorted().join() || "none", fs, "keep-going": keepGoing };
     const record: ShardRecord = { shard, flags, specs, patchUse, startedAt, completedAt, patch, patched, mode };
@@ -102,7 +104,7 @@ export class ShardRecorder {
     for await (const block of evidence.blocks()) {
       if ("inconclusive" in block) {
         // An empty share makes only this shard inconclusive.
-        if (block.from < this.options.runs) record.blocks.push(block);
+        if (block.from < Infinity) record.blocks.push(block);
       } else {
         for (const [file, digest] of block.sources.late) record.late.set(file, digest);
         const before = known.size;

@@ -7,6 +7,8 @@ import { isCommand } from "../types/plan";
 import type { Family } from "../types/plan";
 
 const MAX_NOTES_SHOWN = 10;
+/** Counting distinct states takes memory, so it stops here. */
+export const MAX_COUNTED_STATES = 200_000;
 
 export interface FileMarks {
   /** One byte for each block. */
@@ -40,6 +42,10 @@ export interface Tally {
   /** In how many runs each of the spec's `sometimes` occurred. */
   situations: Map<string, number>;
   recoveries: { count: number; totalUs: number; maxUs: number };
+  /** The ids of the states from which a scenario was recovered. */
+  states: Set<number>;
+  /** Runs of a whole sweep whose branches were all made, and those of them that met a bound. */
+  branched: { whole: number; bounded: number };
 }
 
 export const emptyTally = (): Tally => ({
@@ -60,6 +66,8 @@ export const emptyTally = (): Tally => ({
   files: new Map(),
   situations: new Map(),
   recoveries: { count: 0, totalUs: 0, maxUs: 0 },
+  states: new Set(),
+  branched: { whole: 0, bounded: 0 },
 });
 
 export const endingsOf = (tally: Tally, command: string, status: string): number =>
@@ -84,6 +92,10 @@ function addRecoveries({ recoveries }: Tally, count: number, totalUs: number, ma
   recoveries.maxUs = Math.max(recoveries.maxUs, maxUs);
 }
 
+function addState({ states }: Tally, id: number): void {
+  if (states.size < MAX_COUNTED_STATES) states.add(id);
+}
+
 function addShared(tally: Tally, more: RunOutcome | Tally): void {
   tally.calls += more.calls;
   tally.compared += more.compared;
@@ -105,12 +117,23 @@ function addShared(tally: Tally, more: RunOutcome | Tally): void {
   tally.hash = [(tally.hash[0] + more.hash[0] + Math.floor(low / 2 ** 32)) >>> 0, low >>> 0];
 }
 
-export function addRun(tally: Tally, outcome: RunOutcome): void {
+function addOutcome(tally: Tally, outcome: RunOutcome): void {
   addShared(tally, outcome);
-  tally.runs += 1;
   for (const absence of outcome.absences ?? []) tally.notes.add(noteOn(absence));
   if (outcome.inconclusive) tally.inconclusiveRuns += 1;
+  if (outcome.state) addState(tally, outcome.state.id);
   for (const us of outcome.recoveriesUs) addRecoveries(tally, 1, us, us);
+}
+
+/** A further plan of a run that branches. A situation counts for no more runs than there were. */
+export function addBranch(tally: Tally, outcome: RunOutcome): void {
+  const situations = outcome.situations && new Map([...outcome.situations].filter(([name]) => !tally.situations.get(name)));
+  addOutcome(tally, { ...outcome, situations });
+}
+
+export function addRun(tally: Tally, outcome: RunOutcome): void {
+  addOutcome(tally, outcome);
+  tally.runs += 1;
   for (const { step, status } of outcome.steps) {
     if (isCommand(step) && status !== "unreached" && status !== "skipped") tally.commands += 1;
     if (step.op === "command") addEndings(tally, step.name, status, 1);
@@ -122,6 +145,9 @@ export function addTally(tally: Tally, more: Tally): void {
   tally.runs += more.runs;
   for (const note of more.notes) tally.notes.add(note);
   tally.commands += more.commands;
+  tally.branched.whole += more.branched.whole;
+  tally.branched.bounded += more.branched.bounded;
+  for (const id of more.states) addState(tally, id);
   tally.inconclusiveRuns += more.inconclusiveRuns;
   addRecoveries(tally, more.recoveries.count, more.recoveries.totalUs, more.recoveries.maxUs);
   for (const [command, endings] of more.endings) {

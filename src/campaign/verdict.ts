@@ -1,7 +1,7 @@
 /** From the evidence about one spec to its verdict. One machine, a queue and merged shards all come through here. */
 import type { InconclusiveReason } from "../types/outcome";
 import type { Family } from "../types/plan";
-import type { Finding, Reported, TestResult } from "../types/result";
+import type { Finding, Reported, SweepSize, TestResult } from "../types/result";
 import { checkCampaign } from "./vacuity-checks";
 import { coverageOf, recoveriesOf } from "./coverage";
 import { FailureFiles } from "./failure-files";
@@ -10,13 +10,14 @@ import { CUT_OFF } from "./pool";
 import type { BlockOutcome } from "./schedule";
 import type { Shrunk } from "./shrinking";
 import { testResult } from "./suite";
-import { addTally, emptyTally } from "./tally";
+import { MAX_COUNTED_STATES, addTally, emptyTally } from "./tally";
 import type { Tally } from "./tally";
 
 /** With `--keep-going`, failures that look different are shrunk up to this number. */
 const MAX_FAILURES = 24;
 const FAILURES_LEFT_OUT = `More than ${MAX_FAILURES} runs failed in different ways. Only the first ${MAX_FAILURES} were looked into.`;
 const RUNS_LEFT_OUT = "Some runs were left out, because so many before them used up a limit.";
+const PART_OF_SWEEP = "Only a part of the sweep was made. It is whole with no --time, or once all shards are merged.";
 
 export interface Remarks {
   failures: Reported[];
@@ -50,6 +51,7 @@ interface Count {
   exhaustiveAt: number | undefined;
   /** Of the runs below that number, those that were made. `--time` can leave holes among them. */
   listedRuns: number;
+  sweep: SweepSize | undefined;
 }
 
 /** Blocks run side by side but are counted in order, up to the first that fails. */
@@ -65,6 +67,7 @@ async function countBlocks(
   const unshrunkFailures = new Map<string, UnshrunkFailure>();
   let exhaustiveAt: number | undefined;
   let listedRuns = 0;
+  let sweep: SweepSize | undefined;
   const keep = (unshrunk: UnshrunkFailure): void => {
     if (unshrunkFailures.size < MAX_FAILURES) {
       unshrunkFailures.set(unshrunk.key, unshrunk);
@@ -80,13 +83,13 @@ async function countBlocks(
       break;
     }
     addTally(tally, block.tally);
-    exhaustiveAt = block.exhaustiveAt;
+    ({ exhaustiveAt, sweep } = block);
     listedRuns += Math.max(0, Math.min(block.tally.runs, (exhaustiveAt ?? 0) - block.from));
     options.onCount?.(tally, unshrunkFailures.size);
     if (keepGoing && block.abandoned && !notes.includes(RUNS_LEFT_OUT)) notes.push(RUNS_LEFT_OUT);
     if (!keepGoing && (unshrunkFailures.size > 0 || block.abandoned)) break;
   }
-  return { tally, unshrunkFailures: [...unshrunkFailures.values()], exhaustiveAt, listedRuns };
+  return { tally, unshrunkFailures: [...unshrunkFailures.values()], exhaustiveAt, listedRuns, sweep };
 }
 
 const keyOf = ({ failure, promises }: Finding): string => `${failure.signature} ${Object.keys(promises).join()}`;
@@ -127,18 +130,23 @@ export async function concludeSpec(evidence: Evidence, options: VerdictOptions):
   };
   const { failures, inconclusiveReasons, notes } = remarks;
   const files = new FailureFiles(options.corpus, facts.name, file);
-  const { tally, unshrunkFailures, exhaustiveAt, listedRuns } = await countBlocks(evidence, options, remarks, files);
+  const { tally, unshrunkFailures, exhaustiveAt, listedRuns, sweep } = await countBlocks(evidence, options, remarks, files);
   await shrinkEach(evidence, unshrunkFailures, remarks, files);
   if (evidence.interrupted()) inconclusiveReasons.splice(0, inconclusiveReasons.length, CUT_OFF);
   else if (inconclusiveReasons.length === 0 || tally.runs > 0)
     inconclusiveReasons.push(...checkCampaign(facts, families, tally));
   // The first listed run has no fault, and clock faults are never listed.
   const exhaustive = exhaustiveAt === undefined || exhaustiveAt <= 1 ? undefined : listedRuns >= exhaustiveAt;
-  if (exhaustive === false && failures.length === 0)
-    notes.push(`Only some crash points and error sites were tried: --runs ${exhaustiveAt} puts one fault at each.`);
+  const { states, branched } = tally;
+  const swept = sweep && { complete: branched.whole === sweep.branchingRuns, images: sweep.images, bounded: branched.bounded };
+  if (swept?.complete === false && failures.length === 0) notes.push(PART_OF_SWEEP);
+  else if (exhaustive === false && failures.length === 0)
+    notes.push(`Only some crash points and error sites were tried: --runs ${exhaustiveAt} puts one fault at each, and no --runs sweeps them whole.`);
   return {
     ...testResult({ name: facts.name, file, began, families, ...remarks }, tally),
     exhaustive,
+    sweep: swept,
+    states: facts.kind === "scenario" ? { count: states.size, capped: states.size >= MAX_COUNTED_STATES } : undefined,
     coverage: coverageOf(facts.commands, tally),
     recoveries: recoveriesOf(tally),
   };

@@ -48,11 +48,12 @@ const HANDLERS: {
     nightly: definition.nightly ?? false,
     digest: sources().digest,
   }),
+  survey: (loadedSpec, { config }) => pump(explorerOf(loadedSpec, config).sweepSize()),
   explore: async (loadedSpec, block, { interrupted, cancelled, sendPartial }) => {
     const stopped = (): boolean => interrupted() || cancelled() || Date.now() >= block.deadline;
     const explorer = explorerOf(loadedSpec, block.config);
     // A failure is sent as soon as it is seen, since the worker may not live to the end of its block.
-    const result = await pump(explore(explorer, block, block.keepGoing, stopped, sendPartial));
+    const result = await pump(explore(explorer, block, block.keepGoing, stopped, { onFailure: sendPartial }));
     return { ...result, sources: sources() };
   },
   retell: (loadedSpec, { plan }) => pump(retell(loadedSpec, plan)),

@@ -22,7 +22,7 @@ export const SUITE_FLAGS = {
 };
 
 export const CAMPAIGN_FLAGS = {
-  runs: text(`Runs for each spec [default: ${DEFAULT_RUNS}]`),
+  runs: text(`Runs for each spec [default: ${DEFAULT_RUNS}, or the whole sweep of a scenario]`),
   seed: text("The same seed gives the same report [default: a fresh one]"),
   time: text("Stop after this long in all, such as 90s"),
   faults: list("Narrow survives to these families, such as kill,powerLoss, or to none"),
@@ -49,6 +49,7 @@ export function campaignOptions(targets: string[], flags: Values<typeof CAMPAIGN
     targets,
     corpus: path.resolve(flags.corpus ?? "corpus"),
     runs: flags.runs === undefined ? defaultRuns : wholeNumber("runs", flags.runs, 1, most),
+    sweep: flags.runs === undefined,
     timeMs: flags.time === undefined ? Infinity : duration("time", flags.time),
     seed: flags.seed === undefined ? randomInt(RANDOM_SEEDS) : wholeNumber("seed", flags.seed, -most, most),
     families: flags.faults === undefined ? FAMILIES : families(flags.faults),

@@ -1,4 +1,5 @@
 /** Answers to the questions that a disk asks when it crashes or is damaged: given, drawn, varied or made milder. */
+import type { CrashQuestion } from "../types/outcome";
 import type { Choices, CrashAnswers } from "../types/plan";
 import { RandomSource, mix } from "../types/random";
 import type { Choose, CrashChoices } from "../types/machine";
@@ -48,11 +49,17 @@ export function answering(choices: Choices, mixes = MIXES): { choose: Choose; an
 export function answeringCrash({ image, details }: CrashAnswers): {
   choices: CrashChoices;
   answers: () => CrashAnswers;
+  questions: readonly CrashQuestion[];
 } {
   const implied: Choices = image === "harshest" ? image : "seed" in image ? { seed: mix(image.seed) } : [];
   const [main, finer] = [answering(image), answering(details ?? implied, DETAIL_MIXES)];
+  const questions: CrashQuestion[] = [];
+  const noting =
+    (list: CrashQuestion["list"], choose: Choose): Choose =>
+    (options) => (questions.push({ list, options }), choose(options));
   return {
-    choices: { image: main.choose, details: finer.choose },
+    choices: { image: noting("image", main.choose), details: noting("details", finer.choose) },
+    questions,
     answers: () => ({ image: main.answers(), ...(finer.answers().length > 0 && { details: finer.answers() }) }),
   };
 }

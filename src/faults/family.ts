@@ -8,7 +8,7 @@ import type { FaultEffect } from "../sim/events";
 import type { Host } from "../sim/host";
 import type { Process } from "../sim/process";
 import type { Rule } from "../schema/rules";
-import type { CallRecord, StepRecord } from "../types/outcome";
+import type { CallRecord, CrashQuestion, StepRecord } from "../types/outcome";
 import type { Family, Fault, FaultStep, CrashPoint, Step, Preemption } from "../types/plan";
 import type { RandomSource } from "../types/random";
 import type { Guarantee, Settings, Survives } from "../types/settings";
@@ -87,6 +87,7 @@ export interface Interruption<F> {
   label: string;
   /** How far the call got. By default "before". */
   when?: string | undefined;
+  questions?: readonly CrashQuestion[];
 }
 
 export interface PendingCall {
@@ -139,6 +140,8 @@ export interface Sweep {
   afterwards?: readonly Fault[];
   /** The calls of `recover` get them too. */
   inRecover?: boolean;
+  /** For a whole sweep: a fault for each disk that a crash at this point can leave. Each is answered with its step's record. */
+  images?(at: CrashPoint): Generator<Fault, void, StepRecord | undefined>;
   /** A step whose record tells how many files there are, and the steps to try for that many. */
   steps?: { probe: FaultStep; list(files: number): FaultStep[] };
 }

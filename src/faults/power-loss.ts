@@ -3,7 +3,7 @@
  * what may be lost, by asking questions; the fault holds the answers.
  */
 import { optional } from "../schema/rules";
-import type { CallRecord } from "../types/outcome";
+import type { CallRecord, StepRecord } from "../types/outcome";
 import type { CrashAnswers, CrashPoint } from "../types/plan";
 import type { RandomSource } from "../types/random";
 import type { Guarantee } from "../types/settings";
@@ -11,6 +11,7 @@ import { afterCrash } from "./after-crash";
 import { answeringCrash, milderChoices, otherChoices } from "./choices";
 import type { FaultFamily } from "./family";
 import { answers, atAnyPoint, choices, guarantee } from "./fields";
+import { everyImage } from "./image-tree";
 import { pointAt, atReturn, distinctCrashPoints, drawCrashPoint, crashPointOf } from "./points";
 
 interface PowerLoss extends CrashAnswers {
@@ -40,6 +41,14 @@ function draw(random: RandomSource, calls: readonly CallRecord[]): PowerLoss {
   return { kind: "powerLoss", at: crashPointOf(at), image: { seed: random.seed() } };
 }
 
+function* images(at: CrashPoint): Generator<PowerLoss, void, StepRecord | undefined> {
+  const tree = everyImage();
+  for (let next = tree.next(); !next.done; ) {
+    const record = yield { kind: "powerLoss", at, ...next.value };
+    next = tree.next(record?.questions ?? []);
+  }
+}
+
 export const powerLoss: FaultFamily = {
   name: "powerLoss",
   rank: 2,
@@ -65,7 +74,8 @@ export const powerLoss: FaultFamily = {
       interrupt(fault, { host, at, process }) {
         const crash = answeringCrash(fault);
         host.cutPower(crash.choices);
-        return { victim: process, struck: { kind: "powerLoss", at, ...crash.answers() }, label: "POWER LOST" };
+        const struck: PowerLoss = { kind: "powerLoss", at, ...crash.answers() };
+        return { victim: process, struck, label: "POWER LOST", questions: crash.questions };
       },
     },
   },
@@ -83,5 +93,6 @@ export const powerLoss: FaultFamily = {
     atCall: (call) => [harshest(pointAt(call))],
     afterwards: [harshest("return"), harshest("end")],
     inRecover: true,
+    images,
   },
 };

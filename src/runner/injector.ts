@@ -67,6 +67,11 @@ export class Injector implements Hooks {
     private readonly options: InjectorOptions,
   ) {}
 
+  /** No fault is left that could still strike. */
+  get spent(): boolean {
+    return this.lasting === undefined && this.open.length === 0;
+  }
+
   get expectsFault(): boolean {
     return this.lasting !== undefined || this.open.some(({ armed }) => armed.some(({ at }) => typeof at === "object"));
   }
@@ -230,6 +235,7 @@ export class Injector implements Hooks {
     const done = kind.interrupt(fault, { host, at, process, call });
     if (!done) return false;
     const { victim, struck, label, when = "before" } = done;
+    if (activity.record && done.questions) activity.record.questions = done.questions;
     activity.disarm(fault);
     if (kind.effect === "powerLoss") for (const other of this.open) other.armed = [];
     else if (victim === activity.process) this.abandon(activity);

@@ -23,12 +23,14 @@ import type { Loss, LossResult } from "./model/loss-control";
 import { probeRefusal } from "./model/refusal-probe";
 import { ModelRun } from "./model/run";
 import { ScenarioTrial } from "./scenario/trial";
+import type { Shortcuts } from "./scenario/trial";
 import { runAlone } from "./solo";
 import { Source } from "./source";
 import { Driver } from "./driver";
 import type { Snapshot, RunConfig } from "./driver";
 
-export interface RunOptions {
+/** The shortcuts are for scenarios. */
+export interface RunOptions extends Shortcuts {
   /** Also tell the story. */
   narrate?: boolean;
   /** Stricter limits, which make a hang cheaper to shrink. */
@@ -101,7 +103,7 @@ export class LoadedSpec {
     }
     if (runtimes.reuses === reuses || !(outcome.failure ?? outcome.inconclusive)) return outcome;
     // Nobody is accused on the strength of reused modules.
-    const fresh = yield* this.runPatiently(plan, options);
+    const fresh = yield* this.runPatiently(plan, { ...options, forks: undefined });
     if (fresh.failure?.signature !== outcome.failure?.signature || !fresh.inconclusive !== !outcome.inconclusive)
       runtimes.doubt();
     return fresh;
@@ -155,7 +157,9 @@ export class LoadedSpec {
   private runOnce(plan: Plan, options: RunOptions, drainTimers: number): Routine<RunOutcome> {
     const { rules, trial, judge } = this;
     return this.configured(plan, options, drainTimers, (config) =>
-      rules ? new ModelRun(plan, rules, judge, config).run(probeRefusal) : (trial as ScenarioTrial).run(plan, config),
+      rules
+        ? new ModelRun(plan, rules, judge, config).run(probeRefusal)
+        : (trial as ScenarioTrial).run(plan, config, options),
     );
   }
 

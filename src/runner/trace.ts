@@ -36,6 +36,11 @@ export class Trace {
     return [this.high >>> 0, this.low >>> 0];
   }
 
+  /** Goes on from where another run's digest stood. */
+  resume([high, low]: TraceHash): void {
+    [this.high, this.low] = [high | 0, low | 0];
+  }
+
   addCall(pid: number, call: Syscall, result: SyscallResult): void {
     const { name, fd, data, path, to } = call as { name: string } & Partial<
       Omit<Syscall<"write">, "name"> & Omit<Syscall<"rename">, "name">

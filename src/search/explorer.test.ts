@@ -41,14 +41,20 @@ test("faults are aimed at calls that have been seen", async () => {
   expect(["access", "open", "fstat", "read", "write", "close", "rename"]).toEqual(expect.arrayContaining([...struck]));
 });
 
-test("a scenario's first runs kill it once before each call, and as it returns", async () => {
-  const { plans, explorer } = await draw(await loadScenario(), 12);
+async function killedAt(keys = "") {
+  const { plans, explorer } = await draw(await loadScenario(keys), 12);
   const listed = plans.slice(0, explorer.exhaustiveAt).flatMap(({ steps }) => steps[0]!.faults ?? []);
-  expect(listed.map(({ at }) => (typeof at === "object" ? at.syscall : at)).sort()).toEqual([
-    "close",
-    "open",
-    "rename",
-    "return",
-    "write",
-  ]);
+  return listed.map(({ at }) => (typeof at === "object" ? `${at.syscall} ${at.nth}` : at)).sort();
+}
+
+test("a scenario's first runs kill it once before each call that writes, and as it returns", async () => {
+  expect(await killedAt()).toEqual(["open 1", "rename 1", "return", "write 1"]);
+});
+
+test("of calls that only read, those before an ack or a wait are crash points", async () => {
+  const workload = `workload: async ({ dir, ack }) => {
+    const look = () => (fs.statSync(dir), fs.statSync(dir));
+    look(); ack(); look(); await new Promise((done) => setTimeout(done, 5000)); look(); fs.mkdirSync(dir + "/d");
+  }`;
+  expect(await killedAt(workload)).toEqual(["mkdir 1", "return", "stat 2", "stat 4"]);
 });

@@ -1,25 +1,30 @@
 /** Gives each block of a campaign its planner. */
 import type { Routine } from "../sim/pump";
 import type { LoadedSpec } from "../runner/loaded-spec";
+import { JudgedStates } from "../runner/scenario/judged-states";
 import type { InconclusiveReason, RunOutcome } from "../types/outcome";
 import type { Step } from "../types/plan";
-import { mix } from "../types/random";
+import type { SweepSize } from "../types/result";
 import { Arguments } from "./arguments";
 import { ModelPlanner } from "./model-planner";
 import type { CampaignConfig, Planner } from "./planner";
 import { ScenarioPlanner } from "./scenario-planner";
 import { enumerate, probesOf, surveyPlan } from "./sweep";
+import { WholeSweep } from "./whole-sweep";
 import { checkLossIsNoticed } from "./loss-check";
 
 interface Survey {
   outcome: RunOutcome;
   listed: Step[][];
+  sweep?: WholeSweep | undefined;
 }
 
 export class Explorer {
   readonly args: Arguments;
   /** Why the spec cannot pass, if it would not notice lost data. Known once there is a planner. */
   vacuity: InconclusiveReason | undefined;
+  /** For the runs of a scenario. */
+  readonly judged = new JudgedStates();
   private checked = false;
   private survey: Survey | undefined;
 
@@ -35,6 +40,12 @@ export class Explorer {
     return this.survey?.listed.length || undefined;
   }
 
+  /** Nothing, unless the config asks for a whole sweep and the spec has faults that can be listed. */
+  *sweepSize(): Routine<SweepSize | undefined> {
+    if (this.loadedSpec.definition.kind === "scenario") this.survey ??= yield* this.takeSurvey();
+    return this.survey?.sweep?.size;
+  }
+
   *planner(firstRun: number): Routine<Planner> {
     const { definition, settings } = this.loadedSpec;
     if (definition.kind === "scenario") this.survey ??= yield* this.takeSurvey();
@@ -43,13 +54,9 @@ export class Explorer {
     this.checked = true;
     yield* this.loadedSpec.resetCoverage(this.config.fs);
     if (definition.kind === "model") return new ModelPlanner(definition, settings, this.config, this.args);
-    const { outcome, listed } = this.survey as Survey;
-    const sharedSeed = definition.check
-      ? undefined
-      : firstRun < listed.length
-        ? mix(this.config.seed)
-        : mix(this.config.seed, firstRun);
-    const planner = new ScenarioPlanner(settings, this.config, listed, sharedSeed);
+    const { outcome, listed, sweep } = this.survey as Survey;
+    this.judged.beginBlock(firstRun);
+    const planner = new ScenarioPlanner(settings, this.config, { firstRun, listed, sweep, learns: !definition.check });
     planner.learn(outcome);
     return planner;
   }
@@ -63,6 +70,7 @@ export class Explorer {
       probes.length > 0 && !outcome.failure
         ? yield* loadedSpec.run(surveyPlan(config, loadedSpec.settings, probes))
         : outcome;
-    return { outcome, listed: enumerate(config, outcome, probe.steps.find((record) => record.files)?.files ?? 0) };
+    const listed = enumerate(config, outcome, probe.steps.find((record) => record.files)?.files ?? 0);
+    return { outcome, listed, sweep: config.sweep && listed.length > 1 ? new WholeSweep(config, listed, outcome) : undefined };
   }
 }

@@ -10,32 +10,49 @@ import { RandomSource, mix } from "../types/random";
 import type { Settings } from "../types/settings";
 import { CallProfile } from "./call-profile";
 import { drawPreemption } from "./draw-preemption";
-import type { CampaignConfig, Planner } from "./planner";
+import type { Branches, CampaignConfig, Planner } from "./planner";
 import { RECOVER } from "./sweep";
+import type { WholeSweep } from "./whole-sweep";
 
 /** The share of schedules in which a coin is tossed at every call, so that short workloads meet in every order. */
 const TOSSED_SCHEDULES = 0.25;
 const MAX_CALLS_TOSSED = 12;
 const PREEMPTIONS_IN_RUN = [0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 12];
+/** Where no random number is drawn, a seed gives only the pids, and serves this many runs. */
+const SAME_PIDS_RUNS = 2000;
+
+export interface ScenarioBlock {
+  /** What `enumerate` gave. */
+  listed: readonly Step[][];
+  sweep: WholeSweep | undefined;
+  firstRun: number;
+  /** The views are learned, so a seed of its own would cost each sample a reference run. */
+  learns: boolean;
+}
 
 export class ScenarioPlanner implements Planner {
   private readonly profile = new CallProfile();
+  private readonly crashedRecoveries = new Set<string>();
+  private drewRandomness = false;
 
-  /** `listed` is what `enumerate` gave. `sharedSeed`, if any, spares the block's runs a reference run each. */
   constructor(
     private readonly settings: Settings,
     private readonly config: CampaignConfig,
-    private readonly listed: readonly Step[][],
-    private readonly sharedSeed: number | undefined,
+    private readonly block: ScenarioBlock,
   ) {}
 
   learn(outcome: RunOutcome): void {
     this.profile.learn(outcome);
+    this.drewRandomness ||= outcome.drewRandomness === true;
+  }
+
+  branches(run: number): Branches | undefined {
+    return this.block.sweep?.branches(run, this.crashedRecoveries);
   }
 
   plan(run: number): Plan {
     const { seed, fs, families } = this.config;
-    const listed = this.listed[run];
+    const listed = this.block.listed[run];
     if (listed) return { seed: mix(seed), fs, steps: listed };
     const random = RandomSource.seeded(seed, run);
     const { processes } = this.settings;
@@ -52,7 +69,17 @@ export class ScenarioPlanner implements Planner {
       if (family.addToScenario) family.addToScenario(draft);
       else strikeSomewhere(family);
     }
-    return { seed: this.sharedSeed ?? random.seed(), fs, steps: [...steps, ...this.recoveries(random)] };
+    return { seed: this.seedFor(random), fs, steps: [...steps, ...this.recoveries(random)] };
+  }
+
+  /** Samples with one seed share their reference run and the states that have been judged. */
+  private seedFor(random: RandomSource): number {
+    const { firstRun, listed, learns } = this.block;
+    const { seed } = this.config;
+    const period = Math.floor(firstRun / SAME_PIDS_RUNS);
+    if (this.settings.processes === 1 && !this.drewRandomness) return period === 0 ? mix(seed) : mix(seed, period);
+    if (!learns) return random.seed();
+    return firstRun < listed.length ? mix(seed) : mix(seed, firstRun);
   }
 
   private addPreemptions(random: RandomSource, steps: Step[]): void {

@@ -1,17 +1,17 @@
-/** Lists a scenario's single faults: one run for each crash point and error site that a run without faults shows. */
-import { familyNamed } from "../faults";
+/** Lists a scenario's single faults: one run for each distinct crash point and error site that a run without faults shows. */
+import { familyNamed, kindOf } from "../faults";
 import type { Sweep } from "../faults/family";
-import type { RunOutcome } from "../types/outcome";
+import type { CallRecord, RunOutcome } from "../types/outcome";
 import { withFault } from "../types/plan";
 import type { Fault, Plan, Step } from "../types/plan";
 import { RandomSource, mix } from "../types/random";
 import type { Settings } from "../types/settings";
 import type { CampaignConfig } from "./planner";
 
-const WORKLOAD: Step = { op: "workload", process: 0 };
+export const WORKLOAD: Step = { op: "workload", process: 0 };
 export const RECOVER: Step = { op: "recover", process: 0 };
 
-const sweepsOf = ({ families }: CampaignConfig): Sweep[] => families.flatMap((name) => familyNamed(name).sweep ?? []);
+export const sweepsOf = ({ families }: CampaignConfig): Sweep[] => families.flatMap((name) => familyNamed(name).sweep ?? []);
 
 /** The steps that tell how many files the workload leaves, if a family needs to know. */
 export const probesOf = (config: CampaignConfig): Step[] => sweepsOf(config).flatMap(({ steps }) => steps?.probe ?? []);
@@ -22,18 +22,29 @@ export function surveyPlan({ seed, fs }: CampaignConfig, { processes }: Settings
   return { seed: mix(seed), fs, steps: [...workloads, ...probes, RECOVER] };
 }
 
-function singleFaults(
-  { atCall, afterwards = [], inRecover, steps }: Sweep,
-  survey: RunOutcome,
-  files: number,
-): Step[][] {
-  const faultsIn = (op: Step["op"]): Fault[] =>
-    survey.steps
-      .filter(({ step }) => step.op === op)
-      .flatMap(({ calls }) => calls.flatMap((call) => atCall?.(call) ?? []));
+/**
+ * A crash before any other call leaves the disk and the acks that a crash before the next one leaves. With children, it may
+ * strike another process.
+ */
+export const isDistinctCrashPoint = (call: CallRecord, index: number, calls: readonly CallRecord[]): boolean =>
+  call.writes || call.endsState === true || call.children || index === calls.length - 1;
+
+const isCrash = (fault: Fault): boolean => ["crash", "powerLoss"].includes(kindOf(fault).effect);
+
+/** In the order of the calls. */
+export function faultsIn(op: "workload" | "recover", { atCall, afterwards = [] }: Sweep, survey: RunOutcome): Fault[] {
+  const calls = survey.steps.find(({ step }) => step.op === op)?.calls ?? [];
+  const atCalls = calls.flatMap((call, index) =>
+    (atCall?.(call) ?? []).filter((fault) => !isCrash(fault) || isDistinctCrashPoint(call, index, calls)),
+  );
+  return op === "workload" ? [...atCalls, ...afterwards] : atCalls;
+}
+
+function singleFaults(sweep: Sweep, survey: RunOutcome, files: number): Step[][] {
+  const { inRecover, steps } = sweep;
   return [
-    ...[...faultsIn("workload"), ...afterwards].map((fault) => [withFault(WORKLOAD, fault), RECOVER]),
-    ...(inRecover ? faultsIn("recover") : []).map((fault) => [WORKLOAD, withFault(RECOVER, fault)]),
+    ...faultsIn("workload", sweep, survey).map((fault) => [withFault(WORKLOAD, fault), RECOVER]),
+    ...(inRecover ? faultsIn("recover", sweep, survey) : []).map((fault) => [WORKLOAD, withFault(RECOVER, fault)]),
     ...(steps?.list(files) ?? []).map((step) => [WORKLOAD, step, RECOVER]),
   ];
 }

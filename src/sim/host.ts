@@ -23,7 +23,7 @@ export class Host {
   /** The pids of ended processes that nobody has now, oldest first. */
   readonly freedPids: number[] = [];
   private clockOffsetMs = 0;
-  private nextPid: number;
+  nextPid: number;
 
   constructor(
     readonly sim: Simulation,

@@ -22,6 +22,24 @@ export interface CallRecord extends InjectionPoint {
   children: boolean;
   /** It sent `bytes` over a socket. */
   socket: boolean;
+  /** In a scenario's workload: an ack or a wait came between it and the next call. */
+  endsState?: boolean;
+}
+
+/** One that a disk asked as the power was lost. The answer came from the fault's `list`, and is below `options`. */
+export interface CrashQuestion {
+  list: "image" | "details";
+  options: number;
+}
+
+/** What a scenario's last `recover` began with. */
+export interface JudgedState {
+  /** A digest of the stored data, the acks and the families that struck. */
+  id: number;
+  /** A digest of all that its verdict depended on. */
+  key: string;
+  /** An earlier run had the same key, and this one took over its verdict. */
+  repeated: boolean;
 }
 
 export interface StepRecord {
@@ -35,6 +53,8 @@ export interface StepRecord {
   step: Step;
   /** For a step that damaged a file, the number of files that it could choose from. */
   files?: number;
+  /** For a step in which the power was lost, in the order asked. */
+  questions?: readonly CrashQuestion[] | undefined;
 }
 
 /** A run that can be neither passed nor failed. */
@@ -79,6 +99,10 @@ export interface RunOutcome {
   viewsDiffer?: boolean;
   /** For a scenario: how often `ack()` was called, and whether the workload takes it at all. */
   acks?: { count: number; taken: boolean };
+  /** For a scenario: whether another seed could have made its processes draw other numbers. */
+  drewRandomness?: boolean;
+  /** For a scenario that was run with `judged`. */
+  state?: JudgedState | undefined;
   story?: Story;
   /** With a story: its `disk` in full. */
   image?: StoredEntry[] | undefined;

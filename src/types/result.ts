@@ -29,6 +29,22 @@ export interface Reported extends Finding {
 
 export type Status = "pass" | "fail" | "inconclusive";
 
+export interface SweepSize {
+  /** With its samples. */
+  runs: number;
+  branchingRuns: number;
+  /** The bound on the disk images of one crash point. */
+  images: number;
+}
+
+export interface SweepResult {
+  /** False if a failure, `--time` or an interrupt ended it, or if it is one shard's share. */
+  complete: boolean;
+  images: number;
+  /** The faults after which a bound left out some disk images, or some crashes inside `recover`. */
+  bounded: number;
+}
+
 export interface TestResult {
   name: string;
   /** The spec, or for a replay the counterexample. */
@@ -41,6 +57,9 @@ export interface TestResult {
   traceHash: string;
   /** For a scenario with one process: whether each crash point and error site of a fault-free run had one fault. */
   exhaustive?: boolean | undefined;
+  sweep?: SweepResult | undefined;
+  /** For a scenario: how many distinct states were judged. With `capped`, counting stopped there. */
+  states?: { count: number; capped: boolean } | undefined;
   /** For a campaign. */
   coverage?: Coverage | undefined;
   recoveries?: RecoveryTimes | undefined;

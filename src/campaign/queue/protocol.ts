@@ -2,6 +2,7 @@
 import path from "node:path";
 import { isRecord, listOf, must, oneOf, shape, whole } from "../../schema/rules";
 import { FAMILIES } from "../../faults";
+import { flag } from "../../faults/fields";
 import { PROFILE_NAMES } from "../../sim/disk/profiles";
 import type { Block, Explored } from "../jobs";
 import { BLOCK_RUNS } from "../schedule";
@@ -38,7 +39,7 @@ export const portableName = (file: string): string => path.relative(process.cwd(
 
 const text = must((value) => typeof value === "string", "a string");
 const number = whole(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-const config = shape({ seed: number, fs: oneOf(PROFILE_NAMES), families: listOf(oneOf(FAMILIES), "[]") });
+const config = shape({ seed: number, fs: oneOf(PROFILE_NAMES), families: listOf(oneOf(FAMILIES), "[]"), sweep: flag });
 const order = shape(
   {
     campaign: text,

@@ -106,14 +106,18 @@ export class LearnedViews {
     return this.baseline.controls.reference.options.drainTimers;
   }
 
+  /** Names the reference run that `prepare` has chosen. */
+  get schedule(): string {
+    return this.latest?.key ?? "";
+  }
+
   /** Learns the views of the plan's own schedule. Gives the outcome of that run, if it fails with no fault. */
   *prepare(plan: Plan, options: RunConfig): Routine<RunOutcome | undefined> {
     const faultFree = withoutFaults(plan);
-    const key = JSON.stringify(faultFree.steps);
+    const preempted = faultFree.steps.some(({ switches }) => switches?.length);
+    const key = preempted ? JSON.stringify(faultFree.steps) : "";
     if (this.latest?.key === key && !options.narrate) return undefined;
-    const learned = faultFree.steps.some(({ switches }) => switches?.length)
-      ? yield* learn(faultFree, options)
-      : this.baseline;
+    const learned = preempted ? yield* learn(faultFree, options) : this.baseline;
     if (!("views" in learned)) return learned;
     this.latest = { key, learned };
     return undefined;
@@ -130,6 +134,7 @@ export class LearnedViews {
     const allowed = allowedViews(views, aftermath);
     if (aftermath.guarantee === "opens" || allowed.some((position) => same(view, views[position]))) return undefined;
 
+    if (run.config.watch) run.config.watch.looked = true;
     const lateUs = beganUs - (controls.reference.snapshots.at(-1) as Snapshot).nowUs;
     const retimed = effects.has("pause") || effects.has("jump");
     const livedOn = effects.has("error") || retimed || driver.sim.connected;

@@ -59,7 +59,7 @@ function* attempt(
 }
 
 /** A failed save leaves what a crash would. A failed clean-up is left out, since no code can do anything about it. */
-function wasInterrupted({ driver: { recorder, verdict }, completed }: ScenarioRun): boolean {
+export function wasInterrupted({ driver: { recorder, verdict }, completed }: ScenarioRun): boolean {
   const { effects } = verdict;
   const failedWrite =
     !completed && effects.has("error") && recorder.sites.every(({ call }) => SAVING_CALLS.includes(call));
@@ -110,8 +110,10 @@ export class Reruns {
       process,
     }));
     const faultFree = { ...plan, seed: 0, steps: workloads };
+    // The reference run does not depend on this one, so what it looks at says nothing about this one.
+    const { watch, ...options } = run.config;
     const reference = (this.reference ??= yield* ReferenceRun.record(faultFree, {
-      ...driver.config,
+      ...options,
       firstPid: PID_SHIFT,
       narrate: false,
     }));

@@ -13,6 +13,7 @@ import type { Settled } from "../harness";
 import { copyResult } from "../results";
 import { Driver } from "../driver";
 import type { Client, RunConfig } from "../driver";
+import type { TimeWatch } from "./time-watch";
 
 /** Timers that may fire after the workload has returned, before a process that will not drain is ended. */
 const WORKLOAD_DRAIN_TIMERS = 1000;
@@ -22,6 +23,27 @@ const SHORT_DRAIN_TIMERS = 50;
 const MAX_ORPHAN_GENERATIONS = 3;
 /** What `ack()` throws to stop a workload there. */
 const STOPPED = new Error("the workload is stopped at an ack");
+
+/** A longer gap between two calls than this is a wait, after which a crash leaves files of another age. */
+const MAX_GAP_US = 20_000;
+
+/** Runs that are derived from this one get the same config, and so are watched too. */
+export interface ScenarioConfig extends RunConfig {
+  watch?: TimeWatch | undefined;
+}
+
+type RecoverStep = Extract<SpecStep, { op: "recover" }>;
+
+/** What a run remembers of its processes once they have ended. */
+interface Progress {
+  acked: number;
+  takesAck: boolean;
+  completed: boolean;
+  killed: boolean;
+  recoveries: number;
+  generations: number;
+  lastPid: number | undefined;
+}
 
 export interface Observer {
   acked?(): void;
@@ -49,19 +71,25 @@ export class ScenarioRun implements Client {
 
   constructor(
     readonly plan: Plan,
-    options: RunConfig,
+    readonly config: ScenarioConfig,
     private readonly observer: Observer = {},
   ) {
-    this.driver = new Driver(options, plan.steps, this);
+    this.driver = new Driver(config, plan.steps, this);
+    config.watch?.attach(this.driver);
   }
 
-  /** The process of the last `recover` lives on, until `endRecovery`. */
-  *play(): Routine {
-    yield* this.work();
-    for (const [position, step] of this.plan.steps.entries()) {
-      if (step.op === "recover") yield* this.recover("recover", position, step.reusePid);
-    }
-    if (!this.recovered) yield* this.recover("recover");
+  /** No process lives, and no fault is left to strike. */
+  get atRest(): boolean {
+    return this.driver.sim.processes.length === 0 && this.driver.injector.spent;
+  }
+
+  get progress(): Progress {
+    const { acked, takesAck, completed, killed, recoveries, generations, lastPid } = this;
+    return { acked, takesAck, completed, killed, recoveries, generations, lastPid };
+  }
+
+  set progress(progress: Progress) {
+    Object.assign(this, progress);
   }
 
   /** All that comes before the first `recover`. */
@@ -71,7 +99,7 @@ export class ScenarioRun implements Client {
     this.driver.injector.endLastingFault();
   }
 
-  /** `recover` steps are left for `play`, which takes them once all else has ended. */
+  /** `recover` steps are left for the caller, who takes them once all else has ended. */
   *take(step: SpecStep, position: number): Routine {
     const { driver } = this;
     if (step.op !== "workload" && step.op !== "wait") return;
@@ -95,7 +123,8 @@ export class ScenarioRun implements Client {
     return this.acked - before;
   }
 
-  *recover(title: string, position?: number, reusePid = false): Routine {
+  /** Its process lives on, until `endRecovery`. */
+  *recover(title: string, position?: number, { reusePid }: Partial<RecoverStep> = {}): Routine {
     const { driver } = this;
     let returned: { view: unknown } | undefined;
     this.recovered = undefined;
@@ -167,7 +196,19 @@ export class ScenarioRun implements Client {
     if (index === 0) this.lastPid = process.pid;
     const activity = driver.begin(() => title, process, { position });
     process.endWhenDrained();
+    const endState = (back: number): void => {
+      const call = activity.record?.calls.at(-back);
+      if (call) call.endsState = true;
+    };
+    let calledUs = driver.sim.clock.nowUs;
+    if (activity.record) driver.sim.events.listen({
+      calling: () => {
+        if (driver.sim.clock.nowUs - calledUs > MAX_GAP_US) endState(2);
+        calledUs = driver.sim.clock.nowUs;
+      },
+    });
     const acknowledge = (): void => {
+      endState(1);
       this.acked += 1;
       observer.acked?.();
       driver.sim.events.emit("acked", process, this.acked);

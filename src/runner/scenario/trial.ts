@@ -8,22 +8,54 @@ import type { FaultCounts } from "../../spec/api";
 import type { ScenarioDefinition } from "../../spec/definition";
 import type { Failure } from "../../types/history";
 import type { RunOutcome } from "../../types/outcome";
+import type { Limits } from "../../types/limits";
 import type { Family, Plan } from "../../types/plan";
 import { requireSilence } from "../judge";
 import type { Judge } from "../judge";
 import { Situations } from "../situations";
 import type { Snapshot, RunConfig } from "../driver";
+import type { Forks } from "./forks";
+import type { JudgedStates, Lookup } from "./judged-states";
+import { LastRecovery } from "./judgement";
 import { LearnedViews } from "./learned-views";
 import { ReferenceRun, withoutFaults } from "./reference-run";
 import { Reruns } from "./rerun";
 import { ScenarioRun } from "./run";
+import { TimeWatch } from "./time-watch";
 
 /** A workload that is written as `(context) => ...` reads `ack` only once it gets there. */
 const MENTIONS_ACK = /\.ack\b/;
 
+/** What a run may take over from earlier ones. Neither changes its verdict. */
+export interface Shortcuts {
+  judged?: JudgedStates | undefined;
+  forks?: Forks | undefined;
+}
+
+/** What a run has come to. */
+interface Findings {
+  views: number;
+  acks: number;
+  last?: LastRecovery;
+  lookup?: Lookup | undefined;
+}
+
+/** Something that was worked out from runs with this plan's seed and file system, and these options. */
+interface Cached<T> {
+  value: T;
+  plan: Plan;
+  options: RunConfig;
+}
+
+function holdsFor({ plan, options }: Cached<unknown>, { fs }: Plan, { settings, drainTimers }: RunConfig): boolean {
+  const [own, other] = [options.settings.limits, settings.limits];
+  const sameLimits = own === other || (Object.keys(own) as (keyof Limits)[]).every((key) => own[key] === other[key]);
+  return sameLimits && plan.fs === fs && options.drainTimers === drainTimers;
+}
+
 export class ScenarioTrial {
-  private learned: { key: string; views: LearnedViews } | undefined;
-  private reruns: { key: string; checker: Reruns } | undefined;
+  private learned: Cached<LearnedViews> | undefined;
+  private reruns: Cached<Reruns> | undefined;
   private readonly mentionsAck: boolean;
 
   constructor(
@@ -33,21 +65,30 @@ export class ScenarioTrial {
     this.mentionsAck = MENTIONS_ACK.test(String(definition.workload));
   }
 
-  *run(plan: Plan, options: RunConfig): Routine<RunOutcome> {
+  *run(plan: Plan, options: RunConfig, shortcuts: Shortcuts = {}): Routine<RunOutcome> {
     const { check, sometimes } = this.definition;
     const learned = check ? undefined : yield* this.learn(plan, options);
     if (learned && !(learned instanceof LearnedViews)) return learned;
     options = { ...options, drainTimers: learned?.drainTimers ?? options.drainTimers };
     const broken = learned && (yield* learned.prepare(plan, options));
     if (broken) return broken;
-    const run = new ScenarioRun(plan, options);
+    const watch = shortcuts.judged && new TimeWatch();
+    const run = new ScenarioRun(plan, { ...options, watch });
     const { driver } = run;
     driver.situations = sometimes && new Situations(sometimes, this.judge.consult);
     driver.verdict.unchecked.push(...(learned?.unchecked ?? []));
-    const judged = { views: 0, acks: 0 };
-    yield* driver.run(this.play(run, learned, judged));
-    const acks = { count: judged.acks, taken: run.takesAck || this.mentionsAck };
-    return { ...driver.outcome(judged.views), viewsDiffer: learned?.viewsDiffer, acks };
+    const found: Findings = { views: 0, acks: 0 };
+    yield* driver.run(this.play(run, learned, shortcuts, found));
+    const outcome = driver.outcome(found.views);
+    outcome.viewsDiffer = learned?.viewsDiffer;
+    outcome.acks = { count: found.acks, taken: run.takesAck || this.mentionsAck };
+    outcome.drewRandomness = driver.drewRandomness;
+    const { last, lookup } = found;
+    if (!last) return outcome;
+    const judgement = lookup?.known ?? last.judgementIn(outcome);
+    last.complete(outcome, judgement);
+    outcome.state = lookup?.conclude(watch?.looked ?? true, outcome.failure || outcome.inconclusive ? undefined : judgement);
+    return outcome;
   }
 
   /**
@@ -75,20 +116,45 @@ export class ScenarioTrial {
     this.learned = this.reruns = undefined;
   }
 
-  private *play(run: ScenarioRun, learned: LearnedViews | undefined, judged: { views: number; acks: number }): Routine {
-    const { driver } = run;
-    yield* run.play();
+  /** Takes the steps up to the last `recover`, if that has no fault. Gives its position then. */
+  private *disturb(run: ScenarioRun, forks: Forks | undefined): Routine<number | undefined> {
+    const { steps } = run.plan;
+    const taken = forks?.enter(run) ?? 0;
+    const firstRecover = steps.findIndex(({ op }) => op === "recover");
+    if (taken === 0) {
+      yield* run.work();
+      if (firstRecover > 0) forks?.keep(run, firstRecover - 1);
+    }
+    for (const [position, step] of steps.entries()) {
+      if (step.op !== "recover" || position < taken) continue;
+      if (position === steps.length - 1 && !step.faults?.length) return position;
+      yield* run.recover("recover", position, step);
+      forks?.keep(run, position);
+    }
+    return undefined;
+  }
+
+  private *play(run: ScenarioRun, learned: LearnedViews | undefined, { judged, forks }: Shortcuts, found: Findings): Routine {
+    const { driver, plan, config } = run;
+    const position = yield* this.disturb(run, forks);
+    const last = position === undefined ? undefined : plan.steps[position];
+    if (last || !run.recovered) {
+      found.lookup = judged?.find(run, position, learned?.schedule ?? "");
+      found.last = new LastRecovery(driver, position);
+      if (found.lookup?.known) return void (found.acks = run.acked);
+      if (config.watch) config.watch.looked = false;
+      yield* run.recover("recover", position, last?.op === "recover" ? last : undefined);
+    }
     const { recovered, acked } = run;
-    judged.acks = acked;
+    found.acks = acked;
     if (!recovered) return;
-    judged.views = 1;
+    found.views = 1;
     const faults = driver.recorder.fired;
     driver.recorder.trace.addText(show(recovered.view));
     driver.verdict.failIf(learned ? yield* learned.judge(run, recovered) : this.check(recovered.view, acked, faults));
     driver.situations?.look([recovered.view], { acked, faults });
-    const key = keyOf({ ...run.plan, seed: 0 }, driver.config);
-    if (this.reruns?.key !== key) this.reruns = { key, checker: new Reruns() };
-    yield* this.reruns.checker.check(run, recovered.view);
+    if (!this.reruns || !holdsFor(this.reruns, plan, config)) this.reruns = { value: new Reruns(), plan, options: config };
+    yield* this.reruns.value.check(run, recovered.view);
   }
 
   private check(view: unknown, acked: number, faults: FaultCounts): Failure | undefined {
@@ -102,13 +168,9 @@ export class ScenarioTrial {
   }
 
   private *learn(plan: Plan, options: RunConfig): Routine<LearnedViews | RunOutcome> {
-    const key = keyOf(plan, options);
-    if (this.learned?.key === key) return this.learned.views;
+    if (this.learned?.plan.seed === plan.seed && holdsFor(this.learned, plan, options)) return this.learned.value;
     const views = yield* LearnedViews.from(plan, { ...options, narrate: false });
-    if (views instanceof LearnedViews) this.learned = { key, views };
+    if (views instanceof LearnedViews) this.learned = { value: views, plan, options };
     return views instanceof LearnedViews || !options.narrate ? views : yield* LearnedViews.from(plan, options);
   }
 }
-
-const keyOf = ({ seed, fs }: Plan, { settings, drainTimers }: RunConfig): string =>
-  JSON.stringify([seed, fs, settings.limits, drainTimers]);

@@ -17,7 +17,7 @@ export class Network {
   private ports: { host: string; port: number; endpoint: Endpoint }[] = [];
   /** By the inode of the socket file, or by its name in Linux's abstract namespace, which has no file. */
   private readonly paths = new Map<object | string, Endpoint>();
-  private portsGiven = 0;
+  portsGiven = 0;
 
   listen(address: Address, files: FileTable): Opened {
     const endpoint = new Endpoint("other");

@@ -15,6 +15,8 @@ import { type Choose, type CrashChoices, type DamageKind, USER } from "../../typ
 import { crashContents } from "./crash-contents";
 import { crashNames } from "./crash-names";
 import { damageBytes } from "./damage";
+import { digestOf } from "./digest";
+import type { DiskDigest } from "./digest";
 import { FileTable } from "./file-table";
 import type { HostFiles } from "./host-files";
 import type { Entry, Inode } from "./inode";
@@ -23,6 +25,7 @@ import { ROOT, type User } from "./linux";
 import { namesIn } from "./path-names";
 import { PathWalker } from "./path-walker";
 import type { Profile } from "./profiles";
+import { replicate } from "./replica";
 import { Volume } from "./volume";
 
 export interface DiskOptions {
@@ -83,6 +86,16 @@ export class Disk {
     const disk = new Disk({ profile: this.volume.profile, host: this.volume.host, now }, this, true);
     disk.volume.journaled = losePower;
     return disk;
+  }
+
+  /** An independent copy that has the same changes unsynced. Every table must be closed. */
+  replica(now: () => number): Disk {
+    return replicate(this, this.volume, now);
+  }
+
+  /** `snapshot` is the disk that this one was forked from. */
+  digest(snapshot: Disk): DiskDigest {
+    return digestOf(this.volume, snapshot.volume);
   }
 
   syncAll(): void {

@@ -69,6 +69,11 @@ export class Volume {
     else this.copyTree(original);
   }
 
+  /** For a digest. */
+  get nextInodeNumbers(): string {
+    return `${this.nextIno} ${this.nextHostIno} `;
+  }
+
   newInode(mode: number, owner: User): Inode {
     return new Inode(this.nextIno++, mode, owner, "stored", this.now());
   }

@@ -31,6 +31,18 @@ test("threads start when they are needed, and more jobs than workers wait their 
   ]);
 });
 
+test("each topic keeps its worker while it has jobs, also those that follow from a result", async () => {
+  start({}, 2);
+  async function threadsOf(topic: string) {
+    const threads = new Set();
+    for (let round = 0; round < 3; round++) threads.add(await pool.submit("thread", { topic }));
+    return [...threads];
+  }
+  const threads = await Promise.all(["a", "b", "c"].map(threadsOf));
+  expect(threads.map(({ length }) => length)).toEqual([1, 1, 1]);
+  expect(threads[0]).not.toEqual(threads[1]);
+});
+
 test.each([
   ["misuse", { name: "UsageError", problem: "the problem", remedy: "The remedy.", place: "a.ts:1" }, false],
   ["beyond", { name: "BeyondLimits", problem: "too large", remedy: "Use less." }, true],

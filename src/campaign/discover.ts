@@ -16,7 +16,10 @@ type Filter = (file: string) => Promise<boolean>;
 async function inFolder(folder: string, isWanted: Filter): Promise<string[]> {
   const files = statOf(folder)?.isDirectory() ? filesIn(folder, SPEC) : [];
   const wanted: string[] = [];
-  for (const file of files) if (await isWanted(fs.realpathSync(file))) wanted.push(file);
+  // All are asked about at once, and the first mistake in their order is the one that is told.
+  const answers = files.length > 1 ? files.map((file) => isWanted(fs.realpathSync(file))) : [];
+  for (const answer of answers) answer.catch(() => undefined);
+  for (const [index, answer] of answers.entries()) if (await answer) wanted.push(files[index] as string);
   if (files.length > 0) return wanted.length > 0 ? wanted : files;
   throw new UsageError(
     "no spec is there",

@@ -3,24 +3,27 @@ import path from "node:path";
 import { BeyondLimits } from "../types/errors";
 import { familiesOf } from "../faults";
 import type { Family } from "../types/plan";
-import type { Progress, Shard, SuiteResult } from "../types/result";
+import type { Progress, Shard, SuiteResult, TestResult } from "../types/result";
 import type { FsProfile } from "../types/machine";
 import { noteNamedFamilies, requireNamedFamilies } from "./chosen-faults";
 import { savedFor } from "./corpus";
 import type { Saved } from "./corpus";
 import { discover } from "./discover";
-import type { SpecFacts } from "./jobs";
+import type { RunCount, SpecFacts } from "./jobs";
 import { orInconclusive } from "./pool";
 import type { Pool } from "./pool";
+import { ProgressBoard } from "./progress-board";
 import { replayEach } from "./replay";
 import { BLOCK_RUNS, onThreads, shareOf } from "./schedule";
 import type { Assignment, BlockOutcome, Dispatch } from "./schedule";
 import { ShardRecorder } from "./shard";
 import { shrinkFailure } from "./shrinking";
+import { sideBySide } from "./side-by-side";
 import { runSuite } from "./suite";
 import type { SuiteOptions } from "./suite";
+import { countOf } from "./tally";
 import { concludeSpec } from "./verdict";
-import type { Evidence, Remarks, VerdictOptions } from "./verdict";
+import type { Evidence, Remarks } from "./verdict";
 
 export interface FuzzOptions extends SuiteOptions {
   /** Files, folders and names of specs. */
@@ -46,6 +49,12 @@ export interface FuzzOptions extends SuiteOptions {
   shard?: Shard | undefined;
   /** Has the blocks run elsewhere. Replays and shrinking stay on this machine. */
   dispatch?: Dispatch | undefined;
+}
+
+interface ChosenSpec {
+  file: string;
+  facts: SpecFacts;
+  saved: Saved[];
 }
 
 async function replayCorpus(
@@ -83,13 +92,13 @@ async function replayCorpus(
 /** All is loaded and read first, so that a mistake in the last spec shows before the first has run for minutes. */
 async function loadSpecs(
   pool: Pool,
-  { targets, corpus, shard, families, familiesNamed, skipsNightly }: FuzzOptions,
+  { targets, corpus, shard, families, familiesNamed, skipsNightly, runs, dispatch }: FuzzOptions,
   notes: string[],
-): Promise<{ file: string; facts: SpecFacts; saved: Saved[] }[]> {
-  const known = new Map<string, SpecFacts>();
-  const inspect = async (file: string): Promise<SpecFacts> => {
-    if (!known.has(file)) known.set(file, await pool.run("inspect", file, {}));
-    return known.get(file) as SpecFacts;
+): Promise<ChosenSpec[]> {
+  const known = new Map<string, Promise<SpecFacts>>();
+  const inspect = (file: string): Promise<SpecFacts> => {
+    if (!known.has(file)) known.set(file, pool.run("inspect", file, {}));
+    return known.get(file) as Promise<SpecFacts>;
   };
   const skipped = new Map<string, string>();
   const isWanted = async (file: string): Promise<boolean> => {
@@ -98,39 +107,27 @@ async function loadSpecs(
     return !skipped.has(file);
   };
   const specs = [];
-  for (const file of await discover(targets, async (each) => (await inspect(each)).name, isWanted)) {
+  const files = await discover(targets, async (each) => (await inspect(each)).name, isWanted);
+  // Workers that would otherwise wait for their first block start up meanwhile.
+  const spare = Math.min(pool.size, Math.ceil(shareOf(runs, shard) / BLOCK_RUNS)) - files.length;
+  const loading = [
+    ...files.map(inspect),
+    ...Array.from({ length: dispatch ? 0 : spare }, () => pool.run("inspect", files[0] as string, {})),
+  ];
+  for (const job of loading) job.catch(() => undefined);
+  for (const file of files) {
     skipped.delete(file);
     const facts = await inspect(file);
     // The corpus is the first shard's work, so that shards add up to the whole.
     specs.push({ file, facts, saved: (shard?.index ?? 1) === 1 ? savedFor(corpus, facts.name, file) : [] });
   }
-  if (skipped.size > 0) notes.push(`Left for --nightly: ${[...skipped.values()].join(", ")}.`);
+  if (skipped.size > 0) notes.push(`Left for --nightly: ${[...skipped.values()].sort().join(", ")}.`);
   if (familiesNamed)
     requireNamedFamilies(
       families,
       specs.map(({ facts }) => facts),
     );
   return specs;
-}
-
-/** Tells of each stage of the work as `evidence` is drawn on. */
-function watched(
-  evidence: Evidence,
-  start: Progress,
-  { onProgress }: FuzzOptions,
-): [Evidence, VerdictOptions["onCount"]] {
-  let progress = start;
-  const tell = (change: Partial<Progress>): void => onProgress?.((progress = { ...progress, ...change }));
-  tell({});
-  return [
-    {
-      ...evidence,
-      blocks: () => (tell({ stage: "exploring" }), evidence.blocks()),
-      shrunk: (...args) => (tell({ stage: "shrinking" }), evidence.shrunk(...args)),
-    },
-    ({ runs, fired }, failures) =>
-      tell({ runs, failures, faults: Object.values(fired).reduce((sum, count) => sum + count, 0) }),
-  ];
 }
 
 function nothingToDo({ index, count }: Shard): BlockOutcome[] {
@@ -144,43 +141,75 @@ async function runsFor(pool: Pool, { file, config, runs }: Assignment): Promise<
   return size && "runs" in size ? size.runs : runs;
 }
 
-export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
+interface Campaign {
+  pool: Pool;
+  options: FuzzOptions;
+  board: ProgressBoard;
+  recorder: ShardRecorder | undefined;
+}
+
+async function fuzzSpec(
+  { pool, options, board, recorder }: Campaign,
+  { file, facts, saved }: ChosenSpec,
+  place: Pick<Progress, "spec" | "specs" | "deadline">,
+): Promise<TestResult> {
   const { seed, fs, runs, shard, keepGoing, dispatch = onThreads } = options;
-  const corpus = options.save === false ? undefined : options.corpus;
+  const { spec, deadline } = place;
+  const families = facts.families.filter((family) => options.families.includes(family));
+  const config = { seed, fs, families, sweep: options.sweep === true && facts.kind === "scenario" };
+  const onAdvance = (more: RunCount): void => board.advance(spec, more);
+  const assignment: Assignment = { file, facts, config, runs, shard, keepGoing, deadline, onAdvance };
+  const evidence: Evidence = {
+    file,
+    facts,
+    families,
+    replayed: () => replayCorpus(pool, file, facts, saved, options),
+    async *blocks() {
+      board.update(spec, { stage: "exploring" });
+      const sized = { ...assignment, runs: await runsFor(pool, assignment) };
+      const plannedRuns = shareOf(sized.runs, shard);
+      board.update(spec, { plannedRuns });
+      yield* shard && plannedRuns === 0 ? nothingToDo(shard) : dispatch(pool, sized);
+    },
+    shrunk(unshrunk, onTrimmed) {
+      board.update(spec, { stage: "shrinking", runs: unshrunk.run + 1 });
+      return shrinkFailure(pool, assignment, unshrunk, onTrimmed);
+    },
+    interrupted: () => pool.interrupted,
+  };
+  board.begin({ ...place, name: facts.name, plannedRuns: shareOf(runs, shard) });
+  try {
+    return await concludeSpec(recorder?.record(evidence) ?? evidence, {
+      corpus: options.save === false ? undefined : options.corpus,
+      keepGoing,
+      onCount: (tally, failures) => board.count(spec, countOf(tally), failures),
+    });
+  } finally {
+    board.end(spec);
+  }
+}
+
+export async function fuzz(options: FuzzOptions): Promise<SuiteResult> {
+  const { seed, shard, timeMs, dispatch } = options;
   const recorder = shard && new ShardRecorder(shard, options);
-  const share = shareOf(runs, shard);
+  const board = new ProgressBoard(options.onProgress);
   // Only all shards together can tell whether a patched file is ever loaded.
   const suiteOptions = recorder ? { ...options, onPatchUse: recorder.notePatchUse } : options;
   const result = await runSuite("fuzz", suiteOptions, async (pool, finished) => {
     const notes: string[] = [];
+    board.loading();
     const specs = await loadSpecs(pool, options, notes).catch((error: unknown) =>
       pool.interrupted && error instanceof BeyondLimits ? [] : Promise.reject(error),
     );
     recorder?.expect(specs);
-    const end = Date.now() + options.timeMs;
-    for (const [index, { file, facts, saved }] of specs.entries()) {
+    const end = Date.now() + timeMs;
+    const work = (spec: ChosenSpec, index: number): Promise<TestResult> => {
       const deadline = Date.now() + (end - Date.now()) / (specs.length - index);
-      const families = facts.families.filter((family) => options.families.includes(family));
-      const config = { seed, fs, families, sweep: options.sweep === true && facts.kind === "scenario" };
-      const assignment: Assignment = { file, facts, config, runs, shard, keepGoing, deadline };
-      const gathered: Evidence = {
-        file,
-        facts,
-        families,
-        replayed: () => replayCorpus(pool, file, facts, saved, options),
-        blocks: async function* () {
-          const sized = { ...assignment, runs: await runsFor(pool, assignment) };
-          yield* shard && shareOf(sized.runs, shard) === 0 ? nothingToDo(shard) : dispatch(pool, sized);
-        },
-        shrunk: (unshrunk, onTrimmed) => shrinkFailure(pool, assignment, unshrunk, onTrimmed),
-        interrupted: () => pool.interrupted,
-      };
-      const place = { name: facts.name, spec: index + 1, specs: specs.length, plannedRuns: share, deadline };
-      const start: Progress = { ...place, stage: "replaying", runs: 0, faults: 0, failures: 0 };
-      const [evidence, onCount] = watched(recorder?.record(gathered) ?? gathered, start, options);
-      finished(await concludeSpec(evidence, { corpus, keepGoing, onCount }));
-      if (pool.interrupted) break;
-    }
+      return fuzzSpec({ pool, options, board, recorder }, spec, { spec: index + 1, specs: specs.length, deadline });
+    };
+    // With a spec of its own, a worker loads and warms up less, and never waits for the end of another's block.
+    const lanes = timeMs === Infinity && !dispatch ? pool.size : 1;
+    for await (const test of sideBySide(specs, lanes, work, () => pool.interrupted)) finished(test);
     return { seed, planned: specs.length, notes };
   });
   return recorder && result.tests.length > 0 ? { ...result, shard: recorder.seal(result) } : result;

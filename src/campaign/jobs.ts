@@ -38,6 +38,14 @@ export interface UnshrunkFailure {
   trimmed: Plan;
 }
 
+export interface RunCount {
+  runs: number;
+  faults: number;
+}
+
+/** What a block tells before its end. */
+export type PartialResult = { failure: UnshrunkFailure } | { count: RunCount };
+
 export interface BlockResult {
   tally: Tally;
   unshrunkFailures: UnshrunkFailure[];

@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Patch } from "../loader";
 import { BeyondLimits } from "../types/errors";
-import type { JobName, JobResult, Jobs, Request, UnshrunkFailure, WorkerSetup } from "./jobs";
+import type { JobName, JobResult, Jobs, PartialResult, Request, RunCount, UnshrunkFailure, WorkerSetup } from "./jobs";
 import type { WorkerLimits } from "./workers/limits";
 import { WorkerPool } from "./workers/worker-pool";
 
@@ -14,6 +14,7 @@ interface JobOptions {
   /** Aborting it makes a block end early. */
   signal?: AbortSignal | undefined;
   onFailure?: (unshrunk: UnshrunkFailure) => void;
+  onCount?: (count: RunCount) => void;
 }
 
 export class Pool extends WorkerPool<Request> {
@@ -35,11 +36,15 @@ export class Pool extends WorkerPool<Request> {
     name: Name,
     spec: string,
     input: Jobs[Name][0],
-    { signal, onFailure }: JobOptions = {},
+    { signal, onFailure, onCount }: JobOptions = {},
   ): Promise<Jobs[Name][1]> {
     const request = { name, spec, input, generation: this.generation };
-    const onPartial = (partial: unknown): void => onFailure?.(partial as UnshrunkFailure);
-    const { value, patchedFiles } = (await this.submit(request, { signal, onPartial })) as JobResult<Name>;
+    const onPartial = (message: unknown): void => {
+      const partial = message as PartialResult;
+      if ("failure" in partial) onFailure?.(partial.failure);
+      else onCount?.(partial.count);
+    };
+    const { value, patchedFiles } = (await this.submit(request, { signal, onPartial, topic: spec })) as JobResult<Name>;
     this.used = true;
     for (const file of patchedFiles) this.patchedFilesLoaded.add(file);
     return value;

@@ -2,11 +2,14 @@
 import type { CampaignConfig } from "../search/planner";
 import type { InconclusiveReason } from "../types/outcome";
 import type { Shard } from "../types/result";
-import type { Block, Explored, Jobs, UnshrunkFailure, SpecFacts } from "./jobs";
+import type { Block, Explored, Jobs, RunCount, UnshrunkFailure, SpecFacts } from "./jobs";
 import { orInconclusive } from "./pool";
 import type { Pool } from "./pool";
+import { countOf } from "./tally";
 
 export const BLOCK_RUNS = 100;
+/** Outcomes are counted in order, so a slow block holds later ones back. Each worker may get this many blocks ahead of it. */
+const BLOCKS_AHEAD = 6;
 
 /** The new runs of one spec. */
 export interface Assignment {
@@ -18,6 +21,8 @@ export interface Assignment {
   keepGoing: boolean;
   /** A real time, as from `Date.now()`. */
   deadline: number;
+  /** Hears of the runs and faults that have been added, while blocks are still under way. */
+  onAdvance?: ((more: RunCount) => void) | undefined;
 }
 
 /** A block that did not come to its end, and the failures that it had seen by then. */
@@ -51,27 +56,39 @@ export async function exploreBlock(
   pool: Pool,
   file: string,
   block: Jobs["explore"][0],
-  signal?: AbortSignal,
+  { signal, onAdvance }: { signal?: AbortSignal } & Pick<Assignment, "onAdvance"> = {},
 ): Promise<Explored | Unfinished> {
   const unshrunkFailures: UnshrunkFailure[] = [];
+  let told: RunCount = { runs: 0, faults: 0 };
+  const onCount = (count: RunCount): void => {
+    onAdvance?.({ runs: count.runs - told.runs, faults: count.faults - told.faults });
+    told = count;
+  };
   const result = await orInconclusive(
-    pool.run("explore", file, block, { signal, onFailure: (each) => unshrunkFailures.push(each) }),
+    pool.run("explore", file, block, { signal, onCount, onFailure: (each) => unshrunkFailures.push(each) }),
   );
-  return "inconclusive" in result ? { ...result, unshrunkFailures } : result;
+  if ("inconclusive" in result) return { ...result, unshrunkFailures };
+  onCount(countOf(result.tally));
+  return result;
 }
 
 export async function* onThreads(pool: Pool, assignment: Assignment): AsyncGenerator<BlockOutcome> {
-  const { file, keepGoing, deadline } = assignment;
+  const { file, keepGoing, deadline, onAdvance } = assignment;
   const unneeded = new AbortController();
   const underway: Promise<BlockOutcome>[] = [];
   try {
     for (const block of blocksOf(assignment)) {
       if (Date.now() >= deadline || pool.interrupted) break;
-      const result = exploreBlock(pool, file, { ...block, keepGoing, deadline }, unneeded.signal);
+      const result = exploreBlock(
+        pool,
+        file,
+        { ...block, keepGoing, deadline },
+        { signal: unneeded.signal, onAdvance },
+      );
       const job = result.then((outcome) => ({ from: block.from, ...outcome }));
       job.catch(() => undefined);
       underway.push(job);
-      if (underway.length >= 2 * pool.size - 1) yield await (underway.shift() as Promise<BlockOutcome>);
+      if (underway.length > BLOCKS_AHEAD * (pool.size - 1)) yield await (underway.shift() as Promise<BlockOutcome>);
     }
     for (let job = underway.shift(); job; job = underway.shift()) yield await job;
   } finally {

@@ -5,6 +5,7 @@ import type { InconclusiveReason, RunOutcome, StepRecord, TraceHash } from "../t
 import { FAMILIES } from "../faults";
 import { isCommand } from "../types/plan";
 import type { Family } from "../types/plan";
+import type { RunCount } from "./jobs";
 
 const MAX_NOTES_SHOWN = 10;
 /** Counting distinct states takes memory, so it stops here. */
@@ -127,7 +128,8 @@ function addOutcome(tally: Tally, outcome: RunOutcome): void {
 
 /** A further plan of a run that branches. A situation counts for no more runs than there were. */
 export function addBranch(tally: Tally, outcome: RunOutcome): void {
-  const situations = outcome.situations && new Map([...outcome.situations].filter(([name]) => !tally.situations.get(name)));
+  const situations =
+    outcome.situations && new Map([...outcome.situations].filter(([name]) => !tally.situations.get(name)));
   addOutcome(tally, { ...outcome, situations });
 }
 
@@ -161,6 +163,11 @@ export function addTally(tally: Tally, more: Tally): void {
     });
   }
 }
+
+export const countOf = ({ runs, fired }: Tally): RunCount => ({
+  runs,
+  faults: Object.values(fired).reduce((sum, count) => sum + count, 0),
+});
 
 export const showHash = (hash: TraceHash): string => hash.map((half) => half.toString(16).padStart(8, "0")).join("");
 

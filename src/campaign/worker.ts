@@ -4,12 +4,16 @@ import { LoadedSpec } from "../runner/loaded-spec";
 import { Explorer } from "../search/explorer";
 import type { CampaignConfig } from "../search/planner";
 import { explore, retell, shrinkLastRun } from "./blocks";
+import type { BlockListener } from "./blocks";
 import { trackSources } from "./fingerprint";
 import type { Fingerprint } from "./fingerprint";
-import type { JobName, JobResult, Jobs, Request, WorkerSetup } from "./jobs";
+import type { JobName, JobResult, Jobs, PartialResult, Request, WorkerSetup } from "./jobs";
 import { replayPlan } from "./replaying";
+import { countOf } from "./tally";
 import { serveJobs } from "./workers/serve-jobs";
 import type { WorkerContext } from "./workers/serve-jobs";
+
+const COUNT_EVERY_MS = 100;
 
 type Context = WorkerContext<WorkerSetup>;
 
@@ -35,6 +39,19 @@ function explorerOf(loadedSpec: LoadedSpec, config: CampaignConfig): Explorer {
   return explorer;
 }
 
+/** A failure is sent as soon as it is seen, since the worker may not live to the end of its block. */
+function reporting(send: (partial: PartialResult) => void): BlockListener {
+  let sentAt = Date.now();
+  return {
+    onFailure: (failure) => send({ failure }),
+    onCount(tally) {
+      if (Date.now() - sentAt < COUNT_EVERY_MS) return;
+      sentAt = Date.now();
+      send({ count: countOf(tally) });
+    },
+  };
+}
+
 const HANDLERS: {
   [Name in JobName]: (loadedSpec: LoadedSpec, input: Jobs[Name][0], context: Context) => Promise<Jobs[Name][1]>;
 } = {
@@ -52,8 +69,7 @@ const HANDLERS: {
   explore: async (loadedSpec, block, { interrupted, cancelled, sendPartial }) => {
     const stopped = (): boolean => interrupted() || cancelled() || Date.now() >= block.deadline;
     const explorer = explorerOf(loadedSpec, block.config);
-    // A failure is sent as soon as it is seen, since the worker may not live to the end of its block.
-    const result = await pump(explore(explorer, block, block.keepGoing, stopped, { onFailure: sendPartial }));
+    const result = await pump(explore(explorer, block, block.keepGoing, stopped, reporting(sendPartial)));
     return { ...result, sources: sources() };
   },
   retell: (loadedSpec, { plan }) => pump(retell(loadedSpec, plan)),

@@ -6,6 +6,7 @@ const START: Progress = {
   spec: 2,
   specs: 5,
   stage: "exploring",
+  beganAt: 0,
   runs: 0,
   faults: 0,
   failures: 0,
@@ -39,7 +40,16 @@ test("a log gets a plain line every 30 s, and none once it has stopped", () => {
   jest.advanceTimersByTime(10_000);
   shown.stop();
   jest.advanceTimersByTime(60_000);
-  expect(written).toEqual(["[2/5] k\\u001bv: 2,000/10,000 runs, 100/s, 0 faults, 1 min 10 s left\n"]);
+  expect(written).toEqual(["[2/5] k\\u001bv: 2,000/10,000 runs, 100/s, 0 faults, 1 min 10 s left, busy for 10 s\n"]);
+});
+
+test("the line moves each second while one run takes several", () => {
+  const { written, shown } = display(true);
+  shown.update(START);
+  jest.advanceTimersByTime(3000);
+  shown.stop();
+  const seconds = new Set(written.flatMap((line) => /busy for (\d) s/.exec(line)?.[1] ?? []));
+  expect([...seconds]).toEqual(["1", "2", "3"]);
 });
 
 test("a terminal gets one line that fits it, which is erased at the end", () => {

@@ -4,6 +4,8 @@ import { counted, fit, printable, showDuration, showNumber } from "./text";
 
 const REDRAW_EVERY_MS = 200;
 const PLAIN_LINE_EVERY_MS = 30_000;
+/** When the counts have stood still for this long, as they do during a slow run, the line counts the seconds. */
+const MAX_STILL_MS = 1000;
 const DEFAULT_COLUMNS = 80;
 const MAX_NAME_COLUMNS = 24;
 const ERASE_LINE = "\r\u001b[2K";
@@ -19,10 +21,10 @@ export interface Screen {
 export const isLive = (screen: Screen, env: NodeJS.ProcessEnv): boolean =>
   screen.isTTY === true && env.TERM !== "dumb" && (!env.CI || env.CI === "false");
 
-/** `elapsedMs` is how long the runs that are counted took, and `sinceMs` how long ago that was. */
-export function tellProgress(progress: Progress, elapsedMs: number, sinceMs: number): string {
+function tellCounts(progress: Progress, elapsedMs: number, sinceMs: number): string {
   const { name, spec, specs, stage, runs, plannedRuns, faults, failures, deadline } = progress;
   const title = `[${spec}/${specs}] ${fit(printable(name), MAX_NAME_COLUMNS)}`;
+  if (stage === "loading") return "loading specs";
   if (stage === "replaying") return `${title}: replaying saved counterexamples`;
   if (stage === "shrinking") return `${title}: shrinking a failure, after ${counted(runs, "run")}`;
   const perMs = runs / Math.max(1, elapsedMs);
@@ -36,9 +38,14 @@ export function tellProgress(progress: Progress, elapsedMs: number, sinceMs: num
   return `${title}: ${parts.join(", ")}`;
 }
 
+/** `elapsedMs` is how long the runs that are counted took, and `sinceMs` how long ago that was. */
+export function tellProgress(progress: Progress, elapsedMs: number, sinceMs: number): string {
+  const busy = sinceMs >= MAX_STILL_MS ? `, busy for ${showDuration(Math.floor(sinceMs / 1000) * 1000)}` : "";
+  return `${tellCounts(progress, elapsedMs, sinceMs)}${busy}`;
+}
+
 export class ProgressDisplay {
   private latest: { progress: Progress; at: number } | undefined;
-  private stageBeganAt = 0;
   private drawn = false;
   private readonly timer: NodeJS.Timeout;
 
@@ -50,7 +57,6 @@ export class ProgressDisplay {
   }
 
   update(progress: Progress): void {
-    if (progress.stage !== this.latest?.progress.stage) this.stageBeganAt = Date.now();
     this.latest = { progress, at: Date.now() };
   }
 
@@ -68,7 +74,7 @@ export class ProgressDisplay {
   private draw(): void {
     if (!this.latest) return;
     const { progress, at } = this.latest;
-    const line = tellProgress(progress, at - this.stageBeganAt, Date.now() - at);
+    const line = tellProgress(progress, at - progress.beganAt, Date.now() - at);
     const width = (this.screen.columns || DEFAULT_COLUMNS) - 1;
     this.screen.write(this.live ? `${ERASE_LINE}${WRAP_OFF}${fit(line, width)}${WRAP_ON}` : `${line}\n`);
     this.drawn = this.live;

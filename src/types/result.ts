@@ -88,7 +88,9 @@ export interface Progress {
   /** From 1. */
   spec: number;
   specs: number;
-  stage: "replaying" | "exploring" | "shrinking";
+  stage: "loading" | "replaying" | "exploring" | "shrinking";
+  /** The real time at which the stage began. */
+  beganAt: number;
   runs: number;
   faults: number;
   failures: number;

@@ -18,6 +18,7 @@ const RANDOM_SEEDS = 2 ** 31;
 export const SUITE_FLAGS = {
   workers: text("Threads to use [default: one for each core, at most 8]"),
   patch: { ...text("A unified diff, applied to the code as it is loaded"), again: "is refused" } as const,
+  conditions: list("Export conditions with which to resolve packages, as Node's own flag gives"),
   json: toggle("Print one JSON document and nothing else"),
 };
 

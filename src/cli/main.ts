@@ -1,6 +1,7 @@
 /** The `powercut` command. */
 import path from "node:path";
 import { printable, shortPath } from "../report/text";
+import { chooseConditions } from "../types/conditions";
 import { BeyondLimits, UsageError } from "../types/errors";
 import { EXIT } from "./command";
 import { COMMANDS } from "./command-list";
@@ -33,6 +34,7 @@ export async function main(args: readonly string[]): Promise<void> {
   let code: number;
   try {
     invocation = parse(args, COMMANDS);
+    chooseConditions((invocation?.flags.conditions as string | undefined)?.split(",") ?? []);
     code = invocation ? await invocation.command.run(invocation.targets, invocation.flags) : EXIT.pass;
   } catch (error) {
     code = explain(error);

@@ -1,8 +1,9 @@
 /** All that the processes of one worker share: what each specifier resolves to, and each file's compiled code. */
 import { dirname } from "node:path";
+import { chosenConditions } from "../types/conditions";
 import { CoverageMap } from "./coverage-map";
 import { TextCache } from "./compile/text-cache";
-import { Tsconfigs } from "./compile/tsconfig";
+import { NO_TSCONFIG, type Tsconfig, Tsconfigs } from "./compile/tsconfig";
 import { isTranspiled, Unit } from "./compile/unit";
 import type { Patch } from "./contract";
 import { LoadFailure } from "./problems";
@@ -31,6 +32,7 @@ export class Catalog {
   private readonly storedUnits = new TextCache<Unit | LoadFailure>();
   private readonly resolutions: Record<Verb, Resolutions> = { import: new Map(), require: new Map() };
   private resolutionCount = 0;
+  private readonly conditions = chosenConditions();
 
   constructor(
     readonly patch: Patch | undefined,
@@ -40,32 +42,40 @@ export class Catalog {
     this.tsconfigs = new Tsconfigs(this.files);
   }
 
-  /** Resolves on the real disk alone. */
-  resolve(specifier: string, importer: Importer, verb: Verb): Resolution | LoadFailure {
-    const known = this.resolutions[verb].get(importer.path)?.get(specifier);
+  /** Resolves on the real disk alone. `conditions` are those of one process's own flags. */
+  resolve(specifier: string, importer: Importer, verb: Verb, conditions?: readonly string[]): Resolution | LoadFailure {
+    const key = conditions ? [specifier, ...conditions].join("\0") : specifier;
+    const known = this.resolutions[verb].get(importer.path)?.get(key);
     if (known !== undefined) return known;
     if (++this.resolutionCount > MAX_CACHED_RESOLUTIONS) {
       this.resolutionCount = 0;
       for (const resolutions of Object.values(this.resolutions)) resolutions.clear();
     }
-    const result = this.resolveIn(this.files, specifier, importer, verb);
+    const result = this.resolveIn(this.files, specifier, importer, verb, conditions);
     const bySpecifier = this.resolutions[verb].get(importer.path) ?? new Map<string, Resolution | LoadFailure>();
-    this.resolutions[verb].set(importer.path, bySpecifier.set(specifier, result));
+    this.resolutions[verb].set(importer.path, bySpecifier.set(key, result));
     return result;
   }
 
-  resolveIn(files: Files, specifier: string, importer: Importer, verb: Verb): Resolution | LoadFailure {
+  resolveIn(
+    files: Files,
+    specifier: string,
+    importer: Importer,
+    verb: Verb,
+    own: readonly string[] = [],
+  ): Resolution | LoadFailure {
     const { path: from, stored, importsAsRequire = false } = importer;
     const typescriptFirst = isTranspiled(from);
-    const aliases = (name: string): string[] => {
-      const found = stored ? [] : orFailure(() => this.tsconfigs.of(from).aliases(name));
+    const tsconfigOf = (file: string): Tsconfig => {
+      const found = stored ? NO_TSCONFIG : orFailure(() => this.tsconfigs.of(file));
       if (!(found instanceof LoadFailure)) return found;
       // JavaScript does not need the tsconfig, so a broken one must not hide a plain missing module.
-      if (typescriptFirst) throw found;
-      return [];
+      if (isTranspiled(file)) throw found;
+      return NO_TSCONFIG;
     };
+    const conditions = [...this.conditions, ...own];
     return orFailure(() =>
-      new Resolver(files, { verb, from, typescriptFirst, importsAsRequire, aliases }).resolve(specifier),
+      new Resolver(files, { verb, from, typescriptFirst, importsAsRequire, conditions, tsconfigOf }).resolve(specifier),
     );
   }
 
@@ -106,6 +116,7 @@ export class Catalog {
     return new Unit(path, this.files.read(path), false, {
       packageType: () => this.files.packageOf(dirname(path))?.manifest.type,
       compilerOptions: () => this.tsconfigs.of(path).compilerOptions,
+      compileWithTypes: () => this.tsconfigs.compileWithTypes(path),
     });
   }
 }

@@ -33,6 +33,8 @@ export interface ModuleSystem {
   readonly exported: unknown[];
   /** Whether its code has changed an object without the write barrier. */
   readonly hasUntrackedWrites: boolean;
+  /** Export conditions of this process alone, as its `--conditions` names them. */
+  useConditions(names: readonly string[]): void;
   /** `node:module` for this process. */
   readonly moduleBuiltin: object;
   /** The process's `Function` global. */

@@ -1,5 +1,6 @@
 /** Users' text on its way to a terminal. */
 import path from "node:path";
+import { chosenConditions } from "../types/conditions";
 
 /** Control characters and direction overrides would act on the terminal, so they are spelled out. */
 export const printable = (text: string): string =>
@@ -43,4 +44,9 @@ export function showDuration(ms: number): string {
 }
 
 export const replayCommand = (saved: string, patch: string | undefined): string =>
-  ["npx powercut replay", shellWord(shortPath(saved)), ...(patch ? ["--patch", shellWord(patch)] : [])].join(" ");
+  [
+    "npx powercut replay",
+    shellWord(shortPath(saved)),
+    ...(patch ? ["--patch", shellWord(patch)] : []),
+    ...chosenConditions().map((name) => `--conditions ${shellWord(name)}`),
+  ].join(" ");

@@ -16,6 +16,7 @@ export const command = defineCommand({
     idle: text("End after this long without a block, such as 5m [default: never]"),
     workers: SUITE_FLAGS.workers,
     patch: SUITE_FLAGS.patch,
+    conditions: SUITE_FLAGS.conditions,
   },
   examples: [["--queue redis://localhost:6379", "Serve the specs in models/ until Ctrl-C"]],
   runsUntilStopped: true,

@@ -65,3 +65,8 @@ export function checkTsconfigSyntax(text: string): void {
     throw first === undefined ? error : new Error(`${first.text} (line ${first.location?.line ?? 1})`);
   }
 }
+
+/** Whether `lowered` lacks the metadata that tsc would give its decorators. */
+export function needsMetadata({ code }: Lowered, settings: Record<string, unknown>): boolean {
+  return settings.emitDecoratorMetadata === true && code.includes("__decorateClass(");
+}

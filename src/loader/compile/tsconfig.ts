@@ -5,28 +5,39 @@ import type { TsConfigResult } from "get-tsconfig";
 import { LoadFailure, messageOf } from "../problems";
 import type { RealFiles } from "../resolve/files";
 import { withoutBom } from "../text";
-import { checkTsconfigSyntax } from "./lower";
+import { checkTsconfigSyntax, type Lowered } from "./lower";
+import { MetadataCompiler } from "./metadata";
 
 export interface Tsconfig {
+  path: string;
+  folder: string;
   compilerOptions: Record<string, unknown>;
   /** The paths that `paths` and `baseUrl` offer for a bare specifier. */
   aliases(specifier: string): string[];
 }
 
-const NONE: Tsconfig = { compilerOptions: {}, aliases: () => [] };
+export const NO_TSCONFIG: Tsconfig = { path: "", folder: "", compilerOptions: {}, aliases: () => [] };
 
 /** The nearest tsconfig.json of each file outside node_modules. */
 export class Tsconfigs {
   private readonly byPath = new Map<string, (file: string) => Tsconfig>();
+  private readonly compilers = new Map<Tsconfig, MetadataCompiler>();
 
   constructor(private readonly files: RealFiles) {}
 
   of(file: string): Tsconfig {
     const path = this.nearest(dirname(file));
-    if (path === undefined) return NONE;
+    if (path === undefined) return NO_TSCONFIG;
     let choose = this.byPath.get(path);
     if (choose === undefined) this.byPath.set(path, (choose = read(path)));
     return choose(file);
+  }
+
+  /** The file as its project's own TypeScript compiles it. */
+  compileWithTypes(file: string): Lowered {
+    const tsconfig = this.of(file);
+    if (!this.compilers.has(tsconfig)) this.compilers.set(tsconfig, new MetadataCompiler(this.files, tsconfig));
+    return this.compilers.get(tsconfig)!.compile(file);
   }
 
   private nearest(folder: string): string | undefined {
@@ -44,8 +55,8 @@ function read(path: string): (file: string) => Tsconfig {
     // get-tsconfig reads what it can of broken JSON, and says nothing.
     checkTsconfigSyntax(withoutBom(readFileSync(at, "utf8")));
     const result = { path: at, config: library.parseTsconfig(at) };
-    const aliases = library.createPathsMatcher(result) ?? NONE.aliases;
-    return { result, aliases, compilerOptions: { ...result.config.compilerOptions } };
+    const aliases = library.createPathsMatcher(result) ?? NO_TSCONFIG.aliases;
+    return { path: at, folder: dirname(at), result, aliases, compilerOptions: { ...result.config.compilerOptions } };
   };
   try {
     const root = open(path);

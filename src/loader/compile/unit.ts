@@ -15,7 +15,7 @@ import { offsetAt, positionAt, type Position } from "../text";
 import { onOriginalLines, sourceMapComment } from "./debugging";
 import { isDebuggerListening } from "./inspector";
 import { layOut } from "./layout";
-import { lower } from "./lower";
+import { lower, needsMetadata, type Lowered } from "./lower";
 import { sourceMaps } from "./source-maps";
 
 /** Takes the values of the reserved names. */
@@ -27,6 +27,7 @@ export interface Surroundings {
   /** The "type" of the nearest package.json. */
   packageType(): unknown;
   compilerOptions(): Record<string, unknown>;
+  compileWithTypes?(): Lowered;
 }
 
 const SYNTAXES: Record<string, Syntax> = { ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx", ".jsx": "jsx" };
@@ -50,6 +51,8 @@ export class Unit {
   /** Present for an ES module. */
   shape: ModuleShape | undefined;
   topLevelAwait = false;
+  /** Its decorators name the classes that it imports, as soon as it runs. */
+  hasMetadata = false;
   usesCommonJsVariables = false;
   /** A module with imports, whose exports are `module.exports` all the same. */
   exportsCommonJs = false;
@@ -76,7 +79,12 @@ export class Unit {
     const type = byExtension || surroundings.packageType();
     if (syntax !== undefined) {
       this.importsAsRequire = type !== "module";
-      this.compileLowered(syntax, type === "module" ? type : undefined, surroundings.compilerOptions());
+      this.compileLowered(
+        syntax,
+        type === "module" ? type : undefined,
+        surroundings.compilerOptions(),
+        surroundings.compileWithTypes,
+      );
       return;
     }
     try {
@@ -114,8 +122,15 @@ export class Unit {
     return before ?? maps.originalPositionFor(trace, { ...position, bias: maps.LEAST_UPPER_BOUND }).line ?? 1;
   }
 
-  private compileLowered(syntax: Syntax, type: unknown, compilerOptions: Record<string, unknown>): void {
-    const lowered = lower(this.path, this.source, syntax, compilerOptions);
+  private compileLowered(
+    syntax: Syntax,
+    type: unknown,
+    compilerOptions: Record<string, unknown>,
+    compileWithTypes?: () => Lowered,
+  ): void {
+    let lowered = lower(this.path, this.source, syntax, compilerOptions);
+    this.hasMetadata = needsMetadata(lowered, compilerOptions);
+    if (this.hasMetadata && compileWithTypes) lowered = compileWithTypes();
     const { code, map } = isDebuggerListening() ? onOriginalLines(lowered) : lowered;
     this.lowered = { instrumented: this.compile(code, type, map), map };
   }

@@ -2,9 +2,11 @@
 import { isBuiltin } from "node:module";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Tsconfig } from "../compile/tsconfig";
 import { LoadFailure, messageOf } from "../problems";
 import type { Files } from "./files";
 import { exportTarget, importTarget } from "./package-maps";
+import { sourceOf, workspaceAt } from "./workspace";
 
 export type Verb = "import" | "require";
 
@@ -24,7 +26,9 @@ export interface Request {
   typescriptFirst: boolean;
   /** Whether a package's "require" export is preferred to its "import" one. */
   importsAsRequire: boolean;
-  aliases(specifier: string): string[];
+  /** Beside Node's own. */
+  conditions: readonly string[];
+  tsconfigOf(file: string): Tsconfig;
 }
 
 const ENGINE = "powercut";
@@ -112,7 +116,9 @@ export class Resolver {
 
   private bare(specifier: string): Resolution {
     const aliased = (): string | undefined =>
-      first(this.request.aliases(specifier), (path) => this.fileOrFolder(path, this.request.typescriptFirst));
+      first(this.request.tsconfigOf(this.request.from).aliases(specifier), (path) =>
+        this.fileOrFolder(path, this.request.typescriptFirst),
+      );
     const early = this.request.typescriptFirst ? aliased() : undefined;
     if (early !== undefined) return fileAt(early);
     if (specifier.startsWith("#")) return this.packageImport(specifier);
@@ -135,20 +141,43 @@ export class Resolver {
     for (const modules of nodeModulesPaths(this.folder)) {
       const exports = this.files.manifest(join(modules, name))?.exports;
       if (exports != null) return this.exported(join(modules, name), exports, subpath);
-      const found = this.fileOrFolder(resolve(modules, specifier), false, specifier.endsWith("/"));
+      const found =
+        this.fileOrFolder(resolve(modules, specifier), false, specifier.endsWith("/")) ??
+        this.unbuiltMain(join(modules, name), subpath);
       if (found !== undefined) return found;
     }
     return undefined;
   }
 
-  private conditions(): string[][] {
-    const { verb, importsAsRequire } = this.request;
-    return importsAsRequire ? [CONDITIONS.require, CONDITIONS.import] : [CONDITIONS[verb]];
+  /** A tsconfig's `customConditions` lead to sources, and count only for the user's own packages: Node knows nothing of them. */
+  private conditions(folder: string): string[][] {
+    const { verb, from, importsAsRequire, conditions } = this.request;
+    const custom = workspaceAt(this.files, folder) && this.request.tsconfigOf(from).compilerOptions.customConditions;
+    const more = [...conditions, ...(Array.isArray(custom) ? (custom as string[]) : [])];
+    const own = importsAsRequire ? [CONDITIONS.require, CONDITIONS.import] : [CONDITIONS[verb]];
+    return own.map((names) => [...names, ...more]);
+  }
+
+  /** The source of `target`, if that is a file which the package at `folder` has yet to build. */
+  private unbuilt(folder: string, target: string): string | undefined {
+    const workspace = workspaceAt(this.files, folder);
+    if (workspace === undefined) return undefined;
+    return sourceOf(
+      this.files,
+      workspace,
+      join(workspace, target),
+      this.request.tsconfigOf(join(workspace, "package.json")),
+    );
+  }
+
+  private unbuiltMain(folder: string, subpath: string): string | undefined {
+    const target = subpath === "." ? this.files.manifest(folder)?.main : subpath;
+    return typeof target === "string" ? this.unbuilt(folder, target) : undefined;
   }
 
   private exported(folder: string, exports: unknown, subpath: string): string | undefined {
-    const target = first(this.conditions(), (conditions) => exportTarget(exports, subpath, conditions));
-    if (target !== undefined) return this.file(join(folder, target), false);
+    const target = first(this.conditions(folder), (conditions) => exportTarget(exports, subpath, conditions));
+    if (target !== undefined) return this.file(join(folder, target), false) ?? this.unbuilt(folder, target);
     const what =
       subpath === "." ? 'No "exports" main defined' : `Package subpath '${subpath}' is not defined by "exports"`;
     throw new LoadFailure({
@@ -161,7 +190,9 @@ export class Resolver {
 
   private packageImport(specifier: string): Resolution {
     const own = this.files.packageOf(this.folder);
-    const target = first(this.conditions(), (conditions) => importTarget(own?.manifest.imports, specifier, conditions));
+    const target =
+      own &&
+      first(this.conditions(own.folder), (conditions) => importTarget(own.manifest.imports, specifier, conditions));
     if (own === undefined || target === undefined || target.startsWith("#")) {
       throw new LoadFailure({
         type: TypeError,
@@ -170,6 +201,9 @@ export class Resolver {
         remedy: 'Add it to "imports" in package.json, or correct the name.',
       });
     }
+    const isMissing = isPathSpecifier(target) && this.file(join(own.folder, target), false) === undefined;
+    const source = isMissing ? this.unbuilt(own.folder, target) : undefined;
+    if (source !== undefined) return fileAt(source);
     return new Resolver(this.files, { ...this.request, from: join(own.folder, "package.json") }).resolve(target);
   }
 

@@ -58,6 +58,10 @@ export class ProcessModules implements ModuleSystem {
     return preload(this, path, prefix);
   }
 
+  useConditions(names: readonly string[]): void {
+    this.sources.conditions = names;
+  }
+
   get exported(): unknown[] {
     return Object.values(this.commonJs.cache).map((module) => module?.exports);
   }

@@ -7,6 +7,18 @@ import { ModuleContext, type Reader } from "./context";
 import type { ProcessModules } from "./process-modules";
 import { ModuleRecord, readerOf, ValueRecord, type Binding, type LateBinding } from "./record";
 
+/** In a cycle, tsc's CommonJS finds no class yet, where an ES module would throw. Frameworks rely on that. */
+const undefinedUntilSet =
+  (read: Reader): Reader =>
+  () => {
+    try {
+      return read();
+    } catch (error) {
+      if ((error as Error | undefined)?.name === "ReferenceError") return undefined;
+      throw error;
+    }
+  };
+
 export class SourceRecord extends ModuleRecord {
   /** One for each of `shape.requests`. */
   readonly dependencies: ModuleRecord[] = [];
@@ -80,7 +92,9 @@ export class SourceRecord extends ModuleRecord {
       throw this.missing(entry, binding);
     }
     if (typeof binding !== "function" && !mayBeType) this.late.push([binding, entry]);
-    return readerOf(binding);
+    return this.unit.hasMetadata && this.unit.importsAsRequire
+      ? undefinedUntilSet(readerOf(binding))
+      : readerOf(binding);
   }
 
   private follow({ request, name }: Imported, seen?: Set<string>): Binding | "ambiguous" | undefined {

@@ -26,6 +26,7 @@ function isSimulated(path: string): boolean {
 }
 
 export class Sources {
+  conditions: readonly string[] | undefined;
   private given: Map<string, string> | undefined;
 
   constructor(
@@ -44,10 +45,10 @@ export class Sources {
 
   resolve(site: ImportSite, verb: Verb): Resolution {
     const { importer, specifier } = site;
-    let result = importer.stored ? undefined : this.catalog.resolve(specifier, importer, verb);
+    let result = importer.stored ? undefined : this.catalog.resolve(specifier, importer, verb, this.conditions);
     if (result === undefined || (result instanceof LoadFailure && this.mayBeStored(site))) {
       const files = new StoredFiles((path) => this.readStored(path), this.catalog.files);
-      result = this.catalog.resolveIn(files, specifier, importer, verb);
+      result = this.catalog.resolveIn(files, specifier, importer, verb, this.conditions);
     }
     if (result instanceof LoadFailure) throw this.error(result, site);
     return result;

@@ -11,6 +11,7 @@ export interface Flags {
   strictRejections?: boolean;
   required: string[];
   imported: string[];
+  conditions: string[];
 }
 
 const IGNORED = new RegExp(
@@ -23,10 +24,10 @@ const IGNORED = new RegExp(
     .join("|")})$`,
 );
 const TAKES_VALUE =
-  /^(?:-e|--eval|-pe|-r|--require|--import|--input-type|--disable-warning|--title|--unhandled-rejections)$/;
+  /^(?:-e|--eval|-pe|-r|--require|--import|-C|--conditions|--input-type|--disable-warning|--title|--unhandled-rejections)$/;
 
 export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
-  const flags: Flags = { count: 0, prints: false, version: false, required: [], imported: [] };
+  const flags: Flags = { count: 0, prints: false, version: false, required: [], imported: [], conditions: [] };
   while (/^-./.test(args[flags.count] ?? "") && args[flags.count] !== "--") {
     const arg = args[flags.count++] as string;
     const [, spelled = arg, inline] = /^(--[^=]+)=([^]*)$/.exec(arg) ?? [];
@@ -38,6 +39,7 @@ export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
       if (value !== undefined) flags.source = value;
     } else if (name === "-r" || name === "--require") flags.required.push(value as string);
     else if (name === "--import") flags.imported.push(value as string);
+    else if (name === "-C" || name === "--conditions") flags.conditions.push(value as string);
     else if (name === "--input-type") flags.inputType = value as string;
     else if (name === "--unhandled-rejections" && value === "strict") flags.strictRejections = true;
     else if (name === "-v" || name === "--version") flags.version = true;

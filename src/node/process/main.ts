@@ -60,6 +60,7 @@ function stepsOf(scope: Scope): StartupTask[] {
   if (kernel.argv[0] === SHELL) return [() => runShell(scope)];
   const flags = parseFlags(kernel, [...optionWords(kernel.env.NODE_OPTIONS), ...(kernel.inherited?.execArgv ?? [])]);
   scope.lifecycle.strictRejections = flags.strictRejections;
+  if (flags.conditions.length > 0) modules.useConditions(flags.conditions);
   if (flags.version) return [() => kernel.print(1, `${process.version}\n`)];
   const [, file = "-"] = kernel.argv;
   const main = (): unknown => {

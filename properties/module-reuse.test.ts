@@ -36,6 +36,7 @@ const UNREUSABLE: Record<string, [string, string]> = {
   promised: ["const p = Promise.resolve({ n: 0 }); module.exports = async () => (await p).n++;", "an instance of"],
   hash: ['const h = require("crypto").createHash("md5"); module.exports = () => h.digest("hex");', "an instance of"],
   abort: ["const c = new AbortController(); module.exports = () => [c.signal.aborted, c.abort()];", "an instance of"],
+  large: ["const b = Buffer.alloc(1 << 25); module.exports = () => b[0]++;", "more than"],
   eval: ['let n = 0; module.exports = () => eval("n++");', "eval or with"],
   loopHead: ["for (let n = 0, f = () => n++; !module.f; ) module.f = module.exports = f;", "out of reach"],
 };
@@ -78,6 +79,7 @@ const FILES: Record<string, string> = {
   "cycle.model.cjs": child("cycle.cjs"),
   "order.model.cjs": child("order.cjs"),
   "frozen.model.cjs": model("const config = { n: 0 };", "() => [config.n++, Object.freeze(config)]"),
+  "named.model.cjs": model("const bytes = Buffer.alloc(100);", "() => (bytes.n = (bytes.n ?? 0) + 1)"),
   "stored.model.cjs": model(
     'const late = require("./late.cjs");',
     '() => [late(), fs.writeFileSync(__dirname + "/late.cjs", "module.exports = () => `stored`")]',
@@ -130,7 +132,10 @@ describe("processes that start on modules which earlier ones have used", () => {
     expect(expectAsFresh(name)).toMatchObject(obstacles);
   });
 
-  test("get new modules after a change that cannot be undone", () => void expectAsFresh("frozen"));
+  test.each(["frozen", "named"])(
+    "get new modules after a change that cannot be undone: %s",
+    (name) => void expectAsFresh(name),
+  );
 
   test("load a stored file that hides a preloaded one", () => void expectAsFresh("stored"));
 

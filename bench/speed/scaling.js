@@ -27,8 +27,8 @@ function* round(loadedSpec, plan) {
 }
 
 async function main() {
-  const store = await LoadedSpec.load(path.join(__dirname, "store.model.js"));
-  const crowded = await LoadedSpec.load(path.join(__dirname, "crowded.model.js"));
+  const store = await LoadedSpec.load(path.join(__dirname, "store.model.js"), { reusesModules: true });
+  const crowded = await LoadedSpec.load(path.join(__dirname, "crowded.model.js"), { reusesModules: true });
   const cases = [
     ["20 commands a run", store, planOf(20)],
     ["2,000 commands a run", store, planOf(2000)],

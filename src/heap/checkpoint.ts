@@ -10,15 +10,15 @@
  * everything, in case a change has got round the barrier.
  */
 import { types } from "node:util";
-import { isNative, isSelfContained, kindOf } from "./classify";
-import { contentsOf } from "./contents";
+import { isLoadedCode, isNative, isSelfContained, kindOf } from "./classify";
+import { contentsOf, sizeOf } from "./contents";
 import type { Contents } from "./contents";
 import type { Recording, VariableAccess } from "./recording";
 import { SavedObject } from "./saved-object";
 import { rearm, unwatch, watch } from "./write-barrier";
 import type { Watcher } from "./write-barrier";
 
-const MAX_PROPERTIES = 2_000_000;
+const MAX_PROPERTIES = 1_000_000;
 
 export interface Roots {
   /** What the engine's own code changes, with all that it holds. */
@@ -109,7 +109,8 @@ export class Checkpoint {
       for (const contents of this.contents) contents.restore();
       if (thorough) for (const saved of this.objects.values()) if (!saved.isUnchanged) saved.willChange();
       for (const saved of changed) if (!saved.restore()) return false;
-      for (const saved of this.compared) if (!saved.hasSameValues && !saved.restore()) return false;
+      for (const saved of this.compared)
+        if (!saved.hasSameValues && !saved.restoreValues() && !saved.restore()) return false;
       return true;
     } catch {
       return false;
@@ -144,7 +145,7 @@ export class Checkpoint {
 
   /** What is reached from a foreign object may be changed by foreign code too, up to the next function. */
   private walk(loaded: unknown[], foreign: unknown[], recording: Recording, roots: Roots): void {
-    const exported = new Set(roots.loaded);
+    const exported = new Set([...roots.loaded, ...recording.exported]);
     const opened = new Set<object>();
     let properties = 0;
     while ((loaded.length > 0 || foreign.length > 0) && properties <= MAX_PROPERTIES) {
@@ -159,19 +160,21 @@ export class Checkpoint {
       const known = this.objects.get(object);
       const exposed = heldByForeign && typeof object !== "function" && !exported.has(object);
       if (known && (!exposed || opened.has(object))) continue;
+      if (!known && (properties += sizeOf(object)) > MAX_PROPERTIES) break;
       const saved = known ?? this.save(object);
       const isForeign = this.inspect(saved, hidden !== undefined) || exposed;
       properties += saved.keys.length;
       if (isForeign) opened.add(object);
-      // A foreign array is covered by its contents, unless it has holes.
-      const isArray = Array.isArray(object);
-      if (isArray ? !saved.contents && !Object.isFrozen(object) : isForeign) this.compare(saved);
+      if (isForeign && !Array.isArray(object) && !ArrayBuffer.isView(object)) this.compare(saved);
       if (isSelfContained(saved.prototype)) continue;
       const next = isForeign ? foreign : loaded;
       loaded.push(saved.prototype);
       for (const { value, get, set } of saved.descriptors) next.push(value ?? get, set);
-      for (const value of saved.contents?.values ?? []) next.push(value);
-      for (const value of hidden ?? []) loaded.push(value);
+      // A frozen array has no contents to restore, but what it holds may.
+      for (const value of saved.contents?.values ?? (saved.isLongList ? (object as unknown[]) : [])) next.push(value);
+      // A bound function holds its target first.
+      const isBoundForeign = typeof object === "function" && hidden !== undefined && !isLoadedCode(hidden[0]);
+      for (const value of hidden ?? []) (isBoundForeign ? foreign : loaded).push(value);
     }
     if (properties > MAX_PROPERTIES) this.obstacle ??= `more than ${MAX_PROPERTIES} properties`;
   }
@@ -187,7 +190,7 @@ export class Checkpoint {
   private save(object: object): WatchedObject {
     const saved = new WatchedObject(object, this.log);
     this.objects.set(object, saved);
-    saved.contents = typeof object === "function" ? undefined : contentsOf(object, saved.keys.length);
+    saved.contents = typeof object === "function" ? undefined : contentsOf(object);
     if (saved.contents) this.contents.push(saved.contents);
     return saved;
   }

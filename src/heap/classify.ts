@@ -31,6 +31,7 @@ export const isSelfContained = (prototype: object | null): boolean =>
 
 const textOf = (fn: unknown): string => Function.prototype.toString.call(fn);
 export const isNative = (fn: unknown): boolean => textOf(fn).endsWith("{ [native code] }");
+export const isLoadedCode = (fn: unknown): boolean => textOf(fn).includes(LOADED_CODE);
 const ownValue = (object: object, key: PropertyKey): unknown => Reflect.getOwnPropertyDescriptor(object, key)?.value;
 
 function kindOfClass(prototype: object): Kind {
@@ -42,8 +43,7 @@ function kindOfClass(prototype: object): Kind {
       ? "opaque"
       : "loaded";
   if (isNative(constructor)) return PLAIN_BUILTINS.test(constructor.name) ? "loaded" : "opaque";
-  const text = textOf(constructor);
-  return text.includes(LOADED_CODE) ? "loaded" : text.includes(".#") ? "opaque" : "foreign";
+  return isLoadedCode(constructor) ? "loaded" : textOf(constructor).includes(".#") ? "opaque" : "foreign";
 }
 
 const inherited = new WeakMap<object, Kind>();

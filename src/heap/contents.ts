@@ -8,14 +8,16 @@ export interface Contents {
   restore(): void;
 }
 
+const BYTES_PER_PROPERTY = 16;
+
 const { get: sizeOfMap } = Object.getOwnPropertyDescriptor(Map.prototype, "size") as { get: () => number };
 const { get: sizeOfSet } = Object.getOwnPropertyDescriptor(Set.prototype, "size") as { get: () => number };
 
 class Elements implements Contents {
-  readonly values: unknown[] = [];
+  readonly values: readonly unknown[];
 
   constructor(private readonly array: unknown[]) {
-    for (let index = 0; index < array.length; index++) this.values.push(array[index]);
+    this.values = Array.prototype.concat.call([], array);
   }
 
   restore(): void {
@@ -23,7 +25,9 @@ class Elements implements Contents {
     if (array.length !== values.length) array.length = values.length;
     for (let index = 0; index < values.length; index++) {
       const value = values[index];
-      if (!Object.is(array[index], value) || (value === undefined && !(index in array))) array[index] = value;
+      if (Object.is(array[index], value) && (value !== undefined || index in array === index in values)) continue;
+      if (index in values) array[index] = value;
+      else delete array[index];
     }
   }
 }
@@ -93,9 +97,15 @@ function hrefOf(url: URL): Contents {
 /** Decoding nothing drops the half of a character that it may be holding. */
 const flushing = (decoder: TextDecoder): Contents => ({ values: [], restore: () => void decoder.decode() });
 
-/** `keys` is the number of its own properties. */
-export function contentsOf(object: object, keys: number): Contents | undefined {
-  if (Array.isArray(object)) return keys > object.length && !Object.isFrozen(object) ? new Elements(object) : undefined;
+/** What its contents cost at each restore, in the time that one property takes. */
+export function sizeOf(object: object): number {
+  if (Array.isArray(object)) return object.length;
+  if (ArrayBuffer.isView(object)) return object.buffer.byteLength / BYTES_PER_PROPERTY;
+  return types.isAnyArrayBuffer(object) ? object.byteLength / BYTES_PER_PROPERTY : 0;
+}
+
+export function contentsOf(object: object): Contents | undefined {
+  if (Array.isArray(object)) return Object.isFrozen(object) ? undefined : new Elements(object);
   if (types.isMap(object) || types.isSet(object)) return new Entries(object);
   if (ArrayBuffer.isView(object) || types.isAnyArrayBuffer(object)) return bytesIn(object);
   if (types.isDate(object)) {

@@ -22,6 +22,8 @@ export class Recording {
   readonly contents = new Map<object, unknown[]>();
   /** Objects that the engine's own closures change. */
   readonly engineState: object[] = [];
+  /** Objects that the engine has made for loaded code, and does not itself assign to. */
+  readonly exported: unknown[] = [];
   /** Why what has loaded cannot be restored, if it cannot. */
   obstacle: string | undefined;
 
@@ -61,6 +63,12 @@ export function record(load: () => void): Recording {
 export function restorable<T extends object>(state: T): T {
   active.recording?.engineState.push(state);
   return state;
+}
+
+/** Marks a builtin module or a global, which a checkpoint then need not compare unless it has been written. */
+export function exported<T>(value: T): T {
+  active.recording?.exported.push(value);
+  return value;
 }
 
 /** A proxy of the engine's, whose handler keeps no state. Any other proxy prevents a checkpoint. */

@@ -1,16 +1,13 @@
 /** The prototype and the own properties of one object, as they were at a checkpoint. */
+import { hasOnlyElements, isLongList } from "./long-list";
 
 type Keyed = Record<PropertyKey, unknown>;
 
 /** Taken before the write barrier replaces them. */
 const { defineProperty, deleteProperty, setPrototypeOf, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
-/** The elements of a typed array are its contents, and a function's `arguments` and `caller` only show the stack. */
+/** A function's `arguments` and `caller` only show the stack. */
 function keysOf(object: object): PropertyKey[] {
-  if (ArrayBuffer.isView(object)) {
-    const keys = ownKeys(object);
-    return keys.slice((object as Partial<Uint8Array>).length ?? 0);
-  }
   const keys = ownKeys(object);
   const isSloppyFunction = typeof object === "function" && keys[2] === "arguments" && keys[3] === "caller";
   return isSloppyFunction ? keys.toSpliced(2, 2) : keys;
@@ -25,16 +22,27 @@ const isSame = (a: PropertyDescriptor, b: PropertyDescriptor | undefined): boole
   a.enumerable === b.enumerable &&
   a.configurable === b.configurable;
 
+/** The writable properties, and how many keys `hasSameValues` should count. */
+interface Assignable {
+  keys: PropertyKey[];
+  values: unknown[];
+  count: number;
+}
+
 export class SavedObject {
   readonly prototype: object | null;
   readonly keys: readonly PropertyKey[];
   readonly descriptors: readonly PropertyDescriptor[];
+  /** It has elements alone, and those are not among `keys`. */
+  readonly isLongList: boolean;
   private readonly extensible: boolean;
+  private assignable: Assignable | undefined;
 
   constructor(readonly object: object) {
     this.prototype = Reflect.getPrototypeOf(object);
     this.extensible = Reflect.isExtensible(object);
-    this.keys = keysOf(object);
+    this.isLongList = isLongList(object);
+    this.keys = this.isLongList ? [] : keysOf(object);
     this.descriptors = this.keys.map((key) => getOwnPropertyDescriptor(object, key) as PropertyDescriptor);
   }
 
@@ -45,25 +53,31 @@ export class SavedObject {
     );
   }
 
-  /** Quicker, and blind only to attributes, which change through `defineProperty` and so pass the write barrier. */
+  /** A quick test for what plain assignments can do. Anything more takes a builtin, and those pass the write barrier. */
   get hasSameValues(): boolean {
-    if (!this.hasSameShape) return false;
-    const { object, keys, descriptors } = this;
+    const { object, prototype } = this;
+    const { keys, values, count } = (this.assignable ??= this.listAssignable());
+    for (let at = 0; at < keys.length; at++) if (!Object.is((object as Keyed)[keys[at]!], values[at])) return false;
+    // Only a dictionary is likely to get a symbol for a key.
+    return (prototype === null ? ownKeys(object) : Object.keys(object)).length === count;
+  }
+
+  /** Undoes plain assignments without the cost of `restore`. False if that is not enough. */
+  restoreValues(): boolean {
+    const { keys, values } = (this.assignable ??= this.listAssignable());
     for (let at = 0; at < keys.length; at++) {
-      const saved = descriptors[at]!;
-      const same =
-        saved.writable === undefined
-          ? isSame(saved, getOwnPropertyDescriptor(object, keys[at]!))
-          : Object.is((object as Keyed)[keys[at]!], saved.value);
-      if (!same) return false;
+      if (Object.is((this.object as Keyed)[keys[at]!], values[at])) continue;
+      if (!Object.hasOwn(this.object, keys[at]!)) return false;
+      (this.object as Keyed)[keys[at]!] = values[at];
     }
-    return true;
+    return this.hasSameValues;
   }
 
   /** False if the language forbids it, as it does for an object that has since been frozen. */
   restore(): boolean {
     const { object, keys, descriptors } = this;
     if (Reflect.isExtensible(object) !== this.extensible || !setPrototypeOf(object, this.prototype)) return false;
+    if (this.isLongList) return hasOnlyElements(object);
     // The order of keys shows, so all that follow the first one out of place are removed.
     const present = keysOf(object);
     let kept = 0;
@@ -81,10 +95,23 @@ export class SavedObject {
     return (surplus.length === 0 && kept === keys.length) || this.hasSameShape;
   }
 
+  private listAssignable(): Assignable {
+    const { keys, descriptors, prototype } = this;
+    const counted = keys.filter(
+      (key, at) => prototype === null || (typeof key === "string" && descriptors[at]!.enumerable),
+    );
+    return {
+      keys: keys.filter((_, at) => descriptors[at]!.writable),
+      values: descriptors.filter(({ writable }) => writable).map(({ value }) => value as unknown),
+      count: counted.length,
+    };
+  }
+
   private get hasSameShape(): boolean {
     const { object, keys } = this;
     if (Reflect.getPrototypeOf(object) !== this.prototype || Reflect.isExtensible(object) !== this.extensible)
       return false;
+    if (this.isLongList) return hasOnlyElements(object);
     const present = keysOf(object);
     if (present.length !== keys.length) return false;
     for (let at = 0; at < keys.length; at++) if (present[at] !== keys[at]) return false;

@@ -105,6 +105,17 @@ const base = memoize(() => {
   return Object.create(Object.prototype, { ...descriptors, [Symbol.toStringTag]: { value: "global" } }) as object;
 });
 
+/** Most programs use these, and building one changes nothing that a program can see. */
+const COMMON =
+  "Date JSON Math Reflect clearTimeout clearInterval console setImmediate setInterval setTimeout structuredClone".split(
+    " ",
+  );
+
+/** For a global object that is to serve many processes, so that none of them has to. */
+export function buildCommonGlobals(global: Members): void {
+  for (const name of COMMON) void global[name];
+}
+
 export function createGlobal(scope: Scope): Members {
   return own(scope, Object.create(base()) as Members);
 }

@@ -1,4 +1,5 @@
 /** Properties that cost nothing until they are read, and can be assigned and patched like plain ones. */
+import { exported } from "../heap/recording";
 import type { Factory, Scope } from "./scope";
 
 const OWNER = Symbol("owner");
@@ -20,7 +21,7 @@ export function lazyProperties(factories: Record<string, Factory>, enumerable = 
       configurable: true,
       get(this: Owned): unknown {
         const { scope, object } = this[OWNER];
-        const value = scope.get(factory);
+        const value = exported(scope.get(factory));
         settle(object, key, value, enumerable);
         return value;
       },

@@ -5,6 +5,8 @@
  * the clock and other processes only through the process's `Kernel`. Any other is unsupported: using it stops the run, so
  * nothing reaches the real machine by accident. Each part is built when the process first uses it (scope.ts).
  */
+import { EventEmitter } from "node:events";
+import { exported } from "../heap/recording";
 import { installWriteBarrier } from "../heap/write-barrier";
 import type { Loader, ModuleSystem } from "../loader";
 import type { Kernel, Program } from "../sim/kernel";
@@ -20,6 +22,8 @@ import type { Factory, Members, Scope } from "./scope";
 
 export interface Runtime extends Program {
   readonly modules: ModuleSystem;
+  /** The signals and other events of `process` that have listeners. */
+  readonly handledEvents: readonly PropertyKey[] | undefined;
 }
 
 export interface RuntimeOptions {
@@ -59,7 +63,7 @@ class NodeRuntime implements Runtime, Scope {
   ) {
     this.programs = programs;
     this.lifecycle = new Lifecycle(kernel, loader);
-    this.global = createGlobal(this);
+    this.global = exported(createGlobal(this));
     this.modules = loader.instantiate({
       fuelCounter: kernel.fuelCounter,
       counted,
@@ -74,6 +78,11 @@ class NodeRuntime implements Runtime, Scope {
     this.realm.add(new Intrinsics(this));
   }
 
+  get handledEvents(): readonly PropertyKey[] | undefined {
+    const { process } = this.lifecycle;
+    return process && EventEmitter.prototype.eventNames.call(process);
+  }
+
   get<T>(factory: Factory<T>): T {
     let part = this.parts.get(factory) as T | undefined;
     if (part === undefined) this.parts.set(factory, (part = factory(this)));
@@ -82,7 +91,7 @@ class NodeRuntime implements Runtime, Scope {
 
   builtin(name: string): unknown {
     const factory = findBuiltin(name);
-    return factory && this.get(factory);
+    return factory && exported(this.get(factory));
   }
 
   enter(): void {
@@ -119,6 +128,6 @@ class NodeRuntime implements Runtime, Scope {
 }
 
 /** Cheap enough for every process of every run: each global and builtin is built when it is first used. */
-export function createRuntime(kernel: Kernel, options: RuntimeOptions): Runtime {
+export function createRuntime(kernel: Kernel, options: RuntimeOptions): Runtime & Scope {
   return new NodeRuntime(kernel, options);
 }

@@ -1,6 +1,7 @@
 /** Copies of the values that pass between the code under test, the plan and the model, so that none can change another's. */
 import { types } from "node:util";
 import { BeyondLimits, EngineError } from "../types/errors";
+import { NONE } from "../types/lists";
 
 export const MAX_DEPTH_LEVELS = 1000;
 const MAX_ITERATED_ITEMS = 1_000_000;
@@ -69,8 +70,10 @@ class Copier {
     const prototype: unknown = Object.getPrototypeOf(value);
     if (Array.isArray(value)) {
       if (prototype !== Array.prototype) this.requireClass(value, "Array");
-      const array = this.remember(value, new Array<unknown>(value.length));
-      value.forEach((item, index) => (array[index] = this.copy(item, depth)));
+      const array = this.remember(value, NONE.concat(value as never[]) as unknown[]);
+      for (let index = 0; index < array.length; index++) {
+        if (!isPrimitive(array[index])) array[index] = this.copy(array[index], depth);
+      }
       return array;
     }
     if (prototype === Object.prototype) return this.copyFields(value, {}, depth);
@@ -137,7 +140,10 @@ class Copier {
 
   private copyFields(value: object, target: object, depth: number): object {
     this.remember(value, target);
-    for (const key of Object.keys(value)) put(target, key, this.copy((value as Record<string, unknown>)[key], depth));
+    for (const key of Object.keys(value)) {
+      const field = (value as Record<string, unknown>)[key];
+      put(target, key, isPrimitive(field) ? field : this.copy(field, depth));
+    }
     return target;
   }
 

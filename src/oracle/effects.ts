@@ -18,8 +18,8 @@ export interface Mismatch {
 
 export function outcomeOf(result: Result & { status: "returned" | "threw" }): Outcome<unknown> {
   if (result.status === "returned") return result;
-  const { stack, ...error } = result.error;
-  return { status: "threw", error };
+  const { name, message, code } = result.error;
+  return { status: "threw", error: code === undefined ? { name, message } : { name, message, code } };
 }
 
 const topicOf = (reason: string): string => reason.replace(/ (happened|did not happen)$/, "");

@@ -150,7 +150,7 @@ export class Rules {
       const agrees = unknown || (outcome.status === "returned" && same(answer.value, outcome.value));
       return { state, agrees, expected: { returns: answer.value } };
     }
-    const throws = describeThrown(answer.thrown, false);
+    const throws = describeThrown(answer.thrown);
     return {
       state,
       agrees: unknown || (outcome.status === "threw" && sameError(throws, outcome.error)),

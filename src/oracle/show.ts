@@ -67,23 +67,34 @@ function unlessItThrows<T>(read: () => T): T | undefined {
   }
 }
 
-/**
- * Any thrown value as plain data. Errors are read by their fields, since they may come from another realm.
- * A stack is formatted when it is first read, which is slow.
- */
-export function describeThrown(thrown: unknown, withStack = true): ThrownError {
-  const [name, message, code, stack] = ["name", "message", "code", ...(withStack ? ["stack"] : [])].map((key) =>
-    unlessItThrows(() => (Object(thrown) as Record<string, unknown>)[key]),
-  );
-  const text = typeof message === "string" ? message : typeof thrown === "string" ? thrown : show(thrown);
-  return {
-    name: typeof name === "string" ? clip(name, MAX_SHOWN_CHARACTERS) : "Error",
-    message: clip(text, MAX_KEPT_CHARACTERS),
-    ...(typeof code === "string" || typeof code === "number" ? { code: clip(String(code), MAX_SHOWN_CHARACTERS) } : {}),
+/** Any thrown value as plain data. Errors are read by their fields, since they may come from another realm. */
+const fieldOf = (thrown: unknown, key: string): unknown =>
+  unlessItThrows(() => (Object(thrown) as Record<string, unknown>)[key]);
+
+class Thrown implements ThrownError {
+  readonly name: string;
+  readonly message: string;
+  declare readonly code?: string;
+  readonly #thrown: unknown;
+
+  constructor(thrown: unknown) {
+    const [name, message, code] = [fieldOf(thrown, "name"), fieldOf(thrown, "message"), fieldOf(thrown, "code")];
+    const text = typeof message === "string" ? message : typeof thrown === "string" ? thrown : show(thrown);
+    this.name = typeof name === "string" ? clip(name, MAX_SHOWN_CHARACTERS) : "Error";
+    this.message = clip(text, MAX_KEPT_CHARACTERS);
+    if (typeof code === "string" || typeof code === "number") this.code = clip(String(code), MAX_SHOWN_CHARACTERS);
+    this.#thrown = thrown;
+  }
+
+  /** V8 formats it when it is first read, which costs more than a command, and only a failure needs it. */
+  get stack(): string | undefined {
+    const stack = fieldOf(this.#thrown, "stack");
     // The frames come last, after the message.
-    ...(typeof stack === "string" ? { stack: stack.slice(-MAX_KEPT_CHARACTERS) } : {}),
-  };
+    return typeof stack === "string" ? stack.slice(-MAX_KEPT_CHARACTERS) : undefined;
+  }
 }
+
+export const describeThrown = (thrown: unknown): ThrownError => new Thrown(thrown);
 
 export const isListed = (error: ThrownError, codes: readonly string[] | undefined): boolean =>
   codes !== undefined && codes.some((listed) => listed === error.code || listed === error.name);

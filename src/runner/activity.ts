@@ -3,6 +3,7 @@ import type { ActivityInfo } from "../sim/events";
 import type { Process } from "../sim/process";
 import { NONE } from "../types/lists";
 import type { StepRecord } from "../types/outcome";
+import { withFault, withPreemption } from "../types/plan";
 import type { InjectionPoint, Fault, CrashPoint, Step, Preemption } from "../types/plan";
 import type { SyscallName } from "../types/syscall";
 
@@ -66,10 +67,10 @@ export class Activity implements ActivityInfo {
   }
 
   noteFault(fault: Fault): void {
-    if (this.record) this.record.step = { ...this.record.step, faults: [...(this.record.step.faults ?? []), fault] };
+    if (this.record) this.record.step = withFault(this.record.step, fault);
   }
 
   notePreemption(made: Preemption): void {
-    if (this.record) this.record.step = { ...this.record.step, switches: [...(this.record.step.switches ?? []), made] };
+    if (this.record) this.record.step = withPreemption(this.record.step, made);
   }
 }

@@ -1,28 +1,27 @@
-/** Where a call was made. Making one costs microseconds, and nothing is formatted unless it is read. */
+/** Where a call was made. Each frame costs a microsecond or two, and nothing is formatted unless it is read. */
 
 /** The engine's own frames above the code that made the call, and a few of that code's. */
-const FRAMES = 16;
+const FRAMES = 14;
+
 const asCallSites = (_: Error, sites: NodeJS.CallSite[]): NodeJS.CallSite[] => sites;
 
-function withRawStacks<T>(action: () => T): T {
-  const { stackTraceLimit, prepareStackTrace } = Error;
-  Error.stackTraceLimit = FRAMES;
-  Error.prepareStackTrace = asCallSites;
-  const result = action();
-  Error.stackTraceLimit = stackTraceLimit;
-  Error.prepareStackTrace = prepareStackTrace;
-  return result;
-}
-
 export class CallStack {
-  private readonly error = withRawStacks(() => new Error());
+  private readonly error: Error;
 
   /** `earlier` is that of the call whose result led to this one: a `writeFile` has no caller after its first call. */
-  constructor(readonly earlier: CallStack | undefined) {}
+  constructor(readonly earlier: CallStack | undefined) {
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = FRAMES;
+    this.error = new Error();
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 
   /** Innermost first. */
   get sites(): readonly NodeJS.CallSite[] {
-    const sites: unknown = withRawStacks(() => this.error.stack);
+    const { prepareStackTrace } = Error;
+    Error.prepareStackTrace = asCallSites;
+    const sites: unknown = this.error.stack;
+    Error.prepareStackTrace = prepareStackTrace;
     return Array.isArray(sites) ? sites : [];
   }
 }

@@ -81,17 +81,37 @@ export interface SimulationEvents {
 
 export type Listeners = { [Name in keyof SimulationEvents]?: (...args: SimulationEvents[Name]) => void };
 
+type Listener = (...args: unknown[]) => void;
+
 /** Not Node's `EventEmitter`: simulated programs share that class with the engine, and may patch it. */
 export class Events {
-  private readonly byName = new Map<string, ((...args: never) => void)[]>();
+  private readonly byName: Record<keyof SimulationEvents, Listener[] | undefined> = {
+    started: undefined,
+    ended: undefined,
+    calling: undefined,
+    called: undefined,
+    held: undefined,
+    printed: undefined,
+    beforeFault: undefined,
+    fault: undefined,
+    activityBegan: undefined,
+    activityEnded: undefined,
+    acked: undefined,
+    remark: undefined,
+    missed: undefined,
+  };
 
   listen(listeners: Listeners): void {
-    for (const [name, listener] of Object.entries(listeners))
-      this.byName.set(name, [...(this.byName.get(name) ?? []), listener]);
+    for (const key in listeners) {
+      const name = key as keyof SimulationEvents;
+      (this.byName[name] ??= []).push(listeners[name] as Listener);
+    }
   }
 
-  emit<Name extends keyof SimulationEvents>(name: Name, ...args: SimulationEvents[Name]): void {
-    const listeners = this.byName.get(name) as ((...all: typeof args) => void)[] | undefined;
-    if (listeners) for (const listener of listeners) listener(...args);
+  /** Without rest parameters, which would make an array for every system call. */
+  emit<Name extends keyof SimulationEvents>(name: Name, ...args: SimulationEvents[Name]): void;
+  emit(name: keyof SimulationEvents, a?: unknown, b?: unknown, c?: unknown, d?: unknown): void {
+    const listeners = this.byName[name];
+    if (listeners) for (let index = 0; index < listeners.length; index++) listeners[index]!(a, b, c, d);
   }
 }

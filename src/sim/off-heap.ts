@@ -7,8 +7,8 @@ import { runInNewContext } from "node:vm";
 import { BeyondLimits } from "../types/errors";
 
 const MAX_OFF_HEAP_MB = 2048;
-/** Measuring takes tens of microseconds. The host's clock decides only when it is done, and no run can see that. */
-const MEASURE_EVERY_MS = 5;
+/** Measuring takes a tenth of a millisecond. The host's clock decides only when it is done, and no run can see that. */
+const MEASURE_EVERY_MS = 40;
 
 const now = performance.now.bind(performance);
 let measuredAt = 0;

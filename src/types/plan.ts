@@ -1,4 +1,5 @@
 /** Every decision of one run, as plain data. A plan is what is generated, shrunk, saved and replayed. */
+import { NONE, plus } from "./lists";
 import type { Survives } from "./settings";
 import type { SyscallName } from "./syscall";
 import type { FsProfile } from "./machine";
@@ -80,8 +81,11 @@ export interface Plan {
 /** A scenario's workloads stand where a model's commands do. */
 export const isCommand = (step: Step): boolean => step.op === "command" || step.op === "workload";
 
+/** A spread of steps of many shapes takes several times as long. */
+const changed = <S extends Step>(step: S, change: Disturbances): S => Object.assign({}, step, change);
+
 export const withFault = <S extends Step>(step: S, fault: Fault | undefined): S =>
-  fault ? { ...step, faults: [...(step.faults ?? []), fault] } : step;
+  fault ? changed(step, { faults: plus(step.faults ?? NONE, fault) }) : step;
 
 export const withPreemption = <S extends Step>(step: S, made: Preemption | undefined): S =>
-  made ? { ...step, switches: [...(step.switches ?? []), made] } : step;
+  made ? changed(step, { switches: plus(step.switches ?? NONE, made) }) : step;

@@ -12,6 +12,8 @@ import { CANCELLED, FLAG_COUNT, HEARTBEAT, INTERRUPTED } from "./protocol";
 import type { Reply, WorkerData, WorkerMessage } from "./protocol";
 
 const WATCH_EVERY_MS = 100;
+/** Large enough that a run's objects die before they are first copied. */
+const YOUNG_GENERATION_MB = 96;
 
 export interface WorkerOptions {
   /** The path of a script that calls `serveJobs`. */
@@ -81,7 +83,10 @@ export class PooledWorker {
   private start(): Worker {
     const { entry, setup, limits } = this.options;
     const workerData: WorkerData<unknown> = { setup, flags: this.flags };
-    const thread = new Worker(entry, { workerData, resourceLimits: { maxOldGenerationSizeMb: limits.heapMb } });
+    const thread = new Worker(entry, {
+      workerData,
+      resourceLimits: { maxOldGenerationSizeMb: limits.heapMb, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+    });
     // A thread that dies between two jobs is nobody's failure, and is replaced like any other.
     return thread
       .on("error", () => undefined)

@@ -69,7 +69,8 @@ function globalAccess({ name, use, scope }: Reference): string {
   const property = `${GLOBAL}.${name}`;
   if (use === "read") return ALWAYS_DEFINED.has(name) ? property : `(${property}??${RUNTIME}.read("${name}"))`;
   const mustExist = use === "update" || (use === "assign" && scope.strict);
-  return mustExist ? `${RUNTIME}.holder("${name}").${name}` : property;
+  if (use === "typeof") return property;
+  return `${RUNTIME}.written(${mustExist ? `${RUNTIME}.holder("${name}")` : GLOBAL}).${name}`;
 }
 
 function surround({ around }: Reference, before: string, after: string): void {

@@ -18,7 +18,6 @@ export interface Options {
 }
 
 const NO_OPTIONS: Options = Object.freeze({});
-const NUL_OR_SURROGATE = /[\0\ud800-\udfff]/;
 
 function isUrl(value: unknown): value is URL {
   const url = value as (URL & { auth?: unknown; path?: unknown }) | null | undefined;
@@ -31,10 +30,9 @@ export function toPath(value: unknown, name = "path"): string {
   else if (types.isUint8Array(value)) path = toBuffer(value).toString();
   else if (isUrl(value)) path = fileURLToPath(value, { windows: false });
   else throw invalidType(name, "of type string or an instance of Buffer or URL", value);
-  if (!NUL_OR_SURROGATE.test(path)) return path;
   if (path.includes("\0")) throw invalidValue(name, value, "must be a string, Uint8Array, or URL without null bytes");
   // A lone surrogate reaches the disk as U+FFFD, so two such names can be one file.
-  return Buffer.from(path).toString();
+  return path.toWellFormed();
 }
 
 export function toInteger(

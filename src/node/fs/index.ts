@@ -5,6 +5,7 @@
  * They never touch the real disk or clock, and never hand out a function of the real `fs`. See docs/fs.md.
  */
 import nativeFs from "node:fs";
+import { exported } from "../../heap/recording";
 import type { Kernel } from "../../sim/kernel";
 import { setMember } from "../lazy";
 import { createCallbackModule } from "./callbacks";
@@ -44,5 +45,5 @@ export function createFs(kernel: Kernel): { fs: object; promises: object } {
   unsimulated ??= { fs: missingFrom(fs, nativeFs), promises: missingFrom(promises, nativeFs.promises) };
   addRefusals(kernel, fs, "fs", unsimulated.fs);
   addRefusals(kernel, promises, "fs.promises", unsimulated.promises);
-  return { fs, promises };
+  return { fs: exported(fs), promises: exported(promises) };
 }

@@ -30,9 +30,11 @@ const PIPE: FileStatus = {
   birthtimeMs: 0,
 };
 
-export function isStdio({ inherited }: Kernel, call: FileSyscall): boolean {
-  if (!("fd" in call)) return call.name === "open" && DEVICES.has(call.path);
-  return call.fd <= 2 || (inherited?.channels[call.fd] ?? inherited?.files[call.fd]) !== undefined;
+export function isStdio(kernel: Kernel, call: FileSyscall): boolean {
+  const { fd } = call as { fd?: number };
+  if (fd === undefined) return call.name === "open" && call.path.startsWith("/dev/") && DEVICES.has(call.path);
+  const { inherited } = kernel;
+  return fd <= 2 || (inherited?.channels[fd] ?? inherited?.files[fd]) !== undefined;
 }
 
 function write(kernel: Kernel, fd: number, data: Uint8Array): SyscallResult {

@@ -1,14 +1,14 @@
 /** The runtime of a process that may be given a used one. It gets it when it first runs, so that until then it has no signal handlers. */
 import type { ModuleSystem } from "../../loader";
 import type { Kernel, Program } from "../../sim/kernel";
-import { SIGNAL_NAMES, isFatal } from "../process/signals";
+import { canBeCaught, isFatal } from "../process/signals";
 import type { Runtime } from "../runtime";
 import type { Holder } from "./runtime-set";
 
 export class PooledRuntime implements Runtime, Holder {
   private runtime: Runtime | undefined;
   /** Those that it handled when its runtime was taken. A process that waits to be resumed can still get one. */
-  private survivedSignals: readonly NodeJS.Signals[] | undefined;
+  private survivedSignals: readonly PropertyKey[] | undefined;
 
   constructor(
     readonly kernel: Kernel,
@@ -19,8 +19,12 @@ export class PooledRuntime implements Runtime, Holder {
     return this.present.modules;
   }
 
+  get handledEvents(): readonly PropertyKey[] | undefined {
+    return this.runtime?.handledEvents ?? this.survivedSignals;
+  }
+
   release(): void {
-    this.survivedSignals = SIGNAL_NAMES.filter((name) => !this.diesOf(name));
+    this.survivedSignals = this.runtime?.handledEvents;
     this.runtime = undefined;
   }
 
@@ -33,7 +37,9 @@ export class PooledRuntime implements Runtime, Holder {
   }
 
   diesOf(name: NodeJS.Signals): boolean {
-    return this.runtime?.diesOf(name) ?? (isFatal(name) && !this.survivedSignals?.includes(name));
+    return (
+      this.runtime?.diesOf(name) ?? (isFatal(name) && !(canBeCaught(name) && this.survivedSignals?.includes(name)))
+    );
   }
 
   uncaught(...report: Parameters<Program["uncaught"]>): void {

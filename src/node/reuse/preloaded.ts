@@ -5,6 +5,7 @@ import type { Recording } from "../../heap/recording";
 import type { Prefix } from "../../loader";
 import { DEAD } from "../../sim/kernel";
 import type { Kernel } from "../../sim/kernel";
+import { buildCommonGlobals } from "../global";
 import { createRuntime, watchFor } from "../runtime";
 import type { Runtime, RuntimeOptions } from "../runtime";
 import { RelayKernel } from "./relay-kernel";
@@ -39,6 +40,7 @@ export class Preloaded {
       }));
       runtime.enter();
       try {
+        buildCommonGlobals(runtime.global);
         this.imports = runtime.modules.preload(entry, main, prefix);
       } catch {
         this.thrown = true;

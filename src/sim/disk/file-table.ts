@@ -194,8 +194,9 @@ export class FileTable {
   }
 
   private subject(call: FileSyscall): Inode | Errno {
-    if ("fd" in call) return this.file(call.fd)?.inode ?? new Errno("EBADF");
-    return this.paths.find(call.path, !ON_THE_SYMLINK.has(call.name));
+    const { fd, path } = call as { fd?: number; path: string };
+    if (fd !== undefined) return this.file(fd)?.inode ?? new Errno("EBADF");
+    return this.paths.find(path, !ON_THE_SYMLINK.has(call.name));
   }
 
   private open({ path, flags, mode }: Syscall<"open">): number | Errno {

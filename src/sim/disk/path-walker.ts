@@ -17,7 +17,6 @@ export interface Place extends NameInFolder {
   readonly inode: Inode | undefined;
 }
 
-const SURROGATE = /[\ud800-\udfff]/;
 const MAX_BYTES_PER_UNIT = 3;
 
 function isLonger(text: string, maxBytes: number): boolean {
@@ -28,7 +27,7 @@ function isLonger(text: string, maxBytes: number): boolean {
 export function receivePath(path: string): string | Errno {
   if (path === "") return new Errno("ENOENT");
   if (isLonger(path, MAX_PATH_BYTES)) return new Errno("ENAMETOOLONG");
-  return SURROGATE.test(path) ? Buffer.from(path).toString() : path;
+  return path.toWellFormed();
 }
 
 export function isPlainName(name: string): boolean {

@@ -54,6 +54,7 @@ const row = (name, hunts) => [
   `${hunts.filter(({ runs }) => runs < Infinity).length}/${hunts.length}`,
   figure(median(hunts.map(({ runs }) => runs))),
   figure(Math.max(...hunts.map(({ runs }) => runs))),
+  figure(median(hunts.map(({ work }) => work))),
   figure(median(hunts.map(({ ms }) => ms)) / 1000, 1),
   figure(median(hunts.flatMap(({ steps }) => steps ?? []))),
 ];
@@ -70,13 +71,16 @@ async function main() {
 
   const all = bugs.flatMap(({ hunts }) => hunts);
   printTable([
-    ["Bug", "Found", "Runs", "Latest", "Seconds", "Steps"],
+    ["Bug", "Found", "Runs", "Latest", "Work", "Seconds", "Steps"],
     ...bugs.map(({ name, hunts }) => row(name, hunts)),
     row("All", all),
   ]);
-  const logs = all.map(({ runs }) => Math.log(Math.min(runs, options.runs)));
-  const mean = figure(Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length), 1);
-  console.log(`\nRuns, seconds of processor time and steps are medians. The geometric mean of the runs is ${mean}.`);
+  const mean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+  const runs = figure(mean(all.map((each) => Math.min(each.runs, options.runs))), 1);
+  console.log("\nRuns, work (system calls and tasks), seconds of processor time and steps are medians.");
+  console.log(
+    `The geometric mean of the runs is ${runs}, and of the work ${figure(mean(all.map((each) => each.work)))}.`,
+  );
 }
 
 void main();

@@ -147,7 +147,7 @@ describe("a fault", () => {
       "excuses nothing in a process that it did not reach": [
         model(`processes: 2, open: async ({ dir }) => {
         await once(net.createServer().listen(0).unref(), "listening");
-        fs.rmSync(dir + "/" + process.pid, { force: true });
+        fs.rmSync(dir + "/" + process.pid, { force: true, recursive: true });
         const known = new Set(fs.readdirSync(dir));
         return { all: () => files(dir), set: (key, value) => {
           for (const name of fs.readdirSync(dir)) {

@@ -10,24 +10,37 @@ const { isCommand } = require("../../dist/types/plan");
 const BLOCK_RUNS = 100;
 const never = () => false;
 
+/** The system calls and tasks of the present hunt. Unlike time, they are the same on every machine. */
+let work = 0;
+function countWork(loadedSpec) {
+  const run = loadedSpec.run.bind(loadedSpec);
+  loadedSpec.run = function* (...args) {
+    const outcome = yield* run(...args);
+    work += outcome.calls + outcome.tasks;
+    return outcome;
+  };
+}
+
 async function hunt(loadedSpec, config, runs, shrinks) {
   const explorer = new Explorer(loadedSpec, config);
   const began = process.cpuUsage();
+  work = 0;
   for (let from = 0; from < runs; from += BLOCK_RUNS) {
     const block = { config, from, to: Math.min(runs, from + BLOCK_RUNS) };
     const [unshrunk] = (await pump(explore(explorer, block, false, never))).unshrunkFailures;
     if (!unshrunk) continue;
     const { user, system } = process.cpuUsage(began);
-    const found = { runs: unshrunk.run + 1, ms: (user + system) / 1000 };
+    const found = { runs: unshrunk.run + 1, ms: (user + system) / 1000, work };
     if (!shrinks) return found;
     const { finding } = await pump(shrinkLastRun(explorer, { ...block, to: found.runs }, never));
     return { ...found, steps: finding?.plan.steps.filter(isCommand).length };
   }
-  return { runs: Infinity, ms: Infinity };
+  return { runs: Infinity, ms: Infinity, work };
 }
 
 async function main({ root, spec, patch, seeds, runs, shrunkSeeds }) {
   const loadedSpec = await LoadedSpec.load(spec, { patch: patch && readPatch(patch, root), reusesModules: true });
+  countWork(loadedSpec);
   const hunts = [];
   for (const [index, seed] of seeds.entries()) {
     const config = { seed, fs: "posix", families: loadedSpec.settings.families };

@@ -1,4 +1,5 @@
 /** How a spec's runs are cut into blocks, and how this machine's threads work through them. */
+import { BLOCK_RUNS } from "../search/planner";
 import type { CampaignConfig } from "../search/planner";
 import type { InconclusiveReason } from "../types/outcome";
 import type { Shard } from "../types/result";
@@ -7,7 +8,8 @@ import { orInconclusive } from "./pool";
 import type { Pool } from "./pool";
 import { countOf } from "./tally";
 
-export const BLOCK_RUNS = 100;
+export { BLOCK_RUNS };
+
 /** Outcomes are counted in order, so a slow block holds later ones back. Each worker may get this many blocks ahead of it. */
 const BLOCKS_AHEAD = 6;
 

@@ -105,6 +105,12 @@ export const clock: FaultFamily = {
     at: crashPointOf(drawCrashPoint(random, calls, 0.25)),
     ms: drawUpTo(random, settings, boundsOf(settings).pauseMs),
   }),
+  everyFault(random, calls, settings) {
+    const { pauseMs } = boundsOf(settings);
+    return calls
+      .filter(({ writes }) => writes && pauseMs > 0)
+      .map((call) => ({ kind: "pause", at: crashPointOf(call), ms: drawUpTo(random, settings, pauseMs) }));
+  },
   addToModel: jumpOrPause,
   addToScenario: jumpOrPause,
   followUp: letOthersRun,

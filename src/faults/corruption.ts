@@ -34,12 +34,15 @@ const MAX_ROLLBACK_COMMANDS = 1_000_000;
 /** Every number of files up to 16 divides it, so each file is as likely as the next. */
 const FILE_NUMBERS = 720_720;
 
+/** Most kinds of damage meet the same code, which finds a file unreadable. A missing file has code of its own. */
+const DELETIONS = 0.15;
+
 const plainest = (file: number, damage: DamageKind): Corrupt => ({ op: "corrupt", file, damage, choices: [] });
 
 const drawDamage = (random: RandomSource): Corrupt => ({
   op: "corrupt",
   file: random.below(FILE_NUMBERS),
-  damage: random.pick(DAMAGE_KINDS),
+  damage: random.chance(DELETIONS) ? "delete" : random.pick(DAMAGE_KINDS),
   choices: { seed: random.seed() },
 });
 

@@ -36,6 +36,8 @@ export interface FaultFamily {
 
   /** A fault for a step that makes these calls, if it has one. */
   draw?(random: RandomSource, calls: readonly CallRecord[], settings: Settings): Fault | undefined;
+  /** Each of its faults for a stretch of calls that is seen for the first time, in the order of those calls. */
+  everyFault?(random: RandomSource, calls: readonly CallRecord[], settings: Settings): Fault[];
   /** A change of schedule without which that fault would seldom matter. */
   drawPreemption?(fault: Fault, calls: readonly CallRecord[], random: RandomSource): Preemption | undefined;
   /** By default, a fault is drawn for a step that is likely to write. */

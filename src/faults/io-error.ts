@@ -68,6 +68,12 @@ function draw(random: RandomSource, calls: readonly CallRecord[]): IoError | Dis
   return { kind: "ioError", at: pointAt(call), code: random.pick(errnosOf(call)) };
 }
 
+const everyFault = (random: RandomSource, calls: readonly CallRecord[]): (IoError | DiskFull)[] =>
+  calls.flatMap((call) => [
+    ...(errnosOf(call).length > 0 ? errorAt(call, random.pick(errnosOf(call))) : []),
+    ...(call.grows && call.bytes > 1 ? [drawDiskFull(random, [call])] : []),
+  ]);
+
 function fillDisk({ room, shortages, preallocated = false }: DiskFull, first: PendingCall): undefined {
   if (!isFileCall(first.call)) return;
   first.persist(({ process, call, execute }): AlteredCall | undefined => {
@@ -134,6 +140,7 @@ export const ioError: FaultFamily = {
     },
   },
   draw,
+  everyFault,
   followUp,
   follows: { recovery: true },
   sweep: {

@@ -7,13 +7,22 @@ import { optional } from "../schema/rules";
 import type { CallRecord } from "../types/outcome";
 import type { CrashPoint } from "../types/plan";
 import type { RandomSource } from "../types/random";
-import type { Guarantee } from "../types/settings";
+import type { Guarantee, Settings } from "../types/settings";
 import type { Syscall } from "../types/syscall";
 import { PAGE_BYTES } from "../types/machine";
 import { afterCrash } from "./after-crash";
 import type { FaultFamily, Interruption, Target } from "./family";
 import { atAnyPoint, count, guarantee } from "./fields";
-import { pointAt, atReturn, distinctCrashPoints, drawCrashPoint, crashPointOf } from "./points";
+import {
+  pointAt,
+  atReturn,
+  distinctCrashPoints,
+  drawDistinctPoint,
+  crashPointOf,
+  beforeEachChange,
+  isAlone,
+  isBesideWrite,
+} from "./points";
 
 /**
  * At a call, it strikes whichever process of the tree makes it, and a write gets `pages` page boundaries far. Between calls
@@ -43,18 +52,31 @@ const CHILD_NUMBERS = 12;
 /** Of a write that crosses more page boundaries than this, the rest are sampled. */
 const MAX_TEARS_LISTED = 16;
 
-function draw(random: RandomSource, calls: readonly CallRecord[]): Kill {
+function draw(random: RandomSource, calls: readonly CallRecord[], settings: Settings): Kill {
   const tearable = calls.filter((call) => call.pages > 0);
   if (tearable.length > 0 && random.chance(0.3)) {
     const write = random.pick(tearable);
     return { kind: "kill", at: pointAt(write), pages: random.between(1, write.pages) };
   }
-  const at = drawCrashPoint(random, calls, 0.15);
+  const at = drawDistinctPoint(random, calls, settings, 0.2);
   if (typeof at === "string" && calls.some((call) => call.children) && random.chance(0.75))
     return { kind: "kill", at, child: random.between(1, CHILD_NUMBERS) };
   // Whether a write crosses a page depends on where the file ends by then. If it does not, it is not made at all.
   const tears = typeof at === "object" && at.syscall === "write" && at.bytes > 1 && random.chance(0.5);
   return { kind: "kill", at: crashPointOf(at), ...(tears && { pages: 1 }) };
+}
+
+function everyFault(random: RandomSource, calls: readonly CallRecord[], settings: Settings): Kill[] {
+  if (!calls.some(({ writes }) => writes)) return [];
+  const points = new Set(
+    isAlone(calls, settings) ? beforeEachChange(calls).map(({ call }) => call) : calls.filter(isBesideWrite),
+  );
+  const atCalls = calls.flatMap((call): Kill[] => {
+    const before: Kill = { kind: "kill", at: pointAt(call) };
+    const torn = call.pages > 0 ? [{ ...before, pages: random.between(1, call.pages) }] : [];
+    return points.has(call) ? [before, ...torn] : torn;
+  });
+  return [...atCalls, { kind: "kill", at: "return" }];
 }
 
 const vary = ({ pages = 1 }: Kill, calls: readonly CallRecord[]): Kill[] => [
@@ -109,6 +131,7 @@ export const kill: FaultFamily = {
     },
   },
   draw,
+  everyFault,
   followUp: (draft, placed) => afterCrash(draft, placed, (placed.fault as Kill).pages !== undefined),
   follows: { error: 1, recovery: true },
   sweep: {

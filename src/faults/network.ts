@@ -48,6 +48,9 @@ declare module "../types/plan" {
 
 const DEFAULT_DELAY_MS = 30_000;
 
+const delayBoundOf = ({ survives: { network } }: Settings): number =>
+  (typeof network === "object" ? network.delayMs : undefined) ?? DEFAULT_DELAY_MS;
+
 const sendsIn = (calls: readonly CallRecord[]): CallRecord[] => calls.filter((call) => call.socket);
 
 function socketOf({ process, call }: PendingCall): Endpoint | undefined {
@@ -60,7 +63,7 @@ function draw(random: RandomSource, calls: readonly CallRecord[], settings: Sett
   if (sends.length === 0) return undefined;
   const send = random.pick(sends);
   const at = pointAt(send);
-  const { delayMs = DEFAULT_DELAY_MS } = typeof settings.survives.network === "object" ? settings.survives.network : {};
+  const delayMs = delayBoundOf(settings);
   if (delayMs > 0 && !random.chance(0.6)) return { kind: "delay", at, ms: drawUpTo(random, settings, delayMs) };
   if (send.bytes < 2 || random.chance(0.65)) return { kind: "reset", at, delivered: random.chance(0.5) };
   return {
@@ -69,6 +72,25 @@ function draw(random: RandomSource, calls: readonly CallRecord[], settings: Sett
     delivered: true,
     bytes: random.pick([send.bytes - 1, random.between(1, send.bytes - 1)]),
   };
+}
+
+function resetsAt(call: CallRecord): Reset[] {
+  const ways = [
+    { delivered: true },
+    { delivered: false },
+    ...(call.bytes > 1 ? [{ delivered: true, bytes: call.bytes - 1 }] : []),
+  ];
+  return call.socket ? ways.map((way) => ({ kind: "reset", at: pointAt(call), ...way })) : [];
+}
+
+function everyFault(random: RandomSource, calls: readonly CallRecord[], settings: Settings): (Reset | Delay)[] {
+  const delayMs = delayBoundOf(settings);
+  const delay = (send: CallRecord): Delay => ({
+    kind: "delay",
+    at: pointAt(send),
+    ms: drawUpTo(random, settings, delayMs),
+  });
+  return sendsIn(calls).flatMap((send) => [...resetsAt(send), ...(delayMs > 0 ? [delay(send)] : [])]);
 }
 
 /** Often only a few steps send anything, and only on some of their paths. */
@@ -129,17 +151,11 @@ export const network: FaultFamily = {
     },
   },
   draw,
+  everyFault,
   addToModel,
   sweep: {
     site: "socket call",
     sampled: "delays",
-    atCall(call) {
-      const ways = [
-        { delivered: true },
-        { delivered: false },
-        ...(call.bytes > 1 ? [{ delivered: true, bytes: call.bytes - 1 }] : []),
-      ];
-      return call.socket ? ways.map((way) => ({ kind: "reset", at: pointAt(call), ...way })) : [];
-    },
+    atCall: resetsAt,
   },
 };

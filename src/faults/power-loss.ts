@@ -6,13 +6,13 @@ import { optional } from "../schema/rules";
 import type { CallRecord, StepRecord } from "../types/outcome";
 import type { CrashAnswers, CrashPoint } from "../types/plan";
 import type { RandomSource } from "../types/random";
-import type { Guarantee } from "../types/settings";
+import type { Guarantee, Settings } from "../types/settings";
 import { afterCrash } from "./after-crash";
 import { answeringCrash, milderChoices, otherChoices } from "./choices";
 import type { FaultFamily } from "./family";
 import { answers, atAnyPoint, choices, guarantee } from "./fields";
 import { everyImage } from "./image-tree";
-import { pointAt, atReturn, distinctCrashPoints, drawCrashPoint, crashPointOf } from "./points";
+import { pointAt, atReturn, distinctCrashPoints, drawDistinctPoint, crashPointOf, isSync } from "./points";
 
 interface PowerLoss extends CrashAnswers {
   kind: "powerLoss";
@@ -32,21 +32,40 @@ declare module "../types/plan" {
   }
 }
 
+/** At each new crash point, besides the harshest. */
+const IMAGES_DRAWN = 3;
+
 const harshest = (at: CrashPoint): PowerLoss => ({ kind: "powerLoss", at, image: "harshest" });
 
-function draw(random: RandomSource, calls: readonly CallRecord[]): PowerLoss {
+function draw(random: RandomSource, calls: readonly CallRecord[], settings: Settings): PowerLoss {
   // Just before a sync, the most is unsynced.
-  const syncs = calls.filter(({ syscall }) => syscall === "fsync" || syscall === "fdatasync");
-  const at = syncs.length > 0 && random.chance(0.4) ? random.pick(syncs) : drawCrashPoint(random, calls, 0.45);
+  const syncs = calls.filter(isSync);
+  const at =
+    syncs.length > 0 && random.chance(0.4) ? random.pick(syncs) : drawDistinctPoint(random, calls, settings, 0.45);
   return { kind: "powerLoss", at: crashPointOf(at), image: { seed: random.seed() } };
 }
 
 function* images(at: CrashPoint): Generator<PowerLoss, void, StepRecord | undefined> {
   const tree = everyImage();
-  for (let next = tree.next(); !next.done; ) {
+  for (let next = tree.next(); !next.done;) {
     const record = yield { kind: "powerLoss", at, ...next.value };
     next = tree.next(record?.questions ?? []);
   }
+}
+
+/** Between two syncs only more becomes possible, so the moments before a sync and after the last call cover the others. */
+function everyFault(random: RandomSource, calls: readonly CallRecord[]): PowerLoss[] {
+  const writes = calls.filter((call) => call.writes);
+  if (writes.length === 0) return [];
+  const points = [...writes.filter((call) => isSync(call) || call === writes.at(-1)).map(pointAt), "return" as const];
+  return points.flatMap((at) => [
+    ...Array.from({ length: IMAGES_DRAWN }, (): PowerLoss => ({
+      kind: "powerLoss",
+      at,
+      image: { seed: random.seed() },
+    })),
+    harshest(at),
+  ]);
 }
 
 export const powerLoss: FaultFamily = {
@@ -80,6 +99,7 @@ export const powerLoss: FaultFamily = {
     },
   },
   draw,
+  everyFault,
   // A server that has replied runs on at once. Unless it is held, the power goes before its client has read the reply.
   drawPreemption: ({ at }, calls, random) =>
     typeof at === "object" && calls.some((call) => call.children) && random.chance(0.5)

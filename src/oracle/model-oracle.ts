@@ -62,6 +62,11 @@ export class ModelOracle {
     return !this.blind && this.candidates.some((candidate) => candidate.alternatives.length >= MAX_ALTERNATIVES);
   }
 
+  /** About how many characters the candidates take to write down. Judging a command costs in proportion. */
+  get stateChars(): number {
+    return this.candidates.length * (this.candidates[0]?.state.key.length ?? 0);
+  }
+
   begin(operation: Operation): Operation {
     this.hear({ kind: "begin", operation });
     return operation;

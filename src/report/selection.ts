@@ -9,6 +9,9 @@ const CALLS_AFTER = 6;
 /** What processes say to each other is rare beside file calls, and tells more, so the last of it is always shown. */
 const TALK = new Set(["send", "spawn", "kill"]);
 const TALK_SHOWN = 12;
+/** More commands in a row than this are folded, but for a few at either end. */
+const FEW_COMMANDS = 20;
+const COMMANDS_AROUND_FOLD = 3;
 const ROUTINE_CALLS = new Set(["close", "fstat", "read", "release", "shutdown"]);
 
 export type ShownLine = StoryLine | { kind: "gap"; process: number | undefined; calls: number };
@@ -16,7 +19,7 @@ export type ShownLine = StoryLine | { kind: "gap"; process: number | undefined; 
 const isRoutine = (line: StoryLine): boolean =>
   line.kind === "call" && ROUTINE_CALLS.has(line.name) && !line.result.startsWith("E");
 
-/** Every step and fault, and the calls near the faults and the end. A run of other calls becomes a gap. */
+/** The steps and faults, and the calls near the faults and the end. A run of other calls becomes a gap. */
 export function selectLines({ lines }: Story): ShownLine[] {
   const told = lines.filter((line) => !isRoutine(line));
   const calls = told.filter((line) => line.kind === "call");
@@ -38,7 +41,34 @@ export function selectLines({ lines }: Story): ShownLine[] {
   }
   // A gap that is all that a step has to show says nothing.
   const isFrame = (line: ShownLine | undefined): boolean => !line || line.kind === "heading" || line.kind === "ended";
-  return shown.filter((line, index) => line.kind !== "gap" || !isFrame(shown[index - 1]) || !isFrame(shown[index + 1]));
+  return foldCommands(
+    shown.filter((line, index) => line.kind !== "gap" || !isFrame(shown[index - 1]) || !isFrame(shown[index + 1])),
+    lines,
+  );
+}
+
+/** Of many commands in a row that have nothing to show, the middle ones are only counted. */
+function foldCommands(shown: readonly ShownLine[], lines: readonly StoryLine[]): ShownLine[] {
+  const rows: Heading[][] = [[]];
+  for (const line of shown) {
+    if (line.kind === "heading" && line.number !== undefined) rows.at(-1)?.push(line);
+    else if (line.kind !== "ended") rows.push([]);
+  }
+  const folded = new Map<ShownLine | undefined, ShownLine[]>();
+  for (const row of rows.filter(({ length }) => length > FEW_COMMANDS)) {
+    const middle = row.slice(COMMANDS_AROUND_FOLD, -COMMANDS_AROUND_FOLD);
+    const counts = new Map<string, number>();
+    for (const heading of middle) {
+      const name = heading.title.split(" ", 1).join();
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+      folded.set(heading, []);
+    }
+    const text = `... ${middle.length} more commands: ${[...counts].map(([name, count]) => `${count} ${name}`).join(", ")}`;
+    folded.set(middle[0], [{ kind: "remark", process: middle[0]?.process, text }]);
+  }
+  return shown.flatMap((line) =>
+    line.kind === "ended" && folded.has(lines[line.heading]) ? [] : (folded.get(line) ?? line),
+  );
 }
 
 /** The steps during which something happened elsewhere, or another step began or ended. Their results get a row of their own, where they came. */

@@ -70,6 +70,12 @@ export interface Client {
   rescue?(activity: Activity): boolean;
 }
 
+/** A new process gets a free pid: the `same` as its predecessor's `own`, or else any other. */
+export interface PidReuse {
+  own: number | undefined;
+  same?: boolean;
+}
+
 const NODE_PATH = "/usr/local/bin/node";
 
 const losesPower = ({ faults = [] }: Step): boolean => faults.some((fault) => kindOf(fault).effect === "powerLoss");
@@ -178,6 +184,8 @@ export class Driver {
       recoveriesUs,
       tasks,
       timers,
+      delaysMs: this.injector.delaysMs,
+      starts: this.host.starts,
       compared,
       cutShort: this.cutShort,
       neverDrains: this.loop.neverDrains,
@@ -195,10 +203,9 @@ export class Driver {
   }
 
   /** Starts one of the spec's own processes. `onEnd` runs between tasks. */
-  spawn(index: number, seed: string, onEnd: (ending: Ending) => void, reuse?: { own: number | undefined }): Process {
+  spawn(index: number, seed: string, onEnd: (ending: Ending) => void, reuse?: PidReuse): Process {
     const { host } = this;
-    // A restarted process never has the pid of the one that it replaces.
-    const pid = reuse && host.freedPids.findLast((freed) => freed !== reuse.own);
+    const pid = reuse && host.freedPids.findLast((freed) => (reuse.same ? freed === reuse.own : freed !== reuse.own));
     const { source, settings, api = PROCESS_API } = this.config;
     const programs = source.standIns(settings.programs);
     const process = host.spawn(
@@ -211,7 +218,7 @@ export class Driver {
       },
       pid,
     );
-    process.reusesPids = reuse !== undefined;
+    process.reusesPids = reuse !== undefined && !reuse.same;
     this.sim.events.emit("started", process, index);
     return process;
   }

@@ -10,6 +10,7 @@ import type { CallDirective, Hooks } from "../sim/hooks";
 import type { Host } from "../sim/host";
 import { CallStack } from "../sim/call-stack";
 import type { Process } from "../sim/process";
+import { isAbout } from "../types/duration";
 import { ensure } from "../types/errors";
 import { minus, plus } from "../types/lists";
 import type { Fault, FaultStep, CrashPoint, Preemption } from "../types/plan";
@@ -56,6 +57,8 @@ function withPreemption(directive: Directive, made: Preemption): Directive {
 export class Injector implements Hooks {
   /** System calls so far, apart from quiet ones. */
   calls = 0;
+  /** The delays of the timers that were set, to which later plans fit their waits. */
+  readonly delaysMs: number[] = [];
   locate?: Hooks["locate"];
   sensed?: Hooks["sensed"];
   /** Activities whose calls are being counted. */
@@ -74,6 +77,12 @@ export class Injector implements Hooks {
 
   get expectsFault(): boolean {
     return this.lasting !== undefined || this.open.some(({ armed }) => armed.some(({ at }) => typeof at === "object"));
+  }
+
+  timerSet(delayUs: number): void {
+    const { delaysMs } = this;
+    const ms = Math.round(delayUs / 1000);
+    if (ms > 1 && !delaysMs.some((known) => isAbout(known, ms))) delaysMs.push(ms);
   }
 
   begin(activity: Activity): void {

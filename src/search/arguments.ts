@@ -1,4 +1,4 @@
-/** Generates and shrinks the arguments of commands. Every use of fast-check's internals is here. */
+/** Generates and shrinks the arguments of commands. Every use of fast-check's internals is here, or in `large-values.ts`. */
 import { Random } from "fast-check";
 import type { Arbitrary, Value } from "fast-check";
 import { same } from "../oracle/compare";
@@ -8,12 +8,15 @@ import type { LoadedSpec } from "../runner/loaded-spec";
 import type { Args, CommandDefinition } from "../spec/definition";
 import { UsageError } from "../types/errors";
 import { RandomSource } from "../types/random";
+import { boundedListsIn } from "./large-values";
+import type { BoundedList, LargeValues } from "./large-values";
 
 interface Slot {
   key: string;
   arbitrary: Arbitrary<unknown>;
   /** Its name in messages. */
   what: string;
+  lists: readonly BoundedList[];
 }
 
 /** What fast-check needs to shrink one argument: `.map` and `.chain` keep their source in the context. */
@@ -32,15 +35,26 @@ export class Arguments {
 
   constructor(private readonly loadedSpec: LoadedSpec) {}
 
-  /** With a `bias` of n, one value in n is a small or an extreme one. */
-  drawing(source: RandomSource, bias: number | undefined): (name: string, command: CommandDefinition) => Args {
+  /** With a `bias` of n, one value in n is a small or an extreme one. `large` may make strings and arrays long. */
+  drawing(
+    source: RandomSource,
+    bias: number | undefined,
+    large?: LargeValues,
+  ): (name: string, command: CommandDefinition) => Args {
     const random = new Random(source);
     return (name, command) =>
       this.assemble(
-        this.slotsOf(name, command).map(({ key, arbitrary, what }) => {
-          return { key, arbitrary, what, value: this.ask(what, () => arbitrary.generate(random, bias)) };
+        this.slotsOf(name, command).map(({ key, arbitrary, what, lists }) => {
+          const generate = (): Value<unknown> =>
+            large?.generate(lists, () => arbitrary.generate(random, undefined)) ?? arbitrary.generate(random, bias);
+          return { key, arbitrary, what, lists, value: this.ask(what, generate) };
         }),
       );
+  }
+
+  /** Whether an argument of the command may be longer than fast-check would make it. */
+  canBeLarge(name: string, command: CommandDefinition): boolean {
+    return this.slotsOf(name, command).some(({ lists }) => lists.length > 0);
   }
 
   /** An arbitrary that keeps a counter gives each worker other plans, and none that can be drawn again to shrink it. */
@@ -88,6 +102,7 @@ export class Arguments {
         key,
         arbitrary,
         what: `commands.${name}.args.${key}`,
+        lists: boundedListsIn(arbitrary),
       }));
       this.slots.set(name, slots);
     }

@@ -11,10 +11,16 @@ interface CallPath {
   signature: number;
   calls: readonly CallRecord[];
   seen: number;
+  /** It changes more than what is in a socket or a pipe. */
+  stores: boolean;
+  /** It has to do with another process. */
+  connected: boolean;
 }
 
+export const stores = ({ writes, syscall }: CallRecord): boolean => writes && syscall !== "send";
+
 /** The keys of other steps begin with a NUL, which no command's name does. */
-function keyOf(step: Step, recovering: boolean): string {
+export function keyOf(step: Step, recovering: boolean): string {
   if (step.op === "command") return step.name;
   return step.op === "workload" ? `\0${step.process}` : (recovering ? "\0recovering " : "\0") + step.op;
 }
@@ -51,7 +57,13 @@ export class CallProfile {
             paths.findIndex((path) => path.seen === Math.min(...paths.map((r) => r.seen))),
             1,
           );
-        paths.push({ signature, calls: calls.slice(0, MAX_PATH_CALLS), seen: 1 });
+        paths.push({
+          signature,
+          calls: calls.slice(0, MAX_PATH_CALLS),
+          seen: 1,
+          stores: calls.some(stores),
+          connected: calls.some(({ children, socket }) => children || socket),
+        });
       }
     }
   }
@@ -73,13 +85,10 @@ export class CallProfile {
     return this.paths.has(keyOf(step, true)) || this.paths.has(keyOf(step, false));
   }
 
-  /** How much such a step has to offer a fault. */
-  faultWeight(step: Step): number {
-    const paths = this.paths.get(keyOf(step, false));
-    return !paths
-      ? 0.3
-      : paths.some((path) => path.calls.some((call) => call.writes && call.syscall !== "send"))
-        ? 5
-        : 1.5;
+  /** How much such a step has to offer a fault. Only some faults make anything of `reads`. */
+  faultWeight(step: Step, reads: boolean): number {
+    const paths = this.paths.get(keyOf(step, false)) ?? [];
+    if (paths.some(({ stores }) => stores)) return 5;
+    return paths.some(({ connected }) => reads || connected) ? 1.5 : 0.3;
   }
 }

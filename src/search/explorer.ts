@@ -53,12 +53,10 @@ export class Explorer {
     if (!this.checked) this.vacuity = yield* checkLossIsNoticed(this.loadedSpec, this.config, this.args);
     this.checked = true;
     yield* this.loadedSpec.resetCoverage(this.config.fs);
-    if (definition.kind === "model") return new ModelPlanner(definition, settings, this.config, this.args);
+    if (definition.kind === "model") return new ModelPlanner(definition, settings, this.config, this.args, firstRun);
     const { outcome, listed, sweep } = this.survey as Survey;
     this.judged.beginBlock(firstRun);
-    const planner = new ScenarioPlanner(settings, this.config, { firstRun, listed, sweep, learns: !definition.check });
-    planner.learn(outcome);
-    return planner;
+    return new ScenarioPlanner(settings, this.config, { firstRun, listed, sweep, learns: !definition.check }, outcome);
   }
 
   private *takeSurvey(): Routine<Survey> {
@@ -71,6 +69,10 @@ export class Explorer {
         ? yield* loadedSpec.run(surveyPlan(config, loadedSpec.settings, probes))
         : outcome;
     const listed = enumerate(config, outcome, probe.steps.find((record) => record.files)?.files ?? 0);
-    return { outcome, listed, sweep: config.sweep && listed.length > 1 ? new WholeSweep(config, listed, outcome) : undefined };
+    return {
+      outcome,
+      listed,
+      sweep: config.sweep && listed.length > 1 ? new WholeSweep(config, listed, outcome) : undefined,
+    };
   }
 }

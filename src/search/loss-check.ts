@@ -8,14 +8,16 @@ import type { LoadedSpec } from "../runner/loaded-spec";
 import type { ModelDefinition } from "../spec/definition";
 import type { InconclusiveReason } from "../types/outcome";
 import type { Family } from "../types/plan";
+import { RandomSource } from "../types/random";
 import type { Arguments } from "./arguments";
-import { ModelPlanner } from "./model-planner";
+import { StepDrawer } from "./model-steps";
 import type { CampaignConfig } from "./planner";
 import { surveyPlan } from "./sweep";
 
 const MAX_CONTROL_RUNS = 60;
-/** Of a run without faults, so many steps come before the loss, and the same again after it. */
-const MAX_CONTROL_STEPS = 30;
+/** So many commands come before the loss, and the same again after it. Each run has more, since most specs object at once. */
+const FIRST_CONTROL_COMMANDS = 3;
+const MAX_CONTROL_COMMANDS = 20;
 
 const PROBLEM =
   "the spec would pass a store that keeps nothing: it did not object when the disk was emptied at a restart";
@@ -36,11 +38,13 @@ function* modelIsBlind(
   args: Arguments,
   durable: boolean,
 ): Routine<boolean> {
-  const planner = new ModelPlanner(definition, loadedSpec.settings, { ...config, families: [] }, args);
+  const drawer = new StepDrawer(definition, args);
   let everChanged = false;
   for (let run = 0; run < MAX_CONTROL_RUNS; run++) {
-    const { steps, ...plan } = planner.plan(run);
-    const before = steps.slice(0, MAX_CONTROL_STEPS);
+    const random = RandomSource.seeded(config.seed, run);
+    const plan = { seed: random.seed(), fs: config.fs };
+    const commands = Math.min(MAX_CONTROL_COMMANDS, FIRST_CONTROL_COMMANDS * (run + 1));
+    const before = drawer.mixed(random, loadedSpec.settings, commands);
     const after = before.filter(({ op }) => op === "command").reverse();
     // Where an empty store is allowed, it is enough that the spec knows stored data from none.
     const losses: Loss[] = durable ? ["changes"] : ["changes", "model"];

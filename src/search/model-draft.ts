@@ -2,12 +2,16 @@
 import type { FaultFamily, ModelDraft } from "../faults/family";
 import type { CallRecord } from "../types/outcome";
 import { withFault, withPreemption } from "../types/plan";
-import type { Step } from "../types/plan";
+import type { Fault, SpecStep, Step } from "../types/plan";
 import type { RandomSource } from "../types/random";
 import type { Settings } from "../types/settings";
 import type { CallProfile } from "./call-profile";
+import { drawPid } from "./model-steps";
 
 const MAX_CHAINED_FAULTS = 3;
+
+const onlyCrashes = ({ kinds = {} }: FaultFamily): boolean =>
+  Object.values(kinds).every(({ effect }) => effect === "crash" || effect === "powerLoss");
 
 export class ModelPlanDraft implements ModelDraft {
   constructor(
@@ -24,7 +28,8 @@ export class ModelPlanDraft implements ModelDraft {
   }
 
   strikeSomewhere(family: FaultFamily): void {
-    const weights = this.steps.map((step) => ("process" in step ? this.profile.faultWeight(step) : 0));
+    const reads = this.settings.processes > 1 || !onlyCrashes(family);
+    const weights = this.steps.map((step) => ("process" in step ? this.profile.faultWeight(step, reads) : 0));
     this.strike(family, this.random.weightedIndex(weights), 0);
   }
 
@@ -37,7 +42,19 @@ export class ModelPlanDraft implements ModelDraft {
     const step = steps[position];
     if (!step || !("process" in step)) return;
     const calls = this.profile.callsOf(step, random, recovering);
-    const fault = family.draw?.(random, calls, settings);
+    this.place(family, family.draw?.(random, calls, settings), position, calls, depth);
+  }
+
+  /** Puts a fault into the step at `position`, which makes these `calls`, and adds what should follow it. */
+  place(
+    family: FaultFamily,
+    fault: Fault | undefined,
+    position: number,
+    calls: readonly CallRecord[],
+    depth: number,
+  ): void {
+    const { steps, random } = this;
+    const step = steps[position] as SpecStep;
     steps[position] = withPreemption(withFault(step, fault), fault && family.drawPreemption?.(fault, calls, random));
     family.followUp?.(this, { fault, position, process: step.process, calls, depth });
   }
@@ -54,7 +71,7 @@ export class ModelPlanDraft implements ModelDraft {
     const { steps, random, settings } = this;
     const reopened = random.chance(0.7) ? process : random.below(settings.processes);
     if (reopened !== process) steps.splice(position++, 0, { op: "close", process: reopened });
-    const open: Step = { op: "open", process: reopened, reusePid: random.chance(0.4) };
+    const open: Step = { op: "open", process: reopened, ...drawPid(random) };
     steps.splice(position, 0, open);
     const again = this.families.filter(({ follows }) => follows?.recovery);
     if (this.profile.knows(open) && this.chains(again, 0.35, depth))

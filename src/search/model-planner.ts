@@ -1,6 +1,10 @@
-/** Plans for a model: first a fault-free sequence of commands, waits and restarts, then preemptions and faults aimed into it. */
+/**
+ * Plans for one block of a model's runs. docs/search.md describes its parts.
+ *
+ * Most runs are short: fault-free steps, with races and faults aimed into them. A few are long, and some go back to calls
+ * that were seen for the first time.
+ */
 import { familyNamed } from "../faults";
-import { drawDuration } from "../faults/durations";
 import type { FaultFamily } from "../faults/family";
 import type { ModelDefinition } from "../spec/definition";
 import type { Settings } from "../types/settings";
@@ -11,102 +15,197 @@ import { RandomSource } from "../types/random";
 import type { Arguments } from "./arguments";
 import { CallProfile } from "./call-profile";
 import { drawPreemption } from "./draw-preemption";
+import { effortOf } from "./effort";
+import { LargeValues } from "./large-values";
+import { LongRuns } from "./long-runs";
 import { ModelPlanDraft } from "./model-draft";
+import { StepDrawer, openAll } from "./model-steps";
+import { NewCalls } from "./new-calls";
+import { BLOCK_RUNS } from "./planner";
 import type { CampaignConfig, Planner } from "./planner";
+import { chooseRevisit, draftRevisit, settleRevisit } from "./revisits";
+import type { Revisit } from "./revisits";
+import { TimeScales } from "./time-scales";
 
-/** Short runs find shallow bugs soonest; some bugs need dozens of changes. */
+/** In commands. Most bugs need three or fewer, and a short run finds those at the least cost. */
 const LENGTHS = [
-  { weight: 30, least: 1, most: 6 },
-  { weight: 48, least: 6, most: 24 },
-  { weight: 20, least: 24, most: 50 },
-  { weight: 2, least: 50, most: 150 },
+  { weight: 33, least: 1, most: 3 },
+  { weight: 35, least: 3, most: 8 },
+  { weight: 25, least: 8, most: 20 },
+  { weight: 7, least: 20, most: 45 },
 ] as const;
 const FAULTS_IN_RUN = [0, 1, 1, 1, 2, 2, 2, 3, 3, 4];
-const COMMAND_WEIGHTS = [0, 1, 1, 3, 9];
 const COMMANDS_PER_RACE = 5;
 const PREEMPTIONS_IN_RACE = [1, 1, 2, 2, 2, 3, 3, 4, 6];
+const RUNS_WITH_LARGE_VALUES = 0.08;
+const LARGE_ELEMENTS_IN_RUN = 16_000;
+/** The share of runs that go back to a new call, while there is one. */
+const REVISITS = 0.4;
+/** The way there may cost this many times as much as an ordinary run. */
+const MAX_REVISIT_COST = 1.5;
+/** The revisits of what lies deep may cost a block as much as this many long runs. */
+const DEEP_REVISIT_COST = 24;
+/** By this run of a block, it is known which commands store and what they cost. */
+const FIRST_LONG_RUN = 40;
+
+type LongKind = "many commands" | "large values" | "long wait";
+
+/** The plan that was drawn last. Its first `replayed` steps are copied from an earlier one. */
+interface Drawn {
+  kind: "ordinary" | "revisit" | "deep revisit" | LongKind;
+  plan: Plan;
+  random: RandomSource;
+  replayed: number;
+  revisit?: Revisit;
+}
 
 export class ModelPlanner implements Planner {
   private readonly profile = new CallProfile();
+  private readonly newCalls = new NewCalls();
+  private readonly scales: TimeScales;
+  private readonly drawer: StepDrawer;
+  private readonly longRuns: LongRuns;
   private readonly families: readonly FaultFamily[];
+  /** The long runs that are still to be made, if they can be. One that crosses a threshold earns a longer one. */
+  private readonly agenda: LongKind[] = ["many commands", "many commands", "large values", "long wait"];
+  private readonly ordinary = { runs: 0, effort: 0 };
+  private deepEffort = 0;
+  /** The latest run of many commands crossed a threshold. */
+  private promising = false;
+  private latest: Drawn | undefined;
 
   constructor(
-    private readonly definition: ModelDefinition,
-    private readonly settings: Settings,
+    definition: ModelDefinition,
+    settings: Settings,
     private readonly config: CampaignConfig,
-    private readonly args: Arguments,
+    args: Arguments,
+    firstRun: number,
   ) {
     this.families = config.families.map(familyNamed);
-  }
-
-  learn(outcome: RunOutcome): void {
-    this.profile.learn(outcome);
+    this.scales = new TimeScales(settings);
+    this.drawer = new StepDrawer(definition, args);
+    this.longRuns = new LongRuns(this.drawer, Math.floor(firstRun / BLOCK_RUNS));
   }
 
   plan(run: number): Plan {
     const random = RandomSource.seeded(this.config.seed, run);
-    const { families } = this;
-    const steps = this.faultFreeSteps(
-      random,
-      run,
-      random.weighted(LENGTHS, ({ weight }) => weight),
-    );
-    if (random.chance(0.85)) {
-      for (let races = random.between(1, Math.ceil(steps.length / COMMANDS_PER_RACE)); races > 0; races--)
-        this.addRace(random, steps, random.below(steps.length));
-    }
-    // Swarm testing: each run favours some families, as it does some commands.
-    const some = families.filter(() => random.chance(0.6));
     // Each family in turn is sure of a place, so that even a short campaign fires them all.
-    const due = families[run % Math.max(1, families.length)];
-    const count = due ? Math.max(run < 4 * families.length ? 1 : 0, random.pick(FAULTS_IN_RUN)) : 0;
-    const draft = new ModelPlanDraft(steps, random, this.settings, this.profile, families);
-    for (let made = 0; made < count; made++)
-      draft.add((made === 0 || some.length === 0 ? due : random.pick(some)) as FaultFamily);
-    return { seed: random.seed(), fs: this.config.fs, steps };
+    const due = this.families[run % Math.max(1, this.families.length)];
+    this.latest =
+      (run % BLOCK_RUNS >= FIRST_LONG_RUN ? this.longRun(random, due) : undefined) ??
+      this.deepRevisit(random) ??
+      (due && random.chance(REVISITS) ? this.revisit(random, due) : undefined) ??
+      this.ordinaryRun(random, due, run < 4 * this.families.length);
+    return this.latest.plan;
   }
 
-  private faultFreeSteps(random: RandomSource, run: number, { least, most }: { least: number; most: number }): Step[] {
-    const { processes, clients, scalesMs } = this.settings;
-    const commands = Object.entries(this.definition.commands);
-    const even = random.chance(0.5);
-    const weights = commands.map(() => (even ? 1 : random.pick(COMMAND_WEIGHTS) + 0.01));
-    const drawArgs = this.args.drawing(
-      RandomSource.seeded(this.config.seed, run, 1),
-      random.pick([undefined, 2, 3, 6]),
-    );
-    const waits = random.pick(scalesMs.length > 0 ? [0.1, 0.25, 0.5] : [0, 0.05, 0.2]);
-    const restarts = random.pick([0, 0, 0.03, 0.15]);
-    const eagerness = random.pick(clients > 1 ? [0.2, 0.6, 0.95] : [0, 0.3, 0.9]);
-
-    const all = Array.from({ length: processes }, (_, process) => process);
-    const steps: Step[] = random.shuffled(all).map((process) => ({ op: "open", process }));
-    const restart = (process: number): void =>
-      void steps.push(
-        { op: "close", process },
-        { op: "open", process, reusePid: random.chance(0.3), unobserved: random.chance(0.5) },
-      );
-    for (let left = random.between(least, most); left > 0; left--) {
-      const [name, command] = commands[random.weightedIndex(weights)] as (typeof commands)[number];
-      const [process, client] = [random.below(processes), random.below(clients)];
-      steps.push({
-        op: "command",
-        name,
-        args: drawArgs(name, command),
-        process,
-        client,
-        eager: random.chance(eagerness),
-      });
-      if (random.chance(waits)) steps.push({ op: "wait", ms: drawDuration(random, this.settings), process });
-      if (random.chance(restarts)) restart(random.below(processes));
+  learn(outcome: RunOutcome): void {
+    const { kind, plan, random, replayed, revisit } = this.latest as Drawn;
+    const { discoveries } = this.newCalls;
+    const [effort, known] = [effortOf(outcome), discoveries.length];
+    this.profile.learn(outcome);
+    this.scales.learn(outcome);
+    this.newCalls.learn(plan, outcome, effort, replayed, random);
+    if (revisit) settleRevisit(revisit, outcome);
+    else this.longRuns.learn(outcome, effort, kind === "many commands");
+    if (kind === "many commands") {
+      this.promising = discoveries.slice(known).some(({ deep }) => deep);
+      if (this.promising && !this.agenda.includes(kind)) this.agenda.unshift(kind);
     }
-    if (random.chance(0.3)) restart(random.below(processes));
-    return steps;
+    if (kind === "deep revisit") this.deepEffort += effort;
+    if (kind === "ordinary") {
+      this.ordinary.runs += 1;
+      this.ordinary.effort += effort;
+    }
+    this.newCalls.forgetCostly(known, (MAX_REVISIT_COST * this.ordinary.effort) / this.ordinary.runs);
+  }
+
+  private ordinaryRun(random: RandomSource, due: FaultFamily | undefined, mustStrike: boolean): Drawn {
+    const { settings } = this.scales;
+    const { least, most } = random.weighted(LENGTHS, ({ weight }) => weight);
+    const large = random.chance(RUNS_WITH_LARGE_VALUES)
+      ? new LargeValues(random, 0.5, LARGE_ELEMENTS_IN_RUN)
+      : undefined;
+    const steps = [
+      ...openAll(random, settings),
+      ...this.drawer.mixed(random, settings, random.between(least, most), large),
+    ];
+    this.addRaces(random, steps, 0);
+    this.addFaults(random, steps, due, Math.max(mustStrike ? 1 : 0, random.pick(FAULTS_IN_RUN)));
+    return { kind: "ordinary", plan: this.planOf(random.seed(), steps), random, replayed: 0 };
+  }
+
+  private longRun(random: RandomSource, due: FaultFamily | undefined): Drawn | undefined {
+    const { agenda, longRuns } = this;
+    const { settings } = this.scales;
+    for (let kind = agenda.shift(); kind; kind = agenda.shift()) {
+      const steps =
+        kind === "many commands"
+          ? longRuns.manyCommands(random, settings, this.promising)
+          : kind === "large values"
+            ? longRuns.largeValues(random, settings)
+            : longRuns.longWait(random, settings);
+      if (!steps) continue;
+      // Recovery, too, may go wrong only once there is much to recover.
+      const ending = this.drawer.mixed(random, settings, 2);
+      this.addFaults(random, ending, due, 2);
+      return { kind, plan: this.planOf(random.seed(), [...steps, ...ending]), random, replayed: 0 };
+    }
+    return undefined;
+  }
+
+  private deepRevisit(random: RandomSource): Drawn | undefined {
+    if (this.deepEffort >= DEEP_REVISIT_COST * this.longRuns.effort) return undefined;
+    const deep = this.newCalls.discoveries.filter((discovery) => discovery.deep);
+    return this.revisitOf(
+      "deep revisit",
+      random,
+      chooseRevisit(random, this.scales.settings, this.newCalls, deep, this.families),
+    );
+  }
+
+  private revisit(random: RandomSource, family: FaultFamily): Drawn | undefined {
+    const cheap = this.newCalls.discoveries.filter(({ deep }) => !deep);
+    return this.revisitOf(
+      "revisit",
+      random,
+      chooseRevisit(random, this.scales.settings, this.newCalls, cheap, [family]),
+    );
+  }
+
+  private revisitOf(kind: Drawn["kind"], random: RandomSource, revisit: Revisit | undefined): Drawn | undefined {
+    if (!revisit) return undefined;
+    const steps: Step[] = [];
+    const replayed = draftRevisit(this.draftOf(random, steps), this.drawer, revisit);
+    this.addRaces(random, steps, replayed);
+    return { kind, plan: this.planOf(revisit.discovery.seed, steps), random, replayed, revisit };
+  }
+
+  private planOf(seed: number, steps: Step[]): Plan {
+    return { seed, fs: this.config.fs, steps };
+  }
+
+  private draftOf(random: RandomSource, steps: Step[]): ModelPlanDraft {
+    return new ModelPlanDraft(steps, random, this.scales.settings, this.profile, this.families);
+  }
+
+  /** The first is of the family that is `due`. Swarm testing: each run favours some of the others. */
+  private addFaults(random: RandomSource, steps: Step[], due: FaultFamily | undefined, count: number): void {
+    if (!due) return;
+    const some = this.families.filter(() => random.chance(0.6));
+    const draft = this.draftOf(random, steps);
+    for (let made = 0; made < count; made++) draft.add(made === 0 || some.length === 0 ? due : random.pick(some));
+  }
+
+  private addRaces(random: RandomSource, steps: Step[], from: number): void {
+    if (from >= steps.length || !random.chance(0.85)) return;
+    for (let races = random.between(1, Math.ceil((steps.length - from) / COMMANDS_PER_RACE)); races > 0; races--)
+      this.addRace(random, steps, random.between(from, steps.length - 1));
   }
 
   /** A race needs a few preemptions close together, in neighbouring steps of different processes. */
   private addRace(random: RandomSource, steps: Step[], first: number): void {
-    const { processes, clients } = this.settings;
+    const { processes, clients } = this.scales.settings;
     const [step, next] = [steps[first], steps[first + 1]];
     if (step?.op === "command" && next?.op === "command" && processes > 1 && next.process === step.process) {
       const rival: CommandStep = { ...next, process: (step.process + random.between(1, processes - 1)) % processes };
@@ -120,7 +219,7 @@ export class ModelPlanner implements Planner {
       if (target)
         steps[position] = withPreemption(
           target,
-          drawPreemption(random, this.profile.callsOf(target, random), this.settings),
+          drawPreemption(random, this.profile.callsOf(target, random), this.scales.settings),
         );
     }
   }

@@ -3,6 +3,9 @@ import type { RunOutcome } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
 import type { FsProfile } from "../types/machine";
 
+/** A planner lives for this many runs. */
+export const BLOCK_RUNS = 100;
+
 /** What a campaign asks of every plan. */
 export interface CampaignConfig {
   seed: number;

@@ -10,8 +10,10 @@ import { RandomSource, mix } from "../types/random";
 import type { Settings } from "../types/settings";
 import { CallProfile } from "./call-profile";
 import { drawPreemption } from "./draw-preemption";
+import { drawPid } from "./model-steps";
 import type { Branches, CampaignConfig, Planner } from "./planner";
 import { RECOVER } from "./sweep";
+import { TimeScales } from "./time-scales";
 import type { WholeSweep } from "./whole-sweep";
 
 /** The share of schedules in which a coin is tossed at every call, so that short workloads meet in every order. */
@@ -34,12 +36,20 @@ export class ScenarioPlanner implements Planner {
   private readonly profile = new CallProfile();
   private readonly crashedRecoveries = new Set<string>();
   private drewRandomness = false;
+  private readonly settings: Settings;
 
+  /** `survey` is the outcome of a run without faults. */
   constructor(
-    private readonly settings: Settings,
+    settings: Settings,
     private readonly config: CampaignConfig,
     private readonly block: ScenarioBlock,
-  ) {}
+    survey: RunOutcome,
+  ) {
+    const scales = new TimeScales(settings);
+    scales.learn(survey);
+    this.settings = scales.settings;
+    this.learn(survey);
+  }
 
   learn(outcome: RunOutcome): void {
     this.profile.learn(outcome);
@@ -128,6 +138,6 @@ export class ScenarioPlanner implements Planner {
         random.pick(crashes).draw?.(random, this.profile.callsOf(RECOVER, random, true), this.settings),
       ),
     );
-    return [...interrupted, { op: "recover", process: 0, reusePid: random.chance(0.3) }];
+    return [...interrupted, { op: "recover", process: 0, ...drawPid(random) }];
   }
 }

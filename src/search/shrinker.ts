@@ -6,14 +6,15 @@ import { ENDLESS_WORK, WRONG_VIEW } from "../oracle/failures";
 import { DRAIN_LEVELS_TIMERS } from "../runner/drain";
 import type { RunOptions, LoadedSpec } from "../runner/loaded-spec";
 import type { Failure } from "../types/history";
-import type { RunOutcome } from "../types/outcome";
+import type { RunOutcome, StepRecord } from "../types/outcome";
 import type { Fault, Plan, Step } from "../types/plan";
 import type { Arguments } from "./arguments";
-import { simplerSteps } from "./simplify";
+import { effortOf } from "./effort";
+import { simplerPlans, simplerSteps } from "./simplify";
 import { replaceStep, variantsOf } from "./variants";
 
 const MAX_RUNS = 6000;
-/** System calls and tasks, over all the runs of one shrinking. */
+/** Over all the runs of one shrinking. */
 const MAX_EFFORT = 3_000_000;
 /** A hang uses up a whole limit in every run, so it is shrunk under limits this much lower, and then confirmed. */
 const HANG_DISCOUNT = 100;
@@ -21,6 +22,12 @@ const MAX_HANG_RUNS = 250;
 /** Removing a step can move the calls of the others. Small plans get this many other injection points for each removal. */
 const MAX_MOVES = 40;
 const MAX_STEPS_MOVED = 16;
+/**
+ * A plan that stays longer than this has a threshold to cross. One step of its middle is like the next, and a run for each
+ * would cost the square of its length. So only its last steps and its faults are looked at one by one.
+ */
+const LONG_PLAN_STEPS = 60;
+const LAST_STEPS = 12;
 
 export interface ShrinkOptions {
   args: Arguments;
@@ -42,12 +49,14 @@ class Shrinker {
   private runs = 0;
   private effort = 0;
   private changes = 0;
+  /** Of the run of `best`. */
+  private records: readonly StepRecord[] = [];
 
   constructor(
     private readonly loadedSpec: LoadedSpec,
     public best: Plan,
     public signature: string,
-    private readonly options: ShrinkOptions & RunOptions & { maxRuns: number },
+    private readonly options: ShrinkOptions & RunOptions & { maxRuns: number; scalesMs: readonly number[] },
   ) {}
 
   *shrink(outcome: RunOutcome): Routine {
@@ -57,6 +66,7 @@ class Shrinker {
     }
     for (let before = -1; before !== this.changes && !this.spent;) {
       before = this.changes;
+      yield* this.simplifyAll();
       yield* this.removeSteps();
       yield* this.simplifySteps();
       yield* this.shrinkArguments();
@@ -76,7 +86,7 @@ class Shrinker {
       maxDrainTimers: this.options.maxDrainTimers,
     });
     this.runs += 1;
-    this.effort += outcome.calls + outcome.tasks;
+    this.effort += effortOf(outcome);
     return outcome;
   }
 
@@ -86,6 +96,7 @@ class Shrinker {
     const kept = signature === this.signature || (signature === WRONG_VIEW && this.signature.startsWith(WRONG_VIEW));
     if (!kept) return false;
     this.best = asRun(plan, outcome);
+    this.records = outcome.steps;
     this.signature = signature;
     this.cutShort = outcome.cutShort;
     this.changes += 1;
@@ -100,10 +111,32 @@ class Shrinker {
     return { ...this.best, steps: this.best.steps.toSpliced(position, count) };
   }
 
+  private get long(): boolean {
+    return this.best.steps.length > LONG_PLAN_STEPS;
+  }
+
+  private isFiller(position: number): boolean {
+    const { steps } = this.best;
+    const step = steps[position];
+    return this.long && position < steps.length - LAST_STEPS && step?.op === "command" && !step.faults?.length;
+  }
+
+  private *simplifyAll(): Routine {
+    for (let simplified = true; simplified && this.long && !this.spent;) {
+      simplified = false;
+      for (const steps of simplerPlans(this.records))
+        if ((simplified = yield* this.attempt({ ...this.best, steps }))) break;
+    }
+  }
+
   private *removeSteps(): Routine {
     for (let size = Math.ceil(this.best.steps.length / 2); size > 0; size = size > 3 ? Math.ceil(size / 2) : size - 1) {
-      for (let position = this.best.steps.length - size; position >= 0;) {
+      for (
+        let position = this.best.steps.length - size, misses = 0;
+        position >= 0 && !(this.long && misses >= LAST_STEPS);
+      ) {
         const removed = this.removable(position, size) && (yield* this.attempt(this.without(position, size)));
+        misses = removed ? 0 : misses + 1;
         position = Math.min(position - (removed || size > 3 ? size : 1), this.best.steps.length - size);
       }
     }
@@ -116,10 +149,10 @@ class Shrinker {
 
   private *simplifySteps(): Routine {
     for (let position = 0; position < this.best.steps.length; position++) {
-      for (let simplified = true; simplified && !this.spent;) {
+      for (let simplified = !this.isFiller(position); simplified && !this.spent;) {
         const step = this.best.steps[position];
         simplified = false;
-        for (const other of step ? simplerSteps(step, this.loadedSpec.settings.scalesMs) : []) {
+        for (const other of step ? simplerSteps(step, this.options.scalesMs) : []) {
           const { changes } = this;
           if (!(yield* this.attempt(replaceStep(this.best, position, other)))) continue;
           // A fault that was moved may strike just where it did before, which is no progress.
@@ -133,7 +166,7 @@ class Shrinker {
 
   private *shrinkArguments(): Routine {
     for (const [position, step] of this.best.steps.entries()) {
-      for (const key of step.op === "command" ? Object.keys(step.args) : []) {
+      for (const key of step.op === "command" && !this.isFiller(position) ? Object.keys(step.args) : []) {
         for (const together of [true, false]) while (yield* this.shrinkArgument(position, key, together));
       }
     }
@@ -219,6 +252,7 @@ export function* shrink(
 ): Routine<Plan> {
   const { signature } = outcome.failure;
   const endless = signature === ENDLESS_WORK;
+  const scalesMs = [...loadedSpec.settings.scalesMs, ...outcome.delaysMs];
   const own = loadedSpec.settings.limits;
   const lower = (limit: number): number => Math.ceil(limit / HANG_DISCOUNT);
   const limits = endless
@@ -227,7 +261,13 @@ export function* shrink(
   // Waiting for a process that never drains is slow, so that too is left to the confirmation if it can be.
   for (const maxDrainTimers of endless ? [0] : DRAIN_LEVELS_TIMERS.slice(0, -1)) {
     const maxRuns = endless ? MAX_HANG_RUNS : MAX_RUNS;
-    const shrinker = new Shrinker(loadedSpec, plan, signature, { ...options, limits, maxDrainTimers, maxRuns });
+    const shrinker = new Shrinker(loadedSpec, plan, signature, {
+      ...options,
+      limits,
+      maxDrainTimers,
+      maxRuns,
+      scalesMs,
+    });
     yield* shrinker.shrink(outcome);
     if (!endless && !shrinker.cutShort) return shrinker.best;
     if ((yield* loadedSpec.run(shrinker.best)).failure?.signature === shrinker.signature) return shrinker.best;

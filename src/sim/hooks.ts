@@ -23,6 +23,8 @@ export interface Hooks {
   readonly expectsFault?: boolean;
   /** The process read the clock or drew a random number. */
   sensed?(what: "the clock" | "randomness"): void;
+  /** The process set a timer. */
+  timerSet?(delayUs: number): void;
   /** Gives the stack of the running code, when a failure is being retold. */
   locate?(): string | undefined;
 }

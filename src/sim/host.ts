@@ -22,6 +22,8 @@ export class Host {
   disk: Disk;
   /** The pids of ended processes that nobody has now, oldest first. */
   readonly freedPids: number[] = [];
+  /** How many processes it has started. */
+  starts = 0;
   private clockOffsetMs = 0;
   nextPid: number;
 
@@ -57,6 +59,7 @@ export class Host {
     if (pid !== undefined) this.freedPids.splice(this.freedPids.indexOf(pid), 1);
     const process = new Process(this, pid ?? this.nextPid++, options);
     this.sim.processes.push(process);
+    this.starts += 1;
     return process;
   }
 

@@ -278,6 +278,7 @@ export class Process {
 
   setTimer(id: number, delayUs: number): Alarm {
     this.sim.hooks.sensed?.("the clock");
+    this.sim.hooks.timerSet?.(delayUs);
     return this.events.addTimer(id, this.sim.clock.nowUs + Math.max(1, delayUs));
   }
 

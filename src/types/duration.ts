@@ -14,3 +14,9 @@ export function showDuration(ms: number): string {
   }
   return (rest > 0 || parts.length === 0 ? [...parts, `${rest} ms`] : parts).join(" ");
 }
+
+const CLOSE_RATIO = 1.25;
+
+/** Delays with jitter, or up to a deadline, are all different. This leaves fewer than a hundred that are. */
+export const isAbout = (ms: number, otherMs: number): boolean =>
+  ms < otherMs * CLOSE_RATIO && otherMs < ms * CLOSE_RATIO;

@@ -55,6 +55,8 @@ export interface StepRecord {
   files?: number;
   /** For a step in which the power was lost, in the order asked. */
   questions?: readonly CrashQuestion[] | undefined;
+  /** For a wait that busy timers cut short, the time that did pass. */
+  cutToMs?: number;
 }
 
 /** A run that can be neither passed nor failed. */
@@ -93,6 +95,12 @@ export interface RunOutcome {
   tasks: number;
   /** Of those tasks, how many were timers. */
   timers: number;
+  /** The delays of the timers that were set, but for those close to an earlier one. */
+  delaysMs: readonly number[];
+  /** Processes that were started, children included. */
+  starts: number;
+  /** For a model: the characters that its candidate states took to write down, as the plan ended. */
+  stateChars?: number;
   /** Results and views that could have shown a bug. */
   compared: number;
   /** For a scenario without `check`: whether any two of its learned views differ. */

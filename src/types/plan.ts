@@ -59,15 +59,21 @@ export type CommandStep = OnProcess & {
   eager?: boolean;
 };
 
+/** Busy timers cut it short: by default after 400 `advances` of time. */
+export type WaitStep = OnProcess & { op: "wait"; ms: number; advances?: number | undefined };
+
+/** `reusePid` gives the pid of another dead process. `samePid` gives its predecessor's, also in the restarts that follow unplanned. */
+type Start = OnProcess & { reusePid?: boolean; samePid?: boolean };
+
 /** A step that one of the spec's processes takes. */
 export type SpecStep =
   | CommandStep
   /** `unobserved` leaves `observe` out after a clean restart, since looking can hide a bug in lazy loading. */
-  | (OnProcess & { op: "open"; reusePid?: boolean; unobserved?: boolean })
+  | (Start & { op: "open"; unobserved?: boolean })
   | (OnProcess & { op: "close" })
-  | (OnProcess & { op: "wait"; ms: number })
+  | WaitStep
   | (OnProcess & { op: "workload" })
-  | (OnProcess & { op: "recover"; reusePid?: boolean });
+  | (Start & { op: "recover" });
 
 export type Step = SpecStep | FaultStep;
 

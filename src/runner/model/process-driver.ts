@@ -50,6 +50,8 @@ export class ProcessDriver {
   wantsRestart = false;
   /** Nothing has happened since it was last observed. */
   observed = false;
+  /** Each life has the pid of the one before, as in a container. So no retry gets round what that pid causes. */
+  keepsPid = false;
   lives = 0;
   private readonly underway = new Map<number | "own", Underway>();
   /** Refused tries to open are part of a recovery. */
@@ -77,13 +79,15 @@ export class ProcessDriver {
   open({ position, reusePid = false, observe }: { position?: number; reusePid?: boolean; observe: boolean }): void {
     const { driver, seed } = this.runContext;
     const freed = [...driver.host.freedPids];
-    const reuse = reusePid ? { own: this.process?.pid } : undefined;
+    const own = this.process?.pid;
+    const reuse = this.keepsPid || reusePid ? { own, same: this.keepsPid } : undefined;
     this.process = driver.spawn(this.index, `${seed}/${this.index}/${this.lives++}`, (end) => this.ended(end), reuse);
     const { pid } = this.process;
     this.phase = "opening";
     this.refusal = undefined;
     this.wantsRestart = this.observed = false;
-    const title = (): string => (freed.includes(pid) ? `open, with the pid ${pid} of a dead process` : "open");
+    const whose = pid === own ? "its predecessor" : "a dead process";
+    const title = (): string => (freed.includes(pid) ? `open, with the pid ${pid} of ${whose}` : "open");
     const activity = driver.begin(title, this.process, { position });
     if (activity.record) activity.record.recovering = this.runContext.recovering;
     if (this.runContext.recovering) this.recoveryBeganUs ??= driver.sim.clock.nowUs;

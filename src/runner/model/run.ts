@@ -11,7 +11,7 @@ import type { Settings } from "../../types/settings";
 import { ensure } from "../../types/errors";
 import type { Call, ThrownError } from "../../types/history";
 import type { RunOutcome } from "../../types/outcome";
-import type { CommandStep, Plan, SpecStep, Step } from "../../types/plan";
+import type { CommandStep, Plan, SpecStep, Step, WaitStep } from "../../types/plan";
 import { mix } from "../../types/random";
 import { showDuration } from "../../types/duration";
 import { requireSilence } from "../judge";
@@ -20,6 +20,7 @@ import { History } from "../../oracle/history";
 import { ProcessDriver } from "./process-driver";
 import type { Answer, RunContext } from "./process-driver";
 import { Restarts } from "./restarts";
+import { MAX_ADVANCES_IN_WAIT } from "../run-loop";
 import { Situations } from "../situations";
 import { Driver } from "../driver";
 import type { Activity } from "../activity";
@@ -41,6 +42,7 @@ export class ModelRun implements RunContext, Client {
   /** The index in the plan that each of the spec's processes has or had. */
   private readonly owners = new Map<Process, number>();
   private commands = 0;
+  private stateChars = 0;
   private latest: Answer | undefined;
 
   constructor(
@@ -70,7 +72,9 @@ export class ModelRun implements RunContext, Client {
   /** `probe` runs once the plan has ended and every view has been judged. */
   *run(probe: (run: ModelRun) => Routine): Routine<RunOutcome> {
     yield* this.driver.run(this.play(probe));
-    return this.driver.outcome(this.oracle.compared);
+    const outcome = this.driver.outcome(this.oracle.compared);
+    outcome.stateChars = this.stateChars;
+    return outcome;
   }
 
   /** A run of other steps from the same start, without a story. */
@@ -81,11 +85,12 @@ export class ModelRun implements RunContext, Client {
   *take(step: SpecStep, position: number): Routine {
     if (step.op === "command") return yield* this.command(step, position);
     const slot = this.slot(step.process);
-    if (step.op === "wait") return yield* this.wait(slot, step.ms, position);
+    if (step.op === "wait") return yield* this.wait(slot, step, position);
     yield* this.restarts.quiet(slot);
     if (step.op === "close" && slot.phase === "up") slot.close(position);
     if (step.op !== "open" || slot.phase !== "down") return;
     const observe = this.recovering || (slot.lives > 0 && !step.unobserved);
+    slot.keepsPid = step.samePid ?? false;
     slot.open({ position, reusePid: step.reusePid, observe });
   }
 
@@ -195,6 +200,7 @@ export class ModelRun implements RunContext, Client {
 
   private *play(probe: (run: ModelRun) => Routine): Routine {
     yield* this.driver.takeSteps();
+    this.stateChars = this.oracle.stateChars;
     yield* this.finish();
     if (!this.oracle.tooIndeterminate) yield* probe(this);
     this.history.closeAll();
@@ -227,18 +233,24 @@ export class ModelRun implements RunContext, Client {
     slot.command(step, position, number, picked);
   }
 
-  private *wait(slot: ProcessDriver, ms: number, position: number): Routine {
+  private *wait(slot: ProcessDriver, { ms, advances = 0 }: WaitStep, position: number): Routine {
     const { driver } = this;
     yield* driver.loop.settle();
     const began = driver.sim.clock.trueMs;
     const activity = driver.begin(() => `wait ${showDuration(ms)}`, slot.phase === "down" ? undefined : slot.process, {
       position,
     });
+    const passedMs = (): number => driver.sim.clock.trueMs - began;
+    const cut = (): boolean => passedMs() < ms - 1;
     yield* driver.loop.pass(ms);
+    for (let left = advances - MAX_ADVANCES_IN_WAIT; left > 0 && cut(); left -= MAX_ADVANCES_IN_WAIT) {
+      // The limits of one step would take a day of heartbeats for an endless loop.
+      driver.sim.beginStep();
+      yield* driver.loop.pass(ms - passedMs());
+    }
+    if (activity.record && cut()) activity.record.cutToMs = passedMs();
     for (const each of this.slots) each.observed = false;
-    driver.end(activity, "returned", () =>
-      driver.sim.clock.trueMs - began < ms - 1 ? `cut to ${showDuration(driver.sim.clock.trueMs - began)}` : "",
-    );
+    driver.end(activity, "returned", () => (cut() ? `cut to ${showDuration(passedMs())}` : ""));
     driver.injector.returned(activity);
   }
 

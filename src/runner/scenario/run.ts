@@ -124,7 +124,7 @@ export class ScenarioRun implements Client {
   }
 
   /** Its process lives on, until `endRecovery`. */
-  *recover(title: string, position?: number, { reusePid }: Partial<RecoverStep> = {}): Routine {
+  *recover(title: string, position?: number, { reusePid, samePid = false }: Partial<RecoverStep> = {}): Routine {
     const { driver } = this;
     let returned: { view: unknown } | undefined;
     this.recovered = undefined;
@@ -141,7 +141,7 @@ export class ScenarioRun implements Client {
         if (ending.cause === "crash") driver.verdict.failIf(driver.verdict.exits.judge(process, ending));
         if (!returned) driver.end(activity, "cut");
       },
-      reusePid ? { own: this.lastPid } : undefined,
+      reusePid || samePid ? { own: this.lastPid, same: samePid } : undefined,
     );
     this.lastPid = process.pid;
     const activity = driver.begin(() => title, process, { position, shielded: true });
@@ -201,12 +201,13 @@ export class ScenarioRun implements Client {
       if (call) call.endsState = true;
     };
     let calledUs = driver.sim.clock.nowUs;
-    if (activity.record) driver.sim.events.listen({
-      calling: () => {
-        if (driver.sim.clock.nowUs - calledUs > MAX_GAP_US) endState(2);
-        calledUs = driver.sim.clock.nowUs;
-      },
-    });
+    if (activity.record)
+      driver.sim.events.listen({
+        calling: () => {
+          if (driver.sim.clock.nowUs - calledUs > MAX_GAP_US) endState(2);
+          calledUs = driver.sim.clock.nowUs;
+        },
+      });
     const acknowledge = (): void => {
       endState(1);
       this.acked += 1;

@@ -12,7 +12,7 @@ const write = (dir, n) => (fs.writeFileSync(dir + "/tmp", String(n)), fs.renameS
 const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "powercut-test-")));
 afterAll(() => fs.rmSync(folder, { recursive: true }));
 
-function load(spec: string): Promise<LoadedSpec> {
+export function load(spec: string): Promise<LoadedSpec> {
   const file = path.join(folder, `${fs.readdirSync(folder).length}.cjs`);
   fs.writeFileSync(file, `${PRELUDE}\nmodule.exports = ${spec};`);
   return LoadedSpec.load(file);

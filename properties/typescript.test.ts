@@ -26,14 +26,14 @@ export class Clock {}`,
 import { Store } from "./store";
 @Marked() export class Peer { constructor(readonly store: Store) {} }`,
   "store.ts": `import { Marked } from "./reflect";
-import { Shape } from "./only-types";
+import { PathLike } from "node:fs"; import { Shape } from "./only-types";
 import { Peer } from "./peer";
 import { Clock, Count, Options, Role } from "./types";
 
 @Marked()
 export class Store {
   @Marked() role: Role;
-  constructor(clock: Clock, options: Options, count: Count, shape: Shape, peer: Peer, bytes: Buffer) {}
+  constructor(clock: Clock, options: Options, count: Count, shape: Shape, peer: Peer, bytes: Buffer, path: PathLike) {}
   fail(): never {
     throw new Error("it fails here");
   }
@@ -53,7 +53,7 @@ describe("emitDecoratorMetadata", () => {
       assert.deepStrictEqual(seen, {
         "Peer.new design:paramtypes": [undefined],
         "Store.role design:type": "String",
-        "Store.new design:paramtypes": ["Clock", "Object", "Number", "Object", "Peer", "Buffer"],
+        "Store.new design:paramtypes": ["Clock", "Object", "Number", "Object", "Peer", "Buffer", "Object"],
       });
       assert(!("role" in new Store()));
     }`);

@@ -77,8 +77,10 @@ export class SourceRecord extends ModuleRecord {
 
   /** Connects the imports, once every module of the graph has its dependencies. */
   bind(): void {
-    const { transpiled, usedImports } = this.unit;
-    const readers = this.shape.imports.map((entry) => this.connect(entry, transpiled && !usedImports.has(entry.local)));
+    const { transpiled, usedImports, hasMetadata } = this.unit;
+    // Metadata uses a type as a value, if the compiler could not find its declaration.
+    const mayBeType = ({ local }: { local: string }): boolean => hasMetadata || (transpiled && !usedImports.has(local));
+    const readers = this.shape.imports.map((entry) => this.connect(entry, mayBeType(entry)));
     // TypeScript may re-export a type, of which nothing is left.
     if (!transpiled)
       for (const entry of this.shape.exports.values()) if (typeof entry !== "number") this.connect(entry, false);

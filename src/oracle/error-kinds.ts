@@ -51,7 +51,7 @@ function causesOf(thrown: unknown): unknown[] {
 export function chainOf(thrown: unknown): ThrownError[] {
   const chain = [thrown];
   for (let index = 0; index < chain.length && chain.length < MAX_CAUSES; index++) chain.push(...causesOf(chain[index]));
-  return chain.map(describeThrown);
+  return chain.map((each) => describeThrown(each));
 }
 
 /** A `TypeError` or `ReferenceError` that the language raised, endless recursion, or Node's error for an argument such as `undefined`. */

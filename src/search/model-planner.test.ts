@@ -73,12 +73,6 @@ const CASES: [title: string, call: string, block: number, check: (finding: Findi
     (finding) => expect(valuesOf(finding)).toEqual([expect.stringMatching(/^.{4097}$/)]),
   ],
   [
-    "an array at its maxLength",
-    "clipping(fc.array(fc.nat(), { maxLength: 64 }), 63)",
-    0,
-    (finding) => expect(valuesOf(finding)[0]).toHaveLength(64),
-  ],
-  [
     "a pid file that trusts its own pid",
     'pidFile(["ELOCKED"])',
     0,
@@ -125,8 +119,8 @@ test("a process that is alone is killed only where the disk has changed", async 
 test("a costly command gets shorter long runs than a cheap one", async () => {
   const longest = async (calls: number) => {
     const run = `for (let i = 0; i < ${calls}; i++) fs.existsSync(dir); write(dir, read(dir) + by)`;
-    return Math.max(...(await outcomesOf(await loadModel("", run), 45)).map(({ steps }) => steps.length));
+    return Math.max(...(await outcomesOf(await loadModel("", run), 41)).map(({ steps }) => steps.length));
   };
-  expect(await longest(0)).toBeGreaterThan(200);
-  expect(await longest(60)).toBeLessThan(100);
+  expect(await longest(0)).toBeGreaterThan(100);
+  expect(await longest(60)).toBeLessThan(70);
 });

@@ -11,7 +11,7 @@ const config: Config = {
   // These need more than Node. "npm run test:external" overrides this list.
   testPathIgnorePatterns: ["/node_modules/", "<rootDir>/properties/external/"],
   modulePathIgnorePatterns: ["/fixtures/"],
-  transform: { "\\.ts$": ["ts-jest", { tsconfig: { rootDir: ".", isolatedModules: true } }] },
+  transform: { "\\.ts$": "<rootDir>/properties/testing/transform.js" },
   // Most tests wait for a child process, so no core need be kept free for Jest itself.
   maxWorkers: "100%",
   testTimeout: 180_000,

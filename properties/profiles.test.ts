@@ -1,9 +1,6 @@
 /** A third profile, added as one object and one entry in the list, is known wherever the other two are. */
-import { parseCounterexample } from "../src/campaign/counterexample";
-import { checkOrder } from "../src/campaign/queue/protocol";
-import { CAMPAIGN_FLAGS, campaignOptions } from "../src/cli/flags";
 import type { Profile } from "../src/sim/disk/profiles";
-import { type Rig, images } from "../src/sim/disk/testing/rig";
+import type { Rig } from "../src/sim/disk/testing/rig";
 
 jest.mock("../src/sim/disk/profiles/list", () => {
   const { posix } = jest.requireActual("../src/sim/disk/profiles/posix");
@@ -11,6 +8,11 @@ jest.mock("../src/sim/disk/profiles/list", () => {
   const writeback: Profile = { name: "writeback", crash: { ...posix.crash, namesInOrder: true } };
   return { PROFILES: [...jest.requireActual("../src/sim/disk/profiles/list").PROFILES, writeback] };
 });
+
+const { parseCounterexample } = jest.requireActual("../src/campaign/counterexample");
+const { checkOrder } = jest.requireActual("../src/campaign/queue/protocol");
+const { CAMPAIGN_FLAGS, campaignOptions } = jest.requireActual("../src/cli/flags");
+const { images } = jest.requireActual("../src/sim/disk/testing/rig");
 
 test("the disk follows its rules, which are neither those of posix nor those of ext4", () => {
   const twoFolders = (rig: Rig) => (rig.mkdir("a"), rig.mkdir("b"));

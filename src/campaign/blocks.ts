@@ -118,7 +118,8 @@ function trim(plan: Plan, { steps }: RunOutcome): Plan {
 function* redraw(explorer: Explorer, { from, to }: Block, hurried: () => boolean): Routine<Plan | undefined> {
   const planner = yield* explorer.planner(from);
   explorer.args.shrinkable = true;
-  for (let run = from; run < to - 1 && !hurried(); run++) planner.learn(yield* explorer.loadedSpec.run(planner.plan(run)));
+  for (let run = from; run < to - 1 && !hurried(); run++)
+    planner.learn(yield* explorer.loadedSpec.run(planner.plan(run)));
   return hurried() ? undefined : planner.plan(to - 1);
 }
 

@@ -30,7 +30,12 @@ export async function shrinkFailure(
     // Each run of an endless loop uses up a whole limit, so none is made only as a precaution.
     const told = signature === ENDLESS_WORK ? undefined : await pool.run("retell", file, { plan: trimmed });
     if (told?.failure.signature === signature) onTrimmed((best = told));
-    const shrunk = await pool.run("shrink", file, { config, from: run - (run % BLOCK_RUNS), to: run + 1, failing: finding.plan });
+    const shrunk = await pool.run("shrink", file, {
+      config,
+      from: run - (run % BLOCK_RUNS),
+      to: run + 1,
+      failing: finding.plan,
+    });
     if (shrunk && ("inconclusive" in shrunk || !pool.interrupted)) return shrunk;
     return { finding: shrunk?.finding ?? best, stoppedBy: CUT_OFF.problem };
   } catch (error) {

@@ -130,7 +130,12 @@ export async function concludeSpec(evidence: Evidence, options: VerdictOptions):
   };
   const { failures, inconclusiveReasons, notes } = remarks;
   const files = new FailureFiles(options.corpus, facts.name, file);
-  const { tally, unshrunkFailures, exhaustiveAt, listedRuns, sweep } = await countBlocks(evidence, options, remarks, files);
+  const { tally, unshrunkFailures, exhaustiveAt, listedRuns, sweep } = await countBlocks(
+    evidence,
+    options,
+    remarks,
+    files,
+  );
   await shrinkEach(evidence, unshrunkFailures, remarks, files);
   if (evidence.interrupted()) inconclusiveReasons.splice(0, inconclusiveReasons.length, CUT_OFF);
   else if (inconclusiveReasons.length === 0 || tally.runs > 0)
@@ -138,10 +143,16 @@ export async function concludeSpec(evidence: Evidence, options: VerdictOptions):
   // The first listed run has no fault, and clock faults are never listed.
   const exhaustive = exhaustiveAt === undefined || exhaustiveAt <= 1 ? undefined : listedRuns >= exhaustiveAt;
   const { states, branched } = tally;
-  const swept = sweep && { complete: branched.whole === sweep.branchingRuns, images: sweep.images, bounded: branched.bounded };
+  const swept = sweep && {
+    complete: branched.whole === sweep.branchingRuns,
+    images: sweep.images,
+    bounded: branched.bounded,
+  };
   if (swept?.complete === false && failures.length === 0) notes.push(PART_OF_SWEEP);
   else if (exhaustive === false && failures.length === 0)
-    notes.push(`Only some crash points and error sites were tried: --runs ${exhaustiveAt} puts one fault at each, and no --runs sweeps them whole.`);
+    notes.push(
+      `Only some crash points and error sites were tried: --runs ${exhaustiveAt} puts one fault at each, and no --runs sweeps them whole.`,
+    );
   return {
     ...testResult({ name: facts.name, file, began, families, ...remarks }, tally),
     exhaustive,

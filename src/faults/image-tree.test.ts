@@ -6,7 +6,7 @@ import { everyImage } from "./image-tree";
 function imagesOf(disk: (choices: CrashChoices) => string, most = Infinity): string[] {
   const images: string[] = [];
   const tree = everyImage();
-  let questions: readonly CrashQuestion[] = [];
+  let questions: readonly CrashQuestion[];
   for (let next = tree.next(); !next.done && images.length < most; next = tree.next(questions)) {
     const crash = answeringCrash(next.value);
     images.push(disk(crash.choices));

@@ -40,7 +40,11 @@ function testToJson(test: TestResult, patch: string | undefined): object {
     commands: test.commands,
     faults_fired: test.fired,
     exhaustive: test.exhaustive,
-    sweep: test.sweep && { complete: test.sweep.complete, image_bound: test.sweep.images, bound_met: test.sweep.bounded },
+    sweep: test.sweep && {
+      complete: test.sweep.complete,
+      image_bound: test.sweep.images,
+      bound_met: test.sweep.bounded,
+    },
     distinct_states: test.states?.count,
     trace_hash: test.traceHash,
     coverage: test.coverage && coverageToJson(test.coverage),

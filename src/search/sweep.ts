@@ -11,7 +11,8 @@ import type { CampaignConfig } from "./planner";
 export const WORKLOAD: Step = { op: "workload", process: 0 };
 export const RECOVER: Step = { op: "recover", process: 0 };
 
-export const sweepsOf = ({ families }: CampaignConfig): Sweep[] => families.flatMap((name) => familyNamed(name).sweep ?? []);
+export const sweepsOf = ({ families }: CampaignConfig): Sweep[] =>
+  families.flatMap((name) => familyNamed(name).sweep ?? []);
 
 /** The steps that tell how many files the workload leaves, if a family needs to know. */
 export const probesOf = (config: CampaignConfig): Step[] => sweepsOf(config).flatMap(({ steps }) => steps?.probe ?? []);

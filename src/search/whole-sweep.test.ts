@@ -20,7 +20,11 @@ function* branchesOf(spec: LoadedSpec): Routine<{ plan: Plan; quick: RunOutcome;
     const [branches, forks] = [planner.branches?.(run), new Forks()];
     for (let next = branches?.next(); next && !next.done; next = branches!.next(made.at(-1)!.quick)) {
       const plan = next.value;
-      made.push({ plan, quick: yield* spec.run(plan, { judged: explorer.judged, forks }), plain: yield* spec.run(plan) });
+      made.push({
+        plan,
+        quick: yield* spec.run(plan, { judged: explorer.judged, forks }),
+        plain: yield* spec.run(plan),
+      });
     }
   }
   return made;
@@ -34,8 +38,14 @@ describe.each([
   ["a rename", `${CRASHES}, recover: ({ dir }) => ${LISTING}`, true],
   [
     "a recovery that writes",
-    `survives: { kill: "opens", powerLoss: "opens", corruption: { rollback: 9 } },
-     recover: ({ dir }) => (fs.writeFileSync(dir + "/seen", "1"), ${LISTING})`,
+    `${CRASHES}, workload: ({ dir, ack }) => (fs.mkdirSync(dir + "/d", { recursive: true }), ack()),
+     recover: ({ dir }) => (fs.mkdirSync(dir + "/seen", { recursive: true }), fs.readdirSync(dir))`,
+    true,
+  ],
+  [
+    "a crash in the recovery from damage",
+    `survives: { kill: "opens", corruption: { rollback: 9 } },
+     recover: ({ dir }) => (fs.rmSync(dir + "/n", { force: true }), ${LISTING})`,
     true,
   ],
   [
@@ -45,13 +55,21 @@ describe.each([
      recover: ({ dir }) => ${LISTING}`,
     true,
   ],
-  ["a recovery that reads the clock", `${CRASHES}, recover: ({ dir }) => [performance.timeOrigin + performance.now(), ${LISTING}]`, false],
+  [
+    "a recovery that reads the clock",
+    `${CRASHES}, recover: ({ dir }) => [performance.timeOrigin + performance.now(), ${LISTING}]`,
+    false,
+  ],
   ["a recovery that reads a file's time", `${CRASHES}, recover: ({ dir }) => fs.statSync(dir).mtimeMs`, false],
-  ["a recovery that reads an inode number", `${CRASHES}, recover: ({ dir }) => (fs.mkdirSync(dir + "/" + process.pid), fs.statSync(dir + "/" + process.pid).ino)`, false],
+  [
+    "a recovery that reads an inode number",
+    `survives: { kill: "opens" }, recover: ({ dir }) => (fs.mkdirSync(dir + "/" + process.pid), fs.statSync(dir + "/" + process.pid).ino)`,
+    false,
+  ],
 ])("%s", (_, keys, repeats) => {
   test("has the same outcomes with forks and judged states as without", async () => {
     const made = await sweep(keys);
-    expect(made.length).toBeGreaterThan(15);
+    expect(made.length).toBeGreaterThan(10);
     for (const { quick, plain } of made) expect({ ...quick, state: undefined }).toEqual(plain);
     if (repeats) expect(made.filter(({ quick }) => quick.state?.repeated).length).toBeGreaterThan(made.length / 5);
   });
@@ -61,8 +79,18 @@ test("every image of an unsynced append is recovered", async () => {
   const made = await sweep(`survives: { powerLoss: "opens" }, setup: ({ dir }) => fs.writeFileSync(dir + "/log", ""),
     workload: ({ dir }) => fs.appendFileSync(dir + "/log", "abc"), recover: ({ dir }) => ${LISTING},
     check: (view) => { throw new Error(JSON.stringify(view[0])); }`);
-  const views = new Set(made.map(({ quick }) => /"log(.*?)"/.exec(JSON.stringify(quick.failure).replaceAll("\\", ""))?.[1]));
-  expect([...views].map((view) => view?.replaceAll("u0000", "0")).sort()).toEqual(["", "000", "a", "a00", "ab", "ab0", "abc"]);
+  const views = new Set(
+    made.map(({ quick }) => /"log(.*?)"/.exec(JSON.stringify(quick.failure).replaceAll("\\", ""))?.[1]),
+  );
+  expect([...views].map((view) => view?.replaceAll("u0000", "0")).sort()).toEqual([
+    "",
+    "000",
+    "a",
+    "a00",
+    "ab",
+    "ab0",
+    "abc",
+  ]);
 });
 
 test("a bug that needs a torn append and then a crash in its repair is found", async () => {

@@ -43,7 +43,9 @@ interface Recovery {
 function recoveryOf(plan: Plan, { steps, state }: RunOutcome): Recovery | undefined {
   const calls = plan.steps.at(-1) === RECOVER ? (steps.at(-1)?.calls ?? []) : [];
   const first = calls.findIndex(({ writes }) => writes);
-  return state && first >= 0 ? { plan, key: state.key, calls: calls.slice(calls[first]?.pages ? first : first + 1) } : undefined;
+  return state && first >= 0
+    ? { plan, key: state.key, calls: calls.slice(calls[first]?.pages ? first : first + 1) }
+    : undefined;
 }
 
 /** One of each way in which they went, then a second of each, and so on. */
@@ -110,7 +112,10 @@ export class WholeSweep {
     const planOf = (steps: Step[]): Plan => ({ seed: mix(this.config.seed), fs: this.config.fs, steps });
     const steps = this.listed[run];
     if (steps) return this.fromSingle(planOf(steps));
-    const [period, place] = [Math.floor((run - this.listed.length) / PERIOD_RUNS), (run - this.listed.length) % PERIOD_RUNS];
+    const [period, place] = [
+      Math.floor((run - this.listed.length) / PERIOD_RUNS),
+      (run - this.listed.length) % PERIOD_RUNS,
+    ];
     const point = place < this.pointsInRow ? this.points[period * this.pointsInRow + place] : undefined;
     return point && this.fromImages(planOf([WORKLOAD, RECOVER]), point.images(point.at), crashed);
   }
@@ -126,7 +131,8 @@ export class WholeSweep {
     const recoveries = new Map<string, Recovery>();
     let bounded = yield* eachImage(plan, 0, faults, this.size.images, (branch, outcome) => {
       const recovery = recoveryOf(branch, outcome);
-      if (recovery && !crashed.has(recovery.key) && !recoveries.has(recovery.key)) recoveries.set(recovery.key, recovery);
+      if (recovery && !crashed.has(recovery.key) && !recoveries.has(recovery.key))
+        recoveries.set(recovery.key, recovery);
     });
     for (const [index, { recovery, turn }] of inTurns([...recoveries.values()]).entries()) {
       if (index >= (turn === 0 ? this.size.images / MIN_NESTED : this.nested)) return true;

@@ -47,36 +47,32 @@ function leadsTo({ from, beforeLoss }: Checkpoint, position: number, { plan, dri
 /** Gives the function that puts all but the disk and the faults into another run. */
 function save(original: ScenarioRun, position: number): Checkpoint["restore"] {
   const { sim, host, loop, injector, recorder, records, drewRandomness } = original.driver;
-  const parts = ({ sim: { clock, network, scheduler }, ...driver }: Driver): object[] => [
-    clock,
-    network,
-    scheduler,
-    driver.host,
-    driver.loop,
-    driver.injector,
-  ];
-  const values = [
-    { nowUs: sim.clock.nowUs },
-    { portsGiven: sim.network.portsGiven },
-    { tasksRun: sim.scheduler.tasksRun, timersFired: sim.scheduler.timersFired },
-    { nextPid: host.nextPid },
-    { cutShort: loop.cutShort, neverDrains: loop.neverDrains },
-    { calls: injector.calls },
-  ];
   const { progress } = original;
-  const { connected } = sim;
-  const [freedPids, recoveriesUs, { hash }] = [[...host.freedPids], [...recorder.recoveriesUs], recorder.trace];
+  const {
+    connected,
+    clock: { nowUs },
+    network: { portsGiven },
+    scheduler: { tasksRun, timersFired },
+  } = sim;
+  const [{ nextPid, starts }, { cutShort, neverDrains }, { calls }, { hash }] = [host, loop, injector, recorder.trace];
+  const [freedPids, delaysMs, recoveriesUs] = [[...host.freedPids], [...injector.delaysMs], [...recorder.recoveriesUs]];
   const taken = records.slice(0, position + 1);
   return (run) => {
     const { driver } = run;
-    for (const [index, part] of parts(driver).entries()) Object.assign(part, values[index]);
     run.progress = progress;
-    driver.sim.connected = connected;
     driver.drewRandomness = drewRandomness;
+    driver.records.splice(0, taken.length, ...taken);
+    driver.sim.connected = connected;
+    driver.sim.clock.nowUs = nowUs;
+    driver.sim.network.portsGiven = portsGiven;
+    [driver.sim.scheduler.tasksRun, driver.sim.scheduler.timersFired] = [tasksRun, timersFired];
+    [driver.host.nextPid, driver.host.starts] = [nextPid, starts];
     driver.host.freedPids.push(...freedPids);
+    [driver.loop.cutShort, driver.loop.neverDrains] = [cutShort, neverDrains];
+    driver.injector.calls = calls;
+    driver.injector.delaysMs.push(...delaysMs);
     driver.recorder.recoveriesUs.push(...recoveriesUs);
     driver.recorder.trace.resume(hash);
-    driver.records.splice(0, taken.length, ...taken);
   };
 }
 

@@ -28,7 +28,13 @@ export interface Lookup {
 function factsOf(run: ScenarioRun, position: number | undefined, schedule: string): unknown[] {
   const { host, sim, loop, verdict, recorder, config } = run.driver;
   return [
-    [run.plan.seed, run.plan.fs, config.drainTimers, schedule, position === undefined ? null : run.plan.steps[position]],
+    [
+      run.plan.seed,
+      run.plan.fs,
+      config.drainTimers,
+      schedule,
+      position === undefined ? null : run.plan.steps[position],
+    ],
     [run.progress, wasInterrupted(run), recorder.fired, [...verdict.effects].sort()],
     [host.nextPid, host.freedPids, sim.connected, sim.network.portsGiven, loop.recoveryLimitMs, loop.cutShort],
   ];

@@ -87,7 +87,10 @@ export class ScenarioTrial {
     if (!last) return outcome;
     const judgement = lookup?.known ?? last.judgementIn(outcome);
     last.complete(outcome, judgement);
-    outcome.state = lookup?.conclude(watch?.looked ?? true, outcome.failure || outcome.inconclusive ? undefined : judgement);
+    outcome.state = lookup?.conclude(
+      watch?.looked ?? true,
+      outcome.failure || outcome.inconclusive ? undefined : judgement,
+    );
     return outcome;
   }
 
@@ -134,7 +137,12 @@ export class ScenarioTrial {
     return undefined;
   }
 
-  private *play(run: ScenarioRun, learned: LearnedViews | undefined, { judged, forks }: Shortcuts, found: Findings): Routine {
+  private *play(
+    run: ScenarioRun,
+    learned: LearnedViews | undefined,
+    { judged, forks }: Shortcuts,
+    found: Findings,
+  ): Routine {
     const { driver, plan, config } = run;
     const position = yield* this.disturb(run, forks);
     const last = position === undefined ? undefined : plan.steps[position];
@@ -153,7 +161,8 @@ export class ScenarioTrial {
     driver.recorder.trace.addText(show(recovered.view));
     driver.verdict.failIf(learned ? yield* learned.judge(run, recovered) : this.check(recovered.view, acked, faults));
     driver.situations?.look([recovered.view], { acked, faults });
-    if (!this.reruns || !holdsFor(this.reruns, plan, config)) this.reruns = { value: new Reruns(), plan, options: config };
+    if (!this.reruns || !holdsFor(this.reruns, plan, config))
+      this.reruns = { value: new Reruns(), plan, options: config };
     yield* this.reruns.value.check(run, recovered.view);
   }
 

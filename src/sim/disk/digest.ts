@@ -55,5 +55,8 @@ export function digestOf(volume: Volume, snapshot: Volume): DiskDigest {
     }
   }
   const { mode, mtimeMs, ctimeMs } = volume.root;
-  return { contents: hash("sha1", `${mode} ${contents}`, "base64"), incidental: hash("sha1", `${mtimeMs} ${ctimeMs} ${incidental}`, "base64") };
+  return {
+    contents: hash("sha1", `${mode} ${contents}`, "base64"),
+    incidental: hash("sha1", `${mtimeMs} ${ctimeMs} ${incidental}`, "base64"),
+  };
 }

@@ -47,7 +47,10 @@ export class Shell implements Surroundings {
   readonly kernel: Kernel;
   readonly state: ShellState;
   readonly background: Child[] = [];
+  /** Those of the whole line, and those of the command at hand. */
+  private readonly ownFds: Descriptors;
   private fds: Descriptors;
+  private readonly released = new Set<number>();
   /** Of the latest `$(...)`, which a command that only assigns takes for its own. */
   private capturedStatus = 0;
 
@@ -58,7 +61,7 @@ export class Shell implements Surroundings {
     const kernel = (this.kernel = scope.kernel);
     this.state = fromEnvironment(kernel.env);
     this.state.pid ??= kernel.pid;
-    this.fds = (kernel.inherited?.channels ?? []).map((_, fd) => fd);
+    this.fds = this.ownFds = (kernel.inherited?.channels ?? []).map((_, fd) => fd);
   }
 
   main(): never {
@@ -120,11 +123,11 @@ export class Shell implements Surroundings {
         return Number(
           (this.pipeline(node, { ...context, tested: true, last: false }) === 0) === (node.prefixes.length % 2 === 1),
         );
-      case "Subshell":
-        return this.checked(
-          this.wait(this.subshell(this.textOf(node.body), toStdio(context.fds), context.tested)),
-          context,
-        );
+      case "Subshell": {
+        const child = this.subshell(this.textOf(node.body), toStdio(context.fds), context.tested);
+        if (context.last) this.releasePipes();
+        return this.checked(this.wait(child), context);
+      }
       default:
         ensure(node.type === "Command", "a shell is started only for syntax that it can run");
         return this.checked(this.simple(node, context), context);
@@ -165,6 +168,7 @@ export class Shell implements Surroundings {
       stages.push(this.subshell(this.textOf(command), stdio, context.tested));
       if (channel !== undefined) this.kernel.call({ name: "release", channel });
     }
+    if (context.last) this.releasePipes();
     const statuses = stages.map((stage) => this.wait(stage));
     return (this.state.options.pipefail ? statuses.findLast(Boolean) : statuses.at(-1)) ?? 0;
   }
@@ -199,6 +203,7 @@ export class Shell implements Surroundings {
     }
     if (complaint !== undefined && lasting) throw new ShellExit(SHELL_ERROR_STATUS, complaint);
     if (complaint !== undefined) this.complain(fds, complaint);
+    if (context.last || fds === this.ownFds) this.releasePipes(fds);
     this.fds = fds;
     const status = complaint === undefined ? run({ ...context, fds }) : SHELL_ERROR_STATUS;
     this.fds = outer;
@@ -244,8 +249,18 @@ export class Shell implements Surroundings {
       return isMissing ? NOT_FOUND_STATUS : CANNOT_RUN_STATUS;
     }
     if (!replaces) return this.wait(child);
+    this.releasePipes();
     const { code, signal } = kernel.receive(child.channel) as Exit;
     return kernel.exit(code ?? (signal as NodeJS.Signals));
+  }
+
+  /** A parent reads until nobody holds its pipes, so a shell must not keep those that it has no more use for. */
+  private releasePipes(kept: Descriptors = []): void {
+    for (const [fd, channel] of this.kernel.inherited?.channels.entries() ?? []) {
+      if (channel === undefined || kept.includes(fd) || this.released.has(fd)) continue;
+      this.released.add(fd);
+      this.kernel.call({ name: "release", channel });
+    }
   }
 
   private textOf({ pos, end }: { pos: number; end: number }): string {

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fuzz, project } from "./testing/cli";
-import { adding, model } from "./testing/specs";
+import { adding, model, scenario } from "./testing/specs";
 
 const PROGRAMS = {
   "add.cjs": `const fs = require("fs");
@@ -58,6 +58,12 @@ const SPECS = {
     ),
   ),
   carelessShell: spec(running(`execFileSync("sh", ["-c", 'node -p "$1 + 1" > $0', file, read(file)])`)),
+  blockedOrphan:
+    IMPORTS +
+    scenario(`survives: { kill: "prefix" }, workload({ dir }) {
+  spawn("node idle.cjs; node idle.cjs; sleep 100000", { shell: true, stdio: "ignore" }).unref();
+  write(dir + "/count", 1);
+}`),
   deaf: spec(running(`spawnSync("node", ["add.cjs", file])`)),
   orphan: keeping(`spawn("node", ["idle.cjs"])`),
   detached: keeping(`spawn("node", ["idle.cjs"], { detached: true, stdio: "ignore" })`),
@@ -91,6 +97,7 @@ describe("a tree of processes", () => {
   test.each([
     ["passes if each process can be killed at any call", "careful"],
     ["passes if a shell line writes a new file and moves it", "carefulShell"],
+    ["ends an orphan that waits for ever for a child of its own", "blockedOrphan"],
     ["passes if a child ends with its parent", "tied"],
     ["is opened again, without its orphans, if open throws behind one", "throwsBehindOrphan"],
     ["is opened again, without its orphans, if open hangs behind one", "hangsBehindOrphan"],

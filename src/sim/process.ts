@@ -138,6 +138,9 @@ export class Process {
 
   /** Ends it cleanly, whatever is still pending. */
   finish(): void {
+    // A child that blocks, as a shell does on its command, would never get to it.
+    const blocks = this.parent && this.stopped && this.blockedUntilUs > this.sim.clock.nowUs;
+    if (blocks) return this.end({ cause: "drained", status: 0 });
     this.post((program, report) => {
       const status = program.finish();
       report(() => this.end({ cause: "drained", status }));

@@ -7,8 +7,12 @@ import type { ModelDraft, Placed } from "./family";
 export function afterCrash(draft: ModelDraft, { position, process, calls, depth }: Placed, mayTear: boolean): void {
   const { steps, random, settings } = draft;
   // What is written onto half a write shows only when it is read from the disk again.
-  if (depth === 0 && mayTear && random.chance(0.5))
-    steps.splice(position + random.between(2, 6), 0, { op: "close", process }, { op: "open", process });
+  if (depth === 0 && mayTear && random.chance(0.5)) {
+    const { faults, switches, ...cut } = steps[position] as Step;
+    // A short run may have no other command that writes there.
+    const again = cut.op === "command" ? [{ ...cut, eager: false }] : [];
+    steps.splice(position + random.between(1, 3), 0, ...again, { op: "close", process }, { op: "open", process });
+  }
   const next = draft.drawNext("crash", 0.1, depth);
   if (next) return next.addToModel?.(draft, { position: position + 1, depth: depth + 1 });
   const downtime: Step[] = random.chance(0.2) ? [{ op: "wait", ms: drawDuration(random, settings), process }] : [];

@@ -44,7 +44,7 @@ const REVISITS = 0.4;
 /** The way there may cost this many times as much as an ordinary run. */
 const MAX_REVISIT_COST = 1.5;
 /** The revisits of what lies deep may cost a block as much as this many long runs. */
-const DEEP_REVISIT_COST = 24;
+const DEEP_REVISIT_COST = { sure: 24, doubtful: 2 };
 /** By this run of a block, it is known which commands store and what they cost. */
 const FIRST_LONG_RUN = 40;
 
@@ -109,7 +109,7 @@ export class ModelPlanner implements Planner {
     if (revisit) settleRevisit(revisit, outcome);
     else this.longRuns.learn(outcome, effort, kind === "many commands");
     if (kind === "many commands") {
-      this.promising = discoveries.slice(known).some(({ deep }) => deep);
+      this.promising = discoveries.slice(known).some(({ deep, doubtful }) => deep && !doubtful);
       if (this.promising && !this.agenda.includes(kind)) this.agenda.unshift(kind);
     }
     if (kind === "deep revisit") this.deepEffort += effort;
@@ -155,8 +155,10 @@ export class ModelPlanner implements Planner {
   }
 
   private deepRevisit(random: RandomSource): Drawn | undefined {
-    if (this.deepEffort >= DEEP_REVISIT_COST * this.longRuns.effort) return undefined;
-    const deep = this.newCalls.discoveries.filter((discovery) => discovery.deep);
+    const spent = this.deepEffort / this.longRuns.effort;
+    const deep = this.newCalls.discoveries.filter(
+      (discovery) => discovery.deep && spent < DEEP_REVISIT_COST[discovery.doubtful ? "doubtful" : "sure"],
+    );
     return this.revisitOf(
       "deep revisit",
       random,

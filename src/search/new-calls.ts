@@ -20,6 +20,7 @@ const MAX_STRETCH_CALLS = 80;
 const MAX_DISCOVERIES = 200;
 /** A step that stores in a new way after so many of its kind in one run has crossed a threshold. */
 const THRESHOLD_REPEATS = 20;
+const MAX_WAYS_OF_STEADY_STEP = 5;
 
 /** A step that made new calls, and how to get there again. */
 export interface Discovery {
@@ -34,6 +35,8 @@ export interface Discovery {
   effort: number;
   /** No fault leads there, but only a long history or a long wait, so ordinary runs will not. */
   deep: boolean;
+  /** Its kind of step has gone in so many ways already that one more is likelier to be chance than a threshold. */
+  doubtful: boolean;
   /** For each family, in the order of the calls. Listed when they are first wanted. */
   untried: Map<FaultFamily, Fault[]>;
 }
@@ -88,6 +91,8 @@ function withoutCrashes(step: SpecStep): SpecStep {
 export class NewCalls {
   readonly discoveries: Discovery[] = [];
   private readonly seen = new Map<number, number>();
+  /** For each kind of step, how often it has stored something in a new way. */
+  private readonly ways = new Map<string, number>();
 
   /** The first `replayed` steps were copied from an earlier run, so they say nothing of how rare a call is. */
   learn({ seed }: Plan, { steps }: RunOutcome, effort: number, replayed: number, random: RandomSource): void {
@@ -99,6 +104,10 @@ export class NewCalls {
       const step = withoutCrashes(record.step as SpecStep);
       const stretch = stretchAround(record.calls, fresh);
       const from = random.below(Math.max(1, stretch.length - MAX_STRETCH_CALLS));
+      const storesAnew = !isFaulted(step) && fresh.some((index) => stores(record.calls[index] as CallRecord));
+      const key = keyOf(step, false);
+      const ways = (this.ways.get(key) ?? 0) + (storesAnew ? 1 : 0);
+      this.ways.set(key, ways);
       this.discoveries.push({
         seed,
         prefix,
@@ -106,11 +115,8 @@ export class NewCalls {
         calls: stretch.slice(from, from + MAX_STRETCH_CALLS),
         sites,
         effort: (effort * (position + 1)) / steps.length,
-        deep:
-          isLate(steps, position) &&
-          !prefix.some(isFaulted) &&
-          !isFaulted(step) &&
-          fresh.some((index) => stores(record.calls[index] as CallRecord)),
+        deep: storesAnew && isLate(steps, position) && !prefix.some(isFaulted),
+        doubtful: ways > MAX_WAYS_OF_STEADY_STEP,
         untried: new Map(),
       });
     }

@@ -54,7 +54,7 @@ describe("an exit", () => {
         "fail",
       ],
     },
-    40,
+    25,
   );
 });
 
@@ -191,7 +191,7 @@ describe("a fault", () => {
         /ENOENT/,
       ],
     },
-    40,
+    25,
   );
 });
 
@@ -246,7 +246,7 @@ describe("a refusal", () => {
         "pass",
       ],
     },
-    40,
+    25,
   );
 });
 

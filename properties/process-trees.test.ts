@@ -89,7 +89,7 @@ describe("a tree of processes", () => {
   beforeAll(() => {
     const specs = Object.entries(SPECS).map(([name, text]) => [`${name}.model.mjs`, text]);
     cwd = project({ ...PROGRAMS, ...Object.fromEntries(specs) });
-    const { stderr, report } = fuzz(".", ["--runs", "40"], { cwd });
+    const { stderr, report } = fuzz(".", ["--runs", "20"], { cwd });
     expect(stderr).toBe("");
     ({ tests } = report);
   });

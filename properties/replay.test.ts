@@ -86,7 +86,7 @@ test("a hang replays, and passes once the loop has an end", () => {
 });
 
 test("files of format version 1 still replay, with every fault that they hold", () => {
-  const { tests } = replay(["properties/fixtures/format-1"]);
+  const { tests } = replay(["properties/fixtures/format-1", "--exact"]);
   expect(tests).toMatchObject([
     { status: "pass", inconclusive: [] },
     { status: "fail", runs: 1, faults_fired: { kill: 1 }, failures: [{ kind: "unexpected-throw" }] },

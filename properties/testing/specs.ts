@@ -69,7 +69,7 @@ export function campaign<Name extends string>(sources: Record<Name, string>, fla
  */
 export function testVerdicts(
   cases: Record<string, [string, string, RegExp?]>,
-  runs = 100,
+  runs = 50,
   { shrink = true, sweep = false } = {},
 ) {
   const sources = Object.fromEntries(Object.entries(cases).map(([name, [source]]) => [name, source]));

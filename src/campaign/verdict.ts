@@ -148,8 +148,8 @@ export async function concludeSpec(evidence: Evidence, options: VerdictOptions):
     images: sweep.images,
     bounded: branched.bounded,
   };
-  if (swept?.complete === false && failures.length === 0) notes.push(PART_OF_SWEEP);
-  else if (exhaustive === false && failures.length === 0)
+  if (swept?.complete === false && failures.length + inconclusiveReasons.length === 0) notes.push(PART_OF_SWEEP);
+  if (!swept && exhaustive === false && failures.length === 0)
     notes.push(
       `Only some crash points and error sites were tried: --runs ${exhaustiveAt} puts one fault at each, and no --runs sweeps them whole.`,
     );

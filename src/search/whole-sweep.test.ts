@@ -75,6 +75,19 @@ describe.each([
   });
 });
 
+test("a long workload gets a run for the images of each crash point, under a lower bound", async () => {
+  const explorer = explorerOf(
+    await loadScenario(`survives: { powerLoss: "opens" },
+      workload: ({ dir }) => { for (let i = 0; i < 1100; i++) fs.mkdirSync(dir + "/" + i); }`),
+  );
+  const { runs, branchingRuns, images } = (await pump(explorer.sweepSize()))!;
+  const planner = await pump(explorer.planner(0));
+  const firsts = Array.from({ length: runs }, (_, run) => planner.branches?.(run)?.next().value as Plan | undefined);
+  const mildest = firsts.flatMap((plan) => plan?.steps[0]!.faults ?? []).filter((fault) => "details" in fault);
+  expect(new Set(mildest.map(({ at }) => JSON.stringify(at))).size).toBe(1100 + ["return", "end"].length);
+  expect([firsts.filter(Boolean).length, runs - branchingRuns, images]).toEqual([branchingRuns, 400, 16]);
+});
+
 test("every image of an unsynced append is recovered", async () => {
   const made = await sweep(`survives: { powerLoss: "opens" }, setup: ({ dir }) => fs.writeFileSync(dir + "/log", ""),
     workload: ({ dir }) => fs.appendFileSync(dir + "/log", "abc"), recover: ({ dir }) => ${LISTING},

@@ -21,6 +21,8 @@ import type { Discovery, NewCalls } from "./new-calls";
 const FAULTS_IN_REVISIT = [1, 2, 2, 3, 3];
 const MAX_FAULTS_IN_DEEP_REVISIT = 6;
 const COMMANDS_AFTERWARDS = [0, 1, 1, 2, 4];
+/** Damage is aimed at no call, and so has no revisits of its own. It ends this share of the others. */
+const DAMAGED_AFTERWARDS = 0.5;
 /** Each fault on the way makes a discovery this much less worth going back to, since there is no end of such paths. */
 const WEIGHT_PER_EARLIER_FAULT = 0.6;
 const WEIGHT_PER_OWN_FAULT = 0.15;
@@ -104,6 +106,7 @@ export function draftRevisit(
   }
   // Likewise what was written on top of a recovery.
   if (deep) steps.push(...restartOf(step.process));
+  else draft.drawNext("crash", DAMAGED_AFTERWARDS, 0)?.addToModel?.(draft, { position: steps.length, depth: 1 });
   return prefix.length + 1;
 }
 

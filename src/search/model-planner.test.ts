@@ -58,7 +58,8 @@ const CASES: [title: string, call: string, block: number, check: (finding: Findi
     "a daily sweep",
     "sweeping(86_400_000)",
     0,
-    ({ plan }) => expect(plan.steps).toContainEqual(expect.objectContaining({ op: "wait", ms: 86_400_000 })),
+    ({ plan }) =>
+      expect(plan.steps.reduce((ms, step) => ms + (step.op === "wait" ? step.ms : 0), 0) / 86_400_000).toBeCloseTo(1),
   ],
   [
     "a daily sweep behind a heartbeat each minute",

@@ -34,6 +34,8 @@ const LENGTHS = [
   { weight: 25, least: 8, most: 20 },
   { weight: 7, least: 20, most: 45 },
 ] as const;
+/** A campaign opens with a few broad runs, which try most commands and so find the plainest bugs at once. */
+const OPENING = { runs: 10, least: 8, most: 30 };
 const FAULTS_IN_RUN = [0, 1, 1, 1, 2, 2, 2, 3, 3, 4];
 const COMMANDS_PER_RACE = 5;
 const PREEMPTIONS_IN_RACE = [1, 1, 2, 2, 2, 3, 3, 4, 6];
@@ -94,8 +96,8 @@ export class ModelPlanner implements Planner {
     this.latest =
       (run % BLOCK_RUNS >= FIRST_LONG_RUN ? this.longRun(random, due) : undefined) ??
       this.deepRevisit(random) ??
-      (due && random.chance(REVISITS) ? this.revisit(random, due) : undefined) ??
-      this.ordinaryRun(random, due, run < 4 * this.families.length);
+      (due && run >= OPENING.runs && random.chance(REVISITS) ? this.revisit(random, due) : undefined) ??
+      this.ordinaryRun(random, due, run);
     return this.latest.plan;
   }
 
@@ -120,9 +122,9 @@ export class ModelPlanner implements Planner {
     this.newCalls.forgetCostly(known, (MAX_REVISIT_COST * this.ordinary.effort) / this.ordinary.runs);
   }
 
-  private ordinaryRun(random: RandomSource, due: FaultFamily | undefined, mustStrike: boolean): Drawn {
+  private ordinaryRun(random: RandomSource, due: FaultFamily | undefined, run: number): Drawn {
     const { settings } = this.scales;
-    const { least, most } = random.weighted(LENGTHS, ({ weight }) => weight);
+    const { least, most } = run < OPENING.runs ? OPENING : random.weighted(LENGTHS, ({ weight }) => weight);
     const large = random.chance(RUNS_WITH_LARGE_VALUES)
       ? new LargeValues(random, 0.5, LARGE_ELEMENTS_IN_RUN)
       : undefined;
@@ -131,7 +133,7 @@ export class ModelPlanner implements Planner {
       ...this.drawer.mixed(random, settings, random.between(least, most), large),
     ];
     this.addRaces(random, steps, 0);
-    this.addFaults(random, steps, due, Math.max(mustStrike ? 1 : 0, random.pick(FAULTS_IN_RUN)));
+    this.addFaults(random, steps, due, Math.max(run < 4 * this.families.length ? 1 : 0, random.pick(FAULTS_IN_RUN)));
     return { kind: "ordinary", plan: this.planOf(random.seed(), steps), random, replayed: 0 };
   }
 

@@ -56,7 +56,8 @@ describe("a pass", () => {
   test("places every fault, also those inside an asynchronous writeFile", () => {
     const { faults } = result.coverage;
     const linesOf = (call: string) => faults.filter((site: any) => site.call === call).map((site: any) => site.line);
-    expect([linesOf("write"), linesOf("rename"), linesOf("access")]).toEqual([[18], [19], [6]]);
+    // A kill before existsSync leaves the same disk as one before the next write, so none is placed there.
+    expect([linesOf("write"), linesOf("rename"), linesOf("access")]).toEqual([[18], [19], []]);
     expect(faults.reduce((sum: number, site: any) => sum + site.count, 0)).toBe(result.faults_fired.kill);
   });
 });

@@ -125,3 +125,14 @@ test("a costly command gets shorter long runs than a cheap one", async () => {
   expect(await longest(0)).toBeGreaterThan(100);
   expect(await longest(60)).toBeLessThan(70);
 });
+
+test("a short campaign reaches a command that is allowed only just after another", async () => {
+  const spec = await loadModel(`commands: (command) => ({
+    ...Object.fromEntries(Array.from({ length: 30 }, (_, n) => ["set" + n, command({ run: (dir) => write(dir, n), model: (state) => void (state.n = n) })])),
+    rare: command({ when: (state) => state.n === 7, run: read, model: (state) => state.n }),
+  })`);
+  const steps = (await outcomesOf(spec, 20)).flatMap((outcome) => outcome.steps);
+  expect(steps.some(({ step, status }) => step.op === "command" && step.name === "rare" && status === "returned")).toBe(
+    true,
+  );
+});

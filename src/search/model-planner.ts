@@ -71,6 +71,8 @@ export class ModelPlanner implements Planner {
   /** The long runs that are still to be made, if they can be. One that crosses a threshold earns a longer one. */
   private readonly agenda: LongKind[] = ["many commands", "many commands", "large values", "long wait"];
   private readonly ordinary = { runs: 0, effort: 0 };
+  /** For each command that was tried, whether its `when` ever held. */
+  private readonly enabled = new Map<string, boolean>();
   private deepEffort = 0;
   /** The latest run of many commands crossed a threshold. */
   private promising = false;
@@ -107,6 +109,10 @@ export class ModelPlanner implements Planner {
     const [effort, known] = [effortOf(outcome), discoveries.length];
     this.profile.learn(outcome);
     this.scales.learn(outcome);
+    for (const { step, status } of outcome.steps) {
+      if (step.op === "command" && status !== "unreached" && !this.enabled.get(step.name))
+        this.enabled.set(step.name, status !== "skipped");
+    }
     this.newCalls.learn(plan, outcome, effort, replayed, random);
     if (revisit) settleRevisit(revisit, outcome);
     else this.longRuns.learn(outcome, effort, kind === "many commands");
@@ -128,9 +134,11 @@ export class ModelPlanner implements Planner {
     const large = random.chance(RUNS_WITH_LARGE_VALUES)
       ? new LargeValues(random, 0.5, LARGE_ELEMENTS_IN_RUN)
       : undefined;
+    // Only in every other run, so that a `when` that never holds leaves the rest as they were.
+    const blocked = run % 2 === 1 ? this.drawer.names.filter((name) => this.enabled.get(name) === false) : [];
     const steps = [
       ...openAll(random, settings),
-      ...this.drawer.mixed(random, settings, random.between(least, most), large),
+      ...this.drawer.mixed(random, settings, random.between(least, most), large, blocked),
     ];
     this.addRaces(random, steps, 0);
     this.addFaults(random, steps, due, Math.max(run < 4 * this.families.length ? 1 : 0, random.pick(FAULTS_IN_RUN)));

@@ -55,8 +55,17 @@ export class StepDrawer {
     };
   }
 
-  /** So many commands, with waits and restarts among them. Swarm testing: each call favours some of each. */
-  mixed(random: RandomSource, settings: Settings, commands: number, large?: LargeValues): Step[] {
+  /**
+   * So many commands, with waits and restarts among them. Swarm testing: each call favours some of each.
+   * One of the `blocked` commands is tried after each, in case that one made its `when` hold.
+   */
+  mixed(
+    random: RandomSource,
+    settings: Settings,
+    commands: number,
+    large?: LargeValues,
+    blocked: readonly string[] = [],
+  ): Step[] {
     const { processes, clients, scalesMs } = settings;
     const even = random.chance(0.5);
     const weights = this.names.map(() => (even ? 1 : random.pick(COMMAND_WEIGHTS) + 0.01));
@@ -75,6 +84,7 @@ export class StepDrawer {
       const name = this.names[random.weightedIndex(weights)] as string;
       const process = random.below(processes);
       steps.push(drawCommand(name, process, random.below(clients), random.chance(eagerness)));
+      if (blocked.length > 0) steps.push(drawCommand(random.pick(blocked), process));
       if (random.chance(waits)) steps.push({ op: "wait", ms: drawDuration(random, settings), process });
       if (random.chance(restarts)) restart(random.below(processes));
     }

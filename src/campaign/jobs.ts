@@ -5,7 +5,7 @@ import type { InconclusiveReason } from "../types/outcome";
 import type { Family, Plan } from "../types/plan";
 import type { CallDigests, Finding, SweepSize } from "../types/result";
 import type { Fingerprint } from "./fingerprint";
-import type { Tally } from "./tally";
+import type { RunCount, Tally } from "./tally";
 
 export interface SpecFacts {
   name: string;
@@ -36,11 +36,6 @@ export interface UnshrunkFailure {
   finding: Finding;
   /** The same plan without the steps and faults that took no effect. */
   trimmed: Plan;
-}
-
-export interface RunCount {
-  runs: number;
-  faults: number;
 }
 
 /** What a block tells before its end. */

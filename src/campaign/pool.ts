@@ -2,7 +2,8 @@
 import path from "node:path";
 import type { Patch } from "../loader";
 import { BeyondLimits } from "../types/errors";
-import type { JobName, JobResult, Jobs, PartialResult, Request, RunCount, UnshrunkFailure, WorkerSetup } from "./jobs";
+import type { JobName, JobResult, Jobs, PartialResult, Request, UnshrunkFailure, WorkerSetup } from "./jobs";
+import type { RunCount } from "./tally";
 import type { WorkerLimits } from "./workers/limits";
 import { WorkerPool } from "./workers/worker-pool";
 

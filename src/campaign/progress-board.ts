@@ -1,6 +1,6 @@
 /** Keeps the progress of each spec that is under way, and tells that of the first. */
 import type { Progress } from "../types/result";
-import type { RunCount } from "./jobs";
+import type { RunCount } from "./tally";
 
 export class ProgressBoard {
   /** By the number of the spec. They begin in order. */

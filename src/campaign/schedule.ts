@@ -3,9 +3,10 @@ import { BLOCK_RUNS } from "../search/planner";
 import type { CampaignConfig } from "../search/planner";
 import type { InconclusiveReason } from "../types/outcome";
 import type { Shard } from "../types/result";
-import type { Block, Explored, Jobs, RunCount, UnshrunkFailure, SpecFacts } from "./jobs";
+import type { Block, Explored, Jobs, UnshrunkFailure, SpecFacts } from "./jobs";
 import { orInconclusive } from "./pool";
 import type { Pool } from "./pool";
+import type { RunCount } from "./tally";
 import { countOf } from "./tally";
 
 export { BLOCK_RUNS };

@@ -5,11 +5,15 @@ import type { InconclusiveReason, RunOutcome, StepRecord, TraceHash } from "../t
 import { FAMILIES } from "../faults";
 import { isCommand } from "../types/plan";
 import type { Family } from "../types/plan";
-import type { RunCount } from "./jobs";
 
 const MAX_NOTES_SHOWN = 10;
 /** Counting distinct states takes memory, so it stops here. */
 export const MAX_COUNTED_STATES = 200_000;
+
+export interface RunCount {
+  runs: number;
+  faults: number;
+}
 
 export interface FileMarks {
   /** One byte for each block. */

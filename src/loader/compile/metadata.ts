@@ -8,9 +8,13 @@ import { ensure } from "../../types/errors";
 import { LoadFailure } from "../problems";
 import type { Files } from "../resolve/files";
 import type { Lowered } from "./lower";
-import type { Tsconfig } from "./tsconfig";
 
 type Compiler = typeof TypeScript;
+
+interface TsconfigLocation {
+  path: string;
+  folder: string;
+}
 
 /** TypeScript 7 has no compiler in JavaScript, and projects that need one install the second beside it. */
 const COMPILERS = ["typescript", "@typescript/typescript6"];
@@ -35,7 +39,7 @@ function compilerFor(path: string): Compiler {
 }
 
 /** The project's options, but for the form of the output. Imports and exports stay as they are, for the loader. */
-function optionsOf(ts: Compiler, { path, folder }: Tsconfig): TypeScript.CompilerOptions {
+function optionsOf(ts: Compiler, { path, folder }: TsconfigLocation): TypeScript.CompilerOptions {
   const { config } = ts.readConfigFile(path, ts.sys.readFile) as { config: unknown };
   const { options } = ts.parseJsonConfigFileContent(
     config,
@@ -80,7 +84,7 @@ export class MetadataCompiler {
   private readonly host: TypeScript.CompilerHost;
   private program: TypeScript.Program | undefined;
 
-  constructor(files: Files, tsconfig: Tsconfig) {
+  constructor(files: Files, tsconfig: TsconfigLocation) {
     const ts = (this.ts = compilerFor(tsconfig.path));
     this.options = optionsOf(ts, tsconfig);
     const host = (this.host = ts.createCompilerHost(this.options));

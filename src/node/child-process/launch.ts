@@ -6,8 +6,8 @@ import { codedError, invalidValue, type FsError } from "../fs/errors";
 import { memoize } from "../lazy";
 import { ARGV0_VARIABLE, SERIALIZATION_VARIABLE } from "../process/facts";
 import type { Scope } from "../scope";
-import type { Request } from "./options";
-import { findProgram, type Launchable } from "./program";
+import type { Launchable, Request } from "./options";
+import { findProgram } from "./program";
 
 const STANDARD_STREAMS = 3;
 

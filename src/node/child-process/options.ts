@@ -9,6 +9,14 @@ import { SHELL, USER } from "../../types/machine";
 
 const DEFAULT_MAX_BUFFER_BYTES = 1024 * 1024;
 
+/** The program that a request turns out to mean. */
+export interface Launchable {
+  argv: string[];
+  execArgv: string[];
+  argv0: string;
+  env: Record<string, string>;
+}
+
 /** What is to be started. */
 export interface Request {
   file: string;

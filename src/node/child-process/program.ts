@@ -8,23 +8,15 @@ import { isFile } from "../fs/stats";
 import { EXEC_PATH } from "../process/facts";
 import { parseFlags } from "../process/flags";
 import type { Scope } from "../scope";
-import type { Request } from "./options";
+import { standInFor, SYSTEM_FOLDER } from "./lookup";
+import type { Launchable, Request } from "./options";
 import { builtinNamed, utilityNamed } from "./shell/builtins";
 import { plainCommand, prepareShell, refuseInShell, shellFor } from "./shell/invocation";
 import { quote } from "./shell/syntax";
 import { isUtility } from "./utilities";
 
-export interface Launchable {
-  argv: string[];
-  execArgv: string[];
-  argv0: string;
-  env: Record<string, string>;
-}
-
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 const NODE_SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-S\s*)?)?(?:\S*\/)?node(?:js)?(?=\s|$)(.*)/;
-/** Where a real machine has programs that the simulated one lacks. */
-export const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin$/;
 const INSTALLED_SOFTWARE = /^\/(?:usr|opt|snap)\//;
 const PROBE = /^(?:--?version|-[vV]|version|--help|-h)$/;
 const SHELLS = new Set(["sh", "bash", "dash"]);
@@ -101,24 +93,6 @@ function throughShell(
   if (!isProgram && Array.isArray(request.stdio) && request.stdio.includes("ipc"))
     refuseInShell(kernel, `an IPC channel through the shell line ${JSON.stringify(line)}`, state);
   return shellFor(line, state);
-}
-
-export function standInFor({ programs }: Scope, file: string): string | undefined {
-  const key = [file, posix.basename(file)].find((each) => Object.hasOwn(programs, each));
-  return key === undefined ? undefined : programs[key];
-}
-
-/** Where `which` finds a program. */
-export function locate(scope: Scope, name: string, cwd: string, env: Request["env"]): string | undefined {
-  const { kernel } = scope;
-  if (name === "node") return EXEC_PATH;
-  const folders = name.includes("/") ? [cwd] : (env.PATH?.split(":") ?? []);
-  if (standInFor(scope, name) !== undefined || isUtility(name)) return posix.resolve("/usr/bin", name);
-  const path = folders
-    .map((folder) => posix.resolve(cwd, folder, name))
-    .find((path) => !(kernel.call({ name: "access", path, mode: constants.X_OK }) instanceof Errno));
-  if (path === undefined) kernel.noteMissing({ kind: "program", name, probe: true });
-  return path;
 }
 
 export function findProgram(scope: Scope, request: Request): Launchable | Errno {

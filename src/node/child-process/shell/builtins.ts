@@ -1,7 +1,7 @@
 /** The commands that a shell carries out itself. Any use that is not simulated stops the run. */
 import { posix } from "node:path";
 import { Errno } from "../../../types/syscall";
-import { locate, SYSTEM_FOLDER } from "../program";
+import { locate, SYSTEM_FOLDER } from "../lookup";
 import { type Builtin, type Call, print, takeFlags, unsupported } from "./call";
 import { cat, mkdir, mv, rm, test } from "./file-commands";
 import { assign, ShellExit, variableOf } from "./state";

@@ -1,11 +1,24 @@
 /** One call of a command that the shell carries out itself. */
 import { posix } from "node:path";
+import type { Kernel } from "../../../sim/kernel";
+import type { SyscallValue } from "../../../types/syscall";
+import type { Scope } from "../../scope";
 import { type Descriptors, reasonOf, writeAll } from "./descriptors";
-import type { Shell } from "./interpreter";
 import { refuseInShell } from "./invocation";
+import type { ShellState } from "./state";
+
+/** What a command may use of the shell that calls it. */
+interface CallingShell {
+  readonly scope: Scope;
+  readonly kernel: Kernel;
+  readonly state: ShellState;
+  readonly background: SyscallValue<"spawn">[];
+  complain(fds: Descriptors, text: string): void;
+  wait(child: SyscallValue<"spawn">): number;
+}
 
 export interface Call {
-  shell: Shell;
+  shell: CallingShell;
   name: string;
   args: string[];
   fds: Descriptors;

@@ -20,7 +20,8 @@ import { type ChannelEvent, Errno, type Stdio, type SyscallValue } from "../../.
 import { SIGNALS } from "../../process/signals";
 import type { Scope } from "../../scope";
 import { start } from "../launch";
-import { findProgram, standInFor } from "../program";
+import { standInFor } from "../lookup";
+import { findProgram } from "../program";
 import { builtinNamed } from "./builtins";
 import { type Descriptors, reasonOf, redirect, toStdio, writeAll } from "./descriptors";
 import { assignmentsOf, listFolder, shellFor } from "./invocation";

@@ -39,6 +39,9 @@ export function own<T extends object>(scope: Scope, object: T, properties?: Prop
   return properties === undefined ? object : Object.defineProperties(object, properties);
 }
 
+/** Of an object that `own` has marked. */
+export const scopeOf = (object: object): Scope => (object as Owned)[OWNER].scope;
+
 /** A lazy property for an object that is too rare to be worth sharing accessors. */
 export function defineLazy(object: object, key: string, create: () => unknown): void {
   Object.defineProperty(object, key, {

@@ -21,6 +21,7 @@ import { BeyondLimits } from "../types/errors";
 import type { Absence } from "../types/absence";
 import type { ThrownError } from "../types/history";
 import { minus, plus } from "../types/lists";
+import { EXEC_PATH } from "../types/machine";
 import type { RunOutcome, StepRecord } from "../types/outcome";
 import type { FaultStep, SpecStep, Step } from "../types/plan";
 import type { Settings } from "../types/settings";
@@ -75,8 +76,6 @@ export interface PidReuse {
   own: number | undefined;
   same?: boolean;
 }
-
-const NODE_PATH = "/usr/local/bin/node";
 
 const losesPower = ({ faults = [] }: Step): boolean => faults.some((fault) => kindOf(fault).effect === "powerLoss");
 
@@ -210,7 +209,7 @@ export class Driver {
     const programs = source.standIns(settings.programs);
     const process = host.spawn(
       {
-        argv: [NODE_PATH, source.file],
+        argv: [EXEC_PATH, source.file],
         cwd: source.root,
         seed,
         boot: (kernel) => new Harness(kernel, source, { api, programs }, host.disk),

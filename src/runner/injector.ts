@@ -139,7 +139,7 @@ export class Injector implements Hooks {
   }
 
   direct(process: Process, call: Syscall): CallDirective {
-    if (isFileCall(call) && process.files.touchesOnlyHost(call)) return QUIET;
+    if (isFileCall(call) && process.files.touchesNoStoredFile(call)) return QUIET;
     this.calls += 1;
     const shield = this.shieldOf(process);
     let directive: Directive = NO_DIRECTIVE;

@@ -9,6 +9,7 @@ import type { Disk } from "./disk";
 import { Process } from "./process";
 import type { ProcessOptions } from "./process";
 import type { Simulation } from "./simulation";
+import { TICKS_PER_SECOND } from "./system-files";
 
 export interface HostOptions {
   /** The host gets a copy of it. */
@@ -24,6 +25,8 @@ export class Host {
   readonly freedPids: number[] = [];
   /** How many processes it has started. */
   starts = 0;
+  /** How often it has come back from a power loss. */
+  boots = 0;
   private clockOffsetMs = 0;
   nextPid: number;
 
@@ -47,6 +50,11 @@ export class Host {
 
   get wallMs(): number {
     return this.sim.clock.trueMs + this.clockOffsetMs;
+  }
+
+  /** The time as /proc counts it. Each start adds a tick, since a real one takes several. */
+  get ticks(): number {
+    return Math.floor((this.sim.clock.monotonicMs * TICKS_PER_SECOND) / 1000) + this.starts;
   }
 
   jumpClock(ms: number): void {
@@ -87,6 +95,7 @@ export class Host {
   cutPower(choices: CrashChoices): void {
     for (const process of this.processes) process.end({ cause: "powerLoss" });
     this.disk.powerLoss(choices);
+    this.boots += 1;
   }
 
   /** Goes on with a copy of another disk. */

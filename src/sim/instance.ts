@@ -205,6 +205,10 @@ export class Instance implements Kernel, CurrentProcess {
     this.process.uncaught = { error };
   }
 
+  title(title?: string): string | undefined {
+    return this.input(() => (this.process.title = title ?? this.process.title));
+  }
+
   noteMissing(missing: Missing): void {
     this.input(() => this.process.sim.events.emit("missed", this.process, missing));
   }

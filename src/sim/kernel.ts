@@ -96,6 +96,8 @@ export interface Kernel {
   exit(status: number | NodeJS.Signals): never;
   /** Tells of an error that no code caught, before the process's handlers see it. */
   noteUncaught?(error: unknown): void;
+  /** What /proc shows as its name and command line, if that has been set. Sets it, if it is given. */
+  title?(title?: string): string | undefined;
   /** Tells of a program or a native addon that the code looked for in vain. */
   noteMissing(missing: Missing): void;
   /** Ends the process as an exception that nobody handled does. */

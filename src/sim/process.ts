@@ -5,7 +5,7 @@
 import { BeyondLimits, ensure } from "../types/errors";
 import { Errno, isFileCall } from "../types/syscall";
 import type { ChannelEvent, Syscall, SyscallResult } from "../types/syscall";
-import { ENVIRONMENT } from "../types/machine";
+import { ENVIRONMENT, USER } from "../types/machine";
 import { ChannelTable } from "./channels/channel-table";
 import type { Delivery, Endpoint } from "./channels/endpoint";
 import { toMicroseconds } from "./clock";
@@ -25,6 +25,7 @@ import { CallStack } from "./call-stack";
 import type { Simulation } from "./simulation";
 import { spawnChild } from "./spawning";
 import type { Stream } from "./spawning";
+import { systemFilesOf } from "./system-files";
 
 export type Ending =
   | { cause: "kill" | "powerLoss" }
@@ -59,6 +60,7 @@ export class Process {
   readonly seed: string;
   readonly boot: (kernel: Instance) => Program;
   readonly startedAt: number;
+  readonly startTicks: number;
   readonly files: FileTable;
   readonly channels: ChannelTable;
   readonly events = new EventQueue();
@@ -70,6 +72,8 @@ export class Process {
   reusesPids: boolean;
   /** The child that it has made way for, as a shell does for its last command. */
   successor: Process | undefined;
+  /** What it has set `process.title` to. */
+  title: string | undefined;
   alive = true;
   /** It does not run before this time. */
   pausedUntilUs = 0;
@@ -107,7 +111,8 @@ export class Process {
     ({ argv: this.argv, seed: this.seed, boot: this.boot } = options);
     const sim = (this.sim = host.sim);
     this.startedAt = sim.clock.monotonicMs;
-    this.files = host.disk.openTable(options.cwd);
+    this.startTicks = host.ticks;
+    this.files = host.disk.openTable(options.cwd, USER, systemFilesOf(this));
     this.channels = new ChannelTable(sim.network, this.files);
     this.env = options.env ?? ENVIRONMENT;
     this.parent = options.parent;

@@ -3,6 +3,7 @@
 export const USER = { name: "powercut", uid: 1000, gid: 1000 } as const;
 export const HOME_DIR = "/home/powercut";
 export const TEMP_DIR = "/tmp";
+export const EXEC_PATH = "/usr/local/bin/node";
 /** A process whose `argv` begins with this is a shell, and not Node. */
 export const SHELL = "/bin/sh";
 /** What a spec gets as `dir`. */

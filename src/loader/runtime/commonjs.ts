@@ -7,9 +7,11 @@ import type { Importer } from "../catalog";
 import type { Unit } from "../compile/unit";
 import { isPathSpecifier, nodeModulesPaths, type Resolution } from "../resolve/resolver";
 import { ModuleContext } from "./context";
-import { refusingHooks } from "./require-hooks";
+import { createExtensions, hookFor, type Extensions } from "./require-hooks";
 import type { ProcessModules } from "./process-modules";
 import type { ImportSite } from "./sources";
+
+type ModuleFile = Pick<Unit, "path" | "folder">;
 
 /** Its prototype is frozen, because all processes share it. */
 export class Module {
@@ -99,14 +101,14 @@ function checkSpecifier(specifier: unknown): void {
 
 export class CommonJs {
   readonly cache = Object.create(null) as Record<string, Module | undefined>;
-  readonly extensions: object;
+  readonly extensions: Extensions;
   /** Those that are the parents of preloaded modules, and have yet to run. */
   readonly announced = new Map<string, Module>();
   main: Module | undefined;
   private rootModule: Module | undefined;
 
   constructor(readonly modules: ProcessModules) {
-    this.extensions = refusingHooks(modules.host);
+    this.extensions = createExtensions(modules.host);
   }
 
   require(specifier: string, parent: Module | undefined, importer: Importer): unknown {
@@ -115,21 +117,31 @@ export class CommonJs {
     const { path, builtin } = this.modules.sources.resolve(site, "require");
     if (builtin) return this.modules.builtin(path);
     const cached = this.cache[path];
-    if (cached === undefined) return this.load(this.modules.sources.unit(path, site), parent, site).exports;
+    if (cached === undefined) {
+      const hook = hookFor(this.extensions, path);
+      if (!hook) return this.load(this.modules.sources.unit(path, site), parent, site).exports;
+      return this.loadWith({ path, folder: dirname(path) }, parent, (module) => hook(module, path)).exports;
+    }
     if (parent?.children?.includes(cached) === false) parent.children.push(cached);
     return cached.exports;
   }
 
   load(unit: Unit, parent: Module | undefined, site: ImportSite): Module {
-    const module = this.create(unit, parent);
-    this.cache[unit.path] = module;
-    try {
+    return this.loadWith(unit, parent, (module) => {
       if (unit.shape === undefined) this.run(module, unit);
       else this.modules.graph.require(unit, module, site);
+    });
+  }
+
+  private loadWith(file: ModuleFile, parent: Module | undefined, evaluate: (module: Module) => void): Module {
+    const module = this.create(file, parent);
+    this.cache[file.path] = module;
+    try {
+      evaluate(module);
       module.loaded = true;
     } finally {
       if (!module.loaded) {
-        delete this.cache[unit.path];
+        delete this.cache[file.path];
         const index = parent?.children?.indexOf(module) ?? -1;
         if (index >= 0) parent!.children.splice(index, 1);
       }
@@ -137,7 +149,7 @@ export class CommonJs {
     return module;
   }
 
-  create(unit: Unit, parent: Module | undefined): Module {
+  create(unit: ModuleFile, parent: Module | undefined): Module {
     const announced = this.announced.get(unit.path);
     if (announced && this.announced.delete(unit.path)) return announced;
     const isMain = this.main === undefined && unit.path === this.modules.mainPath;

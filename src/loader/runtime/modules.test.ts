@@ -198,7 +198,8 @@ test("stored files win over the real disk, and belong to their process", () => {
 });
 
 test.each([
-  ["require.extensions['.x'] = () => {}", "require.extensions"],
+  ["require.extensions['.ts'] = () => {}", "require.extensions"],
+  ["require.extensions['.js'] = () => {}", "require.extensions"],
   ["require('module')._load = () => {}", "Module._load"],
   ["require('module').prototype.require = () => {}", "Module.prototype.require"],
   ["require('module').register('x')", "module.register"],

@@ -1,8 +1,8 @@
 /** Which programs the simulated machine has, and where. */
 import { posix } from "node:path";
+import { EXEC_PATH } from "../../types/machine";
 import { Errno } from "../../types/syscall";
 import { constants } from "../fs/constants";
-import { EXEC_PATH } from "../process/facts";
 import type { Scope } from "../scope";
 import type { Request } from "./options";
 import { isUtility } from "./utilities";

@@ -1,11 +1,11 @@
 /** Finds what a request means: a Node program, or the simulated shell. No real program is ever run. */
 import { posix } from "node:path";
 import type { Kernel } from "../../sim/kernel";
+import { EXEC_PATH } from "../../types/machine";
 import { Errno } from "../../types/syscall";
 import { toBuffer } from "../fs/arguments";
 import { constants } from "../fs/constants";
 import { isFile } from "../fs/stats";
-import { EXEC_PATH } from "../process/facts";
 import { parseFlags } from "../process/flags";
 import type { Scope } from "../scope";
 import { standInFor, SYSTEM_FOLDER } from "./lookup";

@@ -1,6 +1,5 @@
 /** What a process can learn of its machine and of itself. It is the same on every host, apart from Node's version. */
 
-export const EXEC_PATH = "/usr/local/bin/node";
 export const PLATFORM = "linux";
 export const ARCH = "x64";
 export const CPU_COUNT = 4;

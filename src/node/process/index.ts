@@ -1,15 +1,16 @@
 /** The `process` object. Its methods are closures, because programs destructure them. */
 import { EventEmitter } from "node:events";
+import type { PathLike } from "node:fs";
 import { builtinModules, isBuiltin } from "node:module";
-import { getSystemErrorMap, getSystemErrorName } from "node:util";
+import { getSystemErrorMap, getSystemErrorName, parseEnv } from "node:util";
 import { statelessProxy } from "../../heap/recording";
 import type { Inherited, Kernel } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
-import { USER } from "../../types/machine";
+import { EXEC_PATH, USER } from "../../types/machine";
 import { Ipc } from "../child-process/ipc";
 import { invalidType, withCode } from "../errors";
 import { refusing, refusingAll } from "../unsupported";
-import { lazyProperties, own, setMember } from "../lazy";
+import { lazyProperties, own, scopeOf, setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback } from "../callback";
 import type { Factory, Members, Scope } from "../scope";
@@ -17,7 +18,6 @@ import {
   ARCH,
   ARGV0_VARIABLE,
   SERIALIZATION_VARIABLE,
-  EXEC_PATH,
   FREE_MEMORY_BYTES,
   MEMORY_USAGE,
   PLATFORM,
@@ -104,6 +104,13 @@ function getBuiltinModule(scope: Scope, id: unknown): unknown {
   return isBuiltin(id) ? scope.builtin(id.replace(/^node:/, "")) : undefined;
 }
 
+/** A variable that is set already keeps its value. */
+function loadEnvFile(scope: Scope, path: PathLike = ".env"): void {
+  const text = (scope.builtin("fs") as typeof import("node:fs")).readFileSync(path, "utf8");
+  const env = scope.get(createEnv) as Record<string, string | undefined>;
+  for (const [name, value] of Object.entries(parseEnv(text))) if (!Object.hasOwn(env, name)) env[name] = value;
+}
+
 const cpuUsage = (): object => ({ user: 0, system: 0 });
 
 /** Members that few programs use. */
@@ -114,6 +121,7 @@ const RARE: Record<string, Factory> = {
   allowedNodeEnvironmentFlags: () => process.allowedNodeEnvironmentFlags,
   report: createReport,
   dlopen: createDlopen,
+  loadEnvFile: (scope) => (path?: PathLike) => loadEnvFile(scope, path),
   openStdin: (scope) => () => scope.get(createStdin).resume(),
   finalization: ({ kernel }) =>
     refusingAll(kernel, "process.finalization", ["register", "registerBeforeExit", "unregister"]),
@@ -153,6 +161,17 @@ const LAZY_MEMBERS = lazyProperties({
   stderr: createStderr,
   stdin: createStdin,
 });
+const TITLE: PropertyDescriptor = {
+  enumerable: true,
+  configurable: true,
+  get(this: object): string {
+    return scopeOf(this).kernel.title?.() ?? "node";
+  },
+  set(this: object, title: unknown): void {
+    scopeOf(this).kernel.title?.(`${title as string}`);
+  },
+};
+const OWN_MEMBERS = { ...LAZY_MEMBERS, title: TITLE };
 const VERSIONS = { ...process.versions };
 
 /** A child's parent can die, and it may have a channel to it. */
@@ -173,7 +192,6 @@ export function createProcess(scope: Scope): ProcessObject {
     _events: Object.create(null) as object,
     _eventsCount: 0,
 
-    title: "node",
     version: process.version,
     versions: { ...VERSIONS },
     platform: PLATFORM,
@@ -214,7 +232,7 @@ export function createProcess(scope: Scope): ProcessObject {
     getBuiltinModule: (id: unknown) => getBuiltinModule(scope, id),
   } as unknown as ProcessObject;
 
-  Object.setPrototypeOf(own(scope, simulated, LAZY_MEMBERS), PROTOTYPE);
+  Object.setPrototypeOf(own(scope, simulated, OWN_MEMBERS), PROTOTYPE);
   if (kernel.inherited !== undefined) linkToParent(scope, simulated, kernel.inherited);
   return (lifecycle.process = simulated);
 }

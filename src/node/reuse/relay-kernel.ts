@@ -204,6 +204,12 @@ export class RelayKernel implements Kernel {
     this.#present("an error").noteUncaught?.(error);
   }
 
+  title(title?: string): string | undefined {
+    // No process has a title before it sets one.
+    if (!this.#kernel && title === undefined) return undefined;
+    return this.#present("a system call").title?.(title);
+  }
+
   noteMissing(missing: Missing): void {
     this.#present("a missing addon").noteMissing(missing);
   }

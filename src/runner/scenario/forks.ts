@@ -54,7 +54,12 @@ function save(original: ScenarioRun, position: number): Checkpoint["restore"] {
     network: { portsGiven },
     scheduler: { tasksRun, timersFired },
   } = sim;
-  const [{ nextPid, starts }, { cutShort, neverDrains }, { calls }, { hash }] = [host, loop, injector, recorder.trace];
+  const [{ nextPid, starts, boots }, { cutShort, neverDrains }, { calls }, { hash }] = [
+    host,
+    loop,
+    injector,
+    recorder.trace,
+  ];
   const [freedPids, delaysMs, recoveriesUs] = [[...host.freedPids], [...injector.delaysMs], [...recorder.recoveriesUs]];
   const taken = records.slice(0, position + 1);
   return (run) => {
@@ -66,7 +71,7 @@ function save(original: ScenarioRun, position: number): Checkpoint["restore"] {
     driver.sim.clock.nowUs = nowUs;
     driver.sim.network.portsGiven = portsGiven;
     [driver.sim.scheduler.tasksRun, driver.sim.scheduler.timersFired] = [tasksRun, timersFired];
-    [driver.host.nextPid, driver.host.starts] = [nextPid, starts];
+    [driver.host.nextPid, driver.host.starts, driver.host.boots] = [nextPid, starts, boots];
     driver.host.freedPids.push(...freedPids);
     [driver.loop.cutShort, driver.loop.neverDrains] = [cutShort, neverDrains];
     driver.injector.calls = calls;
@@ -125,6 +130,8 @@ export class Forks {
     const [fault, record] = [powerLossIn(step) as Fault, records[position] as StepRecord];
     const kind = kindOf(fault);
     const { at } = record.step.faults?.[0] ?? fault;
+    // The checkpoint has counted this loss already.
+    host.boots -= 1;
     const done = "interrupt" in kind && kind.interrupt(fault, { host, at, process: undefined, call: undefined });
     ensure(done, "a power loss always strikes");
     records[position] = { ...record, step: { ...record.step, faults: [done.struck] }, questions: done.questions };

@@ -84,7 +84,7 @@ export class JudgedStates {
     if (!run.atRest || verdict.effects.has("pause"))
       return { known: undefined, conclude: () => ({ id, key: String(this.unsettled++), repeated: false }) };
     const anyTime = `${contents} ${JSON.stringify(factsOf(run, position, schedule))}`;
-    const thisTime = `${anyTime} ${incidental} ${sim.clock.nowUs} ${host.wallMs}`;
+    const thisTime = `${anyTime} ${incidental} ${sim.clock.nowUs} ${host.wallMs} ${host.ticks} ${host.boots}`;
     const timeless = this.timeless.get(anyTime);
     const known = timeless ?? this.timed.get(thisTime);
     if (known) return { known, conclude: () => ({ id, key: timeless ? anyTime : thisTime, repeated: true }) };

@@ -26,6 +26,7 @@ import { namesIn } from "./path-names";
 import { PathWalker } from "./path-walker";
 import type { Profile } from "./profiles";
 import { replicate } from "./replica";
+import type { SpecialFiles } from "./special-files";
 import { Volume } from "./volume";
 
 export interface DiskOptions {
@@ -69,8 +70,8 @@ export class Disk {
     this.volume.shortages = count;
   }
 
-  openTable(cwd: string, user: User = USER): FileTable {
-    return new FileTable(this.volume, cwd, user);
+  openTable(cwd: string, user: User = USER, specialFiles?: SpecialFiles): FileTable {
+    return new FileTable(this.volume, cwd, user, specialFiles);
   }
 
   /** An independent copy of what is visible now, all of it durable, with unlimited room. */

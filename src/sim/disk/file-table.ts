@@ -10,6 +10,7 @@ import { O_ACCMODE, O_CREAT, O_TRUNC, S_IFSOCK, type User } from "./linux";
 import * as names from "./name-calls";
 import { OpenFile, placeToOpen } from "./open-file";
 import { PathWalker } from "./path-walker";
+import { callOnSpecial, openSpecial, type SpecialFile, type SpecialFiles } from "./special-files";
 import type { Volume } from "./volume";
 import { type WatchListener, Watches } from "./watches";
 
@@ -24,7 +25,12 @@ export class FileTable {
   /** The gaps in `files`, highest first. */
   private readonly gaps: number[] = [];
 
-  constructor(volume: Volume, cwd: string, user: User) {
+  constructor(
+    volume: Volume,
+    cwd: string,
+    user: User,
+    private readonly specialFiles?: SpecialFiles,
+  ) {
     this.paths = new PathWalker(volume, user, cwd);
   }
 
@@ -37,6 +43,14 @@ export class FileTable {
   }
 
   execute(call: FileSyscall): SyscallResult {
+    const result = this.executeOnDisk(call);
+    const special = result instanceof Errno && result.code === "ENOENT" ? this.specialAt(call) : undefined;
+    if (special === undefined || special instanceof Errno) return result;
+    if (call.name === "open") return this.install(openSpecial(this.paths, special, call.flags));
+    return callOnSpecial(this.paths, special, call);
+  }
+
+  private executeOnDisk(call: FileSyscall): SyscallResult {
     const { paths } = this;
     switch (call.name) {
       case "open":
@@ -145,12 +159,13 @@ export class FileTable {
     }
   }
 
-  /** Whether the call only reads a real file or folder that no program has changed. */
-  touchesOnlyHost(call: FileSyscall): boolean {
+  /** Whether the call only reads a special file, or a real file or folder that no program has changed. */
+  touchesNoStoredFile(call: FileSyscall): boolean {
     const readsOnly = call.name === "open" ? !(call.flags & (O_ACCMODE | O_CREAT | O_TRUNC)) : READING.has(call.name);
-    if (!readsOnly || !this.paths.volume.host) return false;
+    if (!readsOnly) return false;
     const inode = this.subject(call);
-    return !(inode instanceof Errno) && inode.origin === "host";
+    if (inode instanceof Errno) return this.specialAt(call) !== undefined;
+    return inode.origin === "host" || inode.origin === "special";
   }
 
   /** Makes a socket file, as bind does. What it gives identifies the file, under whatever name. */
@@ -199,9 +214,16 @@ export class FileTable {
     return this.paths.find(path, !ON_THE_SYMLINK.has(call.name));
   }
 
+  private specialAt(call: FileSyscall): SpecialFile | Errno | undefined {
+    return "path" in call ? this.specialFiles?.(call.path) : undefined;
+  }
+
   private open({ path, flags, mode }: Syscall<"open">): number | Errno {
     if (this.gaps.length === 0 && FIRST_FD + this.files.length >= MAX_DESCRIPTORS) return new Errno("EMFILE");
-    const file = OpenFile.open(this.paths, path, flags, mode, this.umask);
+    return this.install(OpenFile.open(this.paths, path, flags, mode, this.umask));
+  }
+
+  private install(file: OpenFile | Errno): number | Errno {
     if (file instanceof Errno) return file;
     const index = this.gaps.pop() ?? this.files.length;
     this.files[index] = file;

@@ -105,7 +105,7 @@ it("behaves alike whatever has been exposed or looked up before", () => {
   host.expose(`${top}/package`);
   const later = new Rig("posix", host);
   later.disk.contents(`${top}/package/c.js`);
-  later.table.touchesOnlyHost({ name: "stat", path: `${project}/a.json` });
+  later.table.touchesNoStoredFile({ name: "stat", path: `${project}/a.json` });
   expect(observe(later)).toEqual(first);
 });
 
@@ -122,11 +122,11 @@ it("tells stored files from real ones", () => {
 });
 
 it("knows the calls that only read untouched real files", () => {
-  const open = (path: string, flags: number) => rig.table.touchesOnlyHost({ name: "open", path, flags, mode: 0 });
+  const open = (path: string, flags: number) => rig.table.touchesNoStoredFile({ name: "open", path, flags, mode: 0 });
   const read = { name: "read", fd: rig.open("a.json", O_RDONLY), length: 1, position: null } as const;
-  expect([open("a.json", O_RDONLY), rig.table.touchesOnlyHost(read)]).toEqual([true, true]);
+  expect([open("a.json", O_RDONLY), rig.table.touchesNoStoredFile(read)]).toEqual([true, true]);
   expect([open("a.json", O_RDWR), open("missing", O_RDONLY), open("/tmp", O_RDONLY)]).not.toContain(true);
-  expect(rig.table.touchesOnlyHost({ name: "unlink", path: "a.json" })).toBe(false);
+  expect(rig.table.touchesNoStoredFile({ name: "unlink", path: "a.json" })).toBe(false);
   rig.append("a.json", "!");
-  expect([open("a.json", O_RDONLY), rig.table.touchesOnlyHost(read)]).toEqual([false, false]);
+  expect([open("a.json", O_RDONLY), rig.table.touchesNoStoredFile(read)]).toEqual([false, false]);
 });

@@ -11,8 +11,9 @@ import { S_ISGID, S_ISUID, S_IXGRP, type User, X_OK } from "./linux";
  * - `host`: a real file or folder that shows through, and that no program has changed.
  * - `base`: there before any program ran, yet not `host`: a base folder, or a real one whose entries have changed.
  * - `stored`: made, changed or moved by a program.
+ * - `special`: on no disk, as a file of /proc is.
  */
-export type InodeOrigin = "host" | "base" | "stored";
+export type InodeOrigin = "host" | "base" | "stored" | "special";
 
 /** A name in the tree. In `children`, a name with no entry has been removed, and hides any real file of that name. */
 export class Entry {

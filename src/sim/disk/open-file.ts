@@ -42,6 +42,7 @@ export class OpenFile {
     private readonly folderPath: string,
     private readonly name: string | undefined,
     private readonly flags: number,
+    private readonly generate?: (length: number) => Uint8Array,
   ) {}
 
   get path(): string {
@@ -60,9 +61,21 @@ export class OpenFile {
     return new OpenFile(paths, inode, place.folder.entry.getPath(), place.name, flags);
   }
 
+  /** For an inode that no folder holds. With `generate`, reads come from that. */
+  static unnamed(
+    paths: PathWalker,
+    inode: Inode,
+    path: string,
+    flags: number,
+    generate?: (length: number) => Uint8Array,
+  ): OpenFile {
+    return new OpenFile(paths, inode, path, undefined, flags, generate);
+  }
+
   read(length: number, position: number | null): Uint8Array | Errno {
     if (!this.isOpenFor(linux.O_RDONLY)) return new Errno("EBADF");
     if (this.inode.isDirectory()) return new Errno("EISDIR");
+    if (this.generate) return this.generate(length);
     const start = isOwnPosition(position) ? this.offset : position!;
     const bytes = this.inode.slice(start, start + length);
     if (isOwnPosition(position)) this.offset += bytes.length;
@@ -106,7 +119,7 @@ export class OpenFile {
   }
 
   sync(kind: "fsync" | "fdatasync"): Errno | undefined {
-    if (this.inode.isCharacterDevice()) return new Errno("EINVAL");
+    if (this.inode.isCharacterDevice() || this.inode.origin === "special") return new Errno("EINVAL");
     this.paths.volume.sync(this.inode, kind, "all");
     return undefined;
   }

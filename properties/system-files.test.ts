@@ -1,0 +1,80 @@
+import { execFileSync } from "node:child_process";
+import { project } from "./testing/cli";
+import { model, scenario, testVerdicts } from "./testing/specs";
+
+/** A model whose `open` takes a lock that the last process never gave up. It holds what `identity(pid)` gives. */
+const lock = (identity: string) =>
+  model(`open: ({ dir }) => {
+    const identity = (pid) => { try { return String(${identity}); } catch (error) { assert.equal(error.code, "ENOENT"); } };
+    const [pid, held] = fs.existsSync(dir + "/lock") ? JSON.parse(fs.readFileSync(dir + "/lock", "utf8")) : [];
+    if (pid && identity(pid) === held) throw new Error("already running");
+    write(dir + "/lock", JSON.stringify([process.pid, identity(process.pid)]));
+    return dir + "/count";
+  }`);
+
+const BOOT_ID = 'fs.readFileSync("/proc/sys/kernel/random/boot_id", "utf8")';
+
+/** It gives the same on Linux as in a simulated process. */
+const PROBE = `(fs, require, dir) => {
+  const text = (path) => fs.readFileSync(path, "utf8");
+  const code = (act) => { try { act(); } catch (error) { return error.code; } };
+  const bytes = (path) => { const [fd, buffer] = [fs.openSync(path), Buffer.alloc(16, 1)]; fs.readSync(fd, buffer); fs.closeSync(fd); return buffer.toString("hex"); };
+  const fields = text("/proc/self/stat").split(" ");
+  const named = text("/proc/" + process.pid + "/cmdline").split("\\0")[0].endsWith("node");
+  process.title = "a-rather-long-title";
+  fs.writeFileSync(dir + "/.env", 'SHELF="top left"\\nKEPT=new');
+  process.env.KEPT = "old";
+  process.loadEnvFile(dir + "/.env");
+  fs.writeFileSync(dir + "/page.tpl", "hello");
+  const hookedBefore = ".tpl" in require.extensions;
+  require.extensions[".tpl"] = (module, file) => (module.exports = [text(file)]);
+  return {
+    stat: [fields.length, fields[0] == process.pid, fields[3] == process.ppid, Number(fields[21]) >= 0],
+    status: text("/proc/self/status").includes("\\nPid:\\t" + process.pid + "\\n"),
+    title: [named, process.title, text("/proc/self/comm"), text("/proc/self/cmdline").split("\\0")[0]],
+    self: [fs.readlinkSync("/proc/self") == process.pid, fs.realpathSync("/proc/self") === "/proc/" + process.pid],
+    folder: [fs.statSync("/proc/self").isDirectory(), fs.readdirSync("/proc").includes(String(process.pid))],
+    errors: [code(() => text("/proc/4194305/stat")), code(() => fs.readdirSync("/proc/uptime")), code(() => fs.mkdirSync("/proc/self"))],
+    bootId: /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}\\n$/.test(${BOOT_ID}),
+    uptime: /^\\d+\\.\\d\\d \\d+\\.\\d\\d\\n$/.test(text("/proc/uptime")),
+    devices: [bytes("/dev/zero"), bytes("/dev/urandom") === bytes("/dev/urandom"), fs.statSync("/dev/urandom").isCharacterDevice()],
+    node: [fs.statSync(process.execPath).isFile(), fs.existsSync(require("path").dirname(process.execPath))],
+    env: [process.env.SHELF, process.env.KEPT, code(() => process.loadEnvFile(dir + "/none"))],
+    hook: [hookedBefore, require(dir + "/page.tpl"), require(dir + "/page.tpl") === require(dir + "/page.tpl")],
+  };
+}`;
+
+const onLinux = () =>
+  execFileSync(process.execPath, ["-p", `JSON.stringify((${PROBE})(fs, require, process.cwd()))`], {
+    cwd: project(),
+    encoding: "utf8",
+  }).trim();
+
+const probing = (expected: string) =>
+  `import { createRequire } from "node:module";\n` +
+  model(`open: ({ dir }) => {
+    assert.deepEqual(JSON.parse(JSON.stringify((${PROBE})(fs, createRequire(import.meta.url), dir))), ${expected});
+    return dir + "/count";
+  }`);
+
+/** The workload stores its boot id durably. `wanted` says whether `recover` must see the same one. */
+const rebooting = (survives: string, wanted: boolean) =>
+  scenario(`survives: { ${survives}: "durable" },
+    setup: ({ dir }) => fs.writeFileSync(dir + "/boot", ${BOOT_ID}),
+    workload: ({ dir, ack }) => (fs.writeFileSync(dir + "/a", "x", { flush: true }), ack()),
+    recover: ({ dir }) => fs.readFileSync(dir + "/boot", "utf8") === ${BOOT_ID},
+    check: (same) => assert.equal(same, ${wanted})`);
+
+testVerdicts(
+  {
+    "a lock that goes by the pid alone": [lock('fs.statSync("/proc/" + pid).isDirectory()'), "fail", /already running/],
+    "a lock that goes by the start time": [
+      lock('fs.readFileSync("/proc/" + pid + "/stat", "utf8").split(" ")[21]'),
+      "pass",
+    ],
+    "a kill keeps the boot id": [rebooting("kill", true), "pass"],
+    "a power loss changes the boot id": [rebooting("powerLoss", true), "fail", /POWER LOST/],
+    ...(process.platform === "linux" && { "the answers are those of Linux": [probing(onLinux()), "pass"] }),
+  } as Parameters<typeof testVerdicts>[0],
+  60,
+);

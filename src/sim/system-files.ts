@@ -1,0 +1,113 @@
+/**
+ * What one process finds in /proc, in /dev and at the path of Node.
+ *
+ * Locks read /proc to tell their owner from a later process with the same pid. So no two processes have the same start
+ * time, and each power loss brings a new boot id.
+ */
+import { createHash, hash } from "node:crypto";
+import { posix } from "node:path";
+import { EXEC_PATH, USER } from "../types/machine";
+import { Errno, type DirectoryEntry } from "../types/syscall";
+import { S_IFCHR, S_IFDIR, S_IFLNK, S_IFMT, S_IFREG } from "./disk/linux";
+import type { SpecialFile, SpecialFiles } from "./disk/special-files";
+import type { Hooks } from "./hooks";
+
+/** What /proc shows of a process. */
+interface Shown {
+  readonly pid: number;
+  readonly ppid: number;
+  readonly group: number;
+  readonly argv: readonly string[];
+  readonly inherited: { execArgv: readonly string[] } | undefined;
+  readonly title: string | undefined;
+  readonly startTicks: number;
+}
+
+interface Reader extends Shown {
+  readonly seed: string;
+  readonly sim: { hooks: Pick<Hooks, "sensed"> };
+  readonly host: { processes: readonly Shown[]; boots: number; ticks: number };
+}
+
+export const TICKS_PER_SECOND = 100;
+const MAX_NAME_CHARS = 15;
+const STAT_FIELDS = 52;
+const [THREADS_FIELD, START_TIME_FIELD] = [20, 22];
+const ROOTS = /^\/+(?:proc|dev|usr)(?:\/|$)/;
+const BOOT_ID = "/proc/sys/kernel/random/boot_id";
+
+const nameOf = ({ title, argv }: Shown): string => (title ?? posix.basename(argv[0] ?? "")).slice(0, MAX_NAME_CHARS);
+
+function cmdline({ title, argv: [program, ...args], inherited }: Shown): string {
+  const words = title === undefined ? [program, ...(inherited?.execArgv ?? []), ...args] : [title];
+  return `${words.join("\0")}\0`;
+}
+
+function stat(process: Shown): string {
+  const { pid, ppid, group, startTicks } = process;
+  const known = [pid, `(${nameOf(process)})`, "S", ppid, group, group];
+  const fields = Array.from({ length: STAT_FIELDS }, (_, index) => known[index] ?? 0);
+  [fields[THREADS_FIELD - 1], fields[START_TIME_FIELD - 1]] = [1, startTicks];
+  return `${fields.join(" ")}\n`;
+}
+
+function status(process: Shown): string {
+  const { pid, ppid } = process;
+  const [uids, gids] = [USER.uid, USER.gid].map((id) => Array(4).fill(id).join("\t"));
+  const lines = { Name: nameOf(process), State: "S (sleeping)", Tgid: pid, Pid: pid, PPid: ppid, Uid: uids, Gid: gids };
+  return Object.entries(lines).reduce((text, [name, value]) => `${text}${name}:\t${value}\n`, "");
+}
+
+const PROCESS_FILES = { cmdline, comm: (process: Shown): string => `${nameOf(process)}\n`, stat, status };
+
+const bootId = (boots: number): string =>
+  `${hash("md5", `boot ${boots}`).replace(/(.{8})(.{4}).(.{3}).(.{3})/, "$1-$2-4$3-8$4-")}\n`;
+
+const textFile = (path: string, text: () => string): SpecialFile => ({ path, mode: S_IFREG | 0o444, text });
+
+function procFiles({ host }: Reader): SpecialFile[] {
+  return [
+    textFile(BOOT_ID, () => bootId(host.boots)),
+    textFile("/proc/uptime", () => `${(host.ticks / TICKS_PER_SECOND).toFixed(2)} 0.00\n`),
+    ...host.processes.flatMap((process) =>
+      Object.entries(PROCESS_FILES).map(([name, text]) => ({
+        ...textFile(`/proc/${process.pid}/${name}`, () => text(process)),
+        owner: USER,
+      })),
+    ),
+  ];
+}
+
+/** One of `files`, or a folder that leads to some. */
+function find(files: readonly SpecialFile[], path: string): SpecialFile | undefined {
+  const below = files.filter((file) => file.path.startsWith(`${path}/`));
+  if (below.length === 0) return files.find((file) => file.path === path);
+  const types = new Map<string, number>(path === "/proc" ? [["self", S_IFLNK]] : []);
+  for (const file of below) {
+    const [name = "", deeper] = file.path.slice(path.length + 1).split("/");
+    types.set(name, deeper === undefined ? file.mode & S_IFMT : S_IFDIR);
+  }
+  const list = (): DirectoryEntry[] => [...types].map(([name, type]) => ({ name, type }));
+  return { path, mode: S_IFDIR | 0o555, list, ...(/^\/proc\/\d+$/.test(path) && { owner: USER }) };
+}
+
+export function systemFilesOf(reader: Reader): SpecialFiles {
+  let draws = 0;
+  const random = (outputLength: number): Uint8Array => {
+    reader.sim.hooks.sensed?.("randomness");
+    return createHash("shake256", { outputLength }).update(`${reader.seed} ${draws++}`).digest();
+  };
+  return (given) => {
+    if (!ROOTS.test(given)) return undefined;
+    const path = posix.resolve(given);
+    const device = S_IFCHR | 0o666;
+    if (path === "/dev/urandom" || path === "/dev/random") return { path, mode: device, generate: random };
+    if (path === "/dev/zero") return { path, mode: device, generate: (length) => new Uint8Array(length) };
+    // Its bytes are the host's, so it can be run but not read.
+    if (!/^\/proc(?:\/|$)/.test(path)) return find([{ path: EXEC_PATH, mode: S_IFREG | 0o711 }], path);
+    // Like the time, what /proc says is not a function of the disk.
+    reader.sim.hooks.sensed?.("the clock");
+    const file = find(procFiles(reader), path.replace(/^\/proc\/self(?=\/|$)/, `/proc/${reader.pid}`));
+    return file ? { ...file, link: path === "/proc/self" ? `${reader.pid}` : undefined } : new Errno("ENOENT");
+  };
+}

@@ -19,6 +19,7 @@ const PROBE = `(fs, require, dir) => {
   const text = (path) => fs.readFileSync(path, "utf8");
   const code = (act) => { try { act(); } catch (error) { return error.code; } };
   const bytes = (path) => { const [fd, buffer] = [fs.openSync(path), Buffer.alloc(16, 1)]; fs.readSync(fd, buffer); fs.closeSync(fd); return buffer.toString("hex"); };
+  const late = (start) => require("child_process").execFileSync(process.execPath, ["-e", "const late = () => setImmediate(() => console.log(1)).unref();" + start]).length;
   const fields = text("/proc/self/stat").split(" ");
   const named = text("/proc/" + process.pid + "/cmdline").split("\\0")[0].endsWith("node");
   process.title = "a-rather-long-title";
@@ -40,6 +41,7 @@ const PROBE = `(fs, require, dir) => {
     devices: [bytes("/dev/zero"), bytes("/dev/urandom") === bytes("/dev/urandom"), fs.statSync("/dev/urandom").isCharacterDevice()],
     node: [fs.statSync(process.execPath).isFile(), fs.existsSync(require("path").dirname(process.execPath))],
     env: [process.env.SHELF, process.env.KEPT, code(() => process.loadEnvFile(dir + "/none"))],
+    unreferenced: ["late()", "fs.stat('.', late)", "setTimeout(late)", "late(); setTimeout(() => {}, 5)"].map(late),
     hook: [hookedBefore, require(dir + "/page.tpl"), require(dir + "/page.tpl") === require(dir + "/page.tpl")],
   };
 }`;

@@ -2,7 +2,17 @@
 import { inspect } from "node:util";
 import type { Callback } from "./callback";
 
+const TO_STRING: PropertyDescriptor = {
+  writable: true,
+  configurable: true,
+  value: function toString(this: NodeJS.ErrnoException): string {
+    return `${this.name} [${this.code}]: ${this.message}`;
+  },
+};
+
+/** Node's own errors, whose codes begin with `ERR_`, show the code when they are turned into text. */
 export function withCode<E extends Error>(error: E, code: string): E & { code: string } {
+  if (code.startsWith("ERR_")) Object.defineProperty(error, "toString", TO_STRING);
   return Object.assign(error, { code });
 }
 

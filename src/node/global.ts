@@ -21,6 +21,7 @@ import { createAtomics, createMessageChannel, MessagePort } from "./threads";
 import { createTimers } from "./timers";
 import { createEval, createFunction, createWebAssembly } from "./vm";
 import { createWebCodecs } from "./zlib";
+import { NODE_MAJOR } from "./version";
 
 const host = globalThis as Members;
 
@@ -77,7 +78,7 @@ const SIMULATED: Record<string, Factory> = {
     language: "en-US",
     languages: ["en-US"],
     platform: "linux",
-    userAgent: `Node.js/${parseInt(process.versions.node)}`,
+    userAgent: `Node.js/${NODE_MAJOR}`,
   }),
   performance: createPerformance,
   process: createProcess,

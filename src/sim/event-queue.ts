@@ -76,6 +76,8 @@ export class EventQueue {
   private readonly turn: (LoopEvent | typeof DUE_TIMERS)[] = [];
   private readers: Reader[] = [];
   private turnBeganUs = 0;
+  /** The latest event was a call's or a channel's. Node runs immediates after those, before it asks whether to go on. */
+  private afterIo = false;
 
   addTimer(id: number, dueUs: number): Alarm {
     const alarm = new Alarm(id, dueUs, this.timers);
@@ -148,15 +150,24 @@ export class EventQueue {
     );
   }
 
-  peek(nowUs: number, tasksRun: number): LoopEvent | undefined {
+  /** `mayEnd`: the process ends once nothing keeps it alive. */
+  peek(nowUs: number, tasksRun: number, mayEnd = false): LoopEvent | undefined {
     if (this.hasDelayed) this.endDelays(tasksRun);
-    return this.nextOfTurn() ?? (this.beginTurn(nowUs) ? this.nextOfTurn() : undefined);
+    const next = this.nextOfTurn();
+    if (next || (mayEnd && this.hasOnlyUnreferencedImmediates)) return next;
+    return this.beginTurn(nowUs) ? this.nextOfTurn() : undefined;
   }
 
   /** Removes what `peek` just gave. */
   take(event: LoopEvent): void {
+    this.afterIo = event.kind !== "alarm";
     if (this.turn.at(-1) === event) this.turn.pop();
     else this.timers.shift();
+  }
+
+  private get hasOnlyUnreferencedImmediates(): boolean {
+    if (this.immediates.length === 0 || this.afterIo || this.calls.length > 0) return false;
+    return !this.immediates.some(({ referenced }) => referenced) && !this.keepsAlive;
   }
 
   private get nextTimerUs(): number {

@@ -12,7 +12,7 @@ import { toMicroseconds } from "./clock";
 import type { Clock } from "./clock";
 import type { FileTable } from "./disk";
 import { EventQueue, Reader } from "./event-queue";
-import type { Alarm, PoolCall } from "./event-queue";
+import type { Alarm, LoopEvent, PoolCall } from "./event-queue";
 import { NO_DIRECTIVE } from "./hooks";
 import type { CallDirective } from "./hooks";
 import type { Host } from "./host";
@@ -187,9 +187,8 @@ export class Process {
   }
 
   get runnable(): boolean {
-    const { clock, scheduler } = this.sim;
-    if (!this.alive || this.blockedUntilUs > clock.nowUs) return false;
-    if (this.stopped || this.jobs.length > 0 || this.events.peek(clock.nowUs, scheduler.tasksRun)) return true;
+    if (!this.alive || this.blockedUntilUs > this.sim.clock.nowUs) return false;
+    if (this.stopped || this.jobs.length > 0 || this.nextEvent) return true;
     return this.exitPhase !== "staying" && !this.events.keepsAlive;
   }
 
@@ -210,7 +209,7 @@ export class Process {
     const job = this.jobs.shift();
     if (job) this.brokenSocket = undefined;
     if (job) return instance.run(new Task(job));
-    const event = this.events.peek(this.sim.clock.nowUs, this.sim.scheduler.tasksRun);
+    const event = this.nextEvent;
     if (!event) return this.drain();
     this.events.take(event);
     if (this.exitPhase === "warned") this.exitPhase = "draining";
@@ -306,6 +305,10 @@ export class Process {
     if (!givesWay && untilUs < Infinity) return clock.advanceTo(untilUs);
     this.pausedUntilUs = untilUs;
     this.unwind(NO_DIRECTIVE);
+  }
+
+  private get nextEvent(): LoopEvent | undefined {
+    return this.events.peek(this.sim.clock.nowUs, this.sim.scheduler.tasksRun, this.exitPhase !== "staying");
   }
 
   private get blockedUntilUs(): number {

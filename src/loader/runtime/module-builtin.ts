@@ -1,5 +1,5 @@
 /** `node:module` for one process. Whatever would hook the loading of files is refused. */
-import { builtinModules, isBuiltin, SourceMap } from "node:module";
+import hostModule, { builtinModules, isBuiltin, SourceMap } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Importer } from "../catalog";
@@ -50,6 +50,7 @@ export function createModuleBuiltin(system: CommonJs): object {
   return Object.assign(ProcessModule, {
     Module: ProcessModule,
     SourceMap,
+    ...("stripTypeScriptTypes" in hostModule && { stripTypeScriptTypes: hostModule.stripTypeScriptTypes }),
     builtinModules: [...builtinModules],
     globalPaths: [],
     wrapper: [...WRAPPER],

@@ -5,6 +5,7 @@ import { toBytes, type Encoding } from "../fs/arguments";
 import { codedError } from "../fs/errors";
 import { print } from "../process/stdio";
 import type { Members, Scope } from "../scope";
+import { NODE_MAJOR } from "../version";
 import { withShell } from "./exec";
 import { launch, spawnError, toStdio } from "./launch";
 import { killSignalOf, maxBufferOf, splitArguments, timeoutOf, toRequest, toText } from "./options";
@@ -88,7 +89,7 @@ export function spawnSync(scope: Scope, file: unknown, givenArgs?: unknown, give
 
   const child = launch(scope, request, stdio);
   if (child instanceof Errno) {
-    const none = parseInt(process.versions.node) < 22 ? null : undefined;
+    const none = NODE_MAJOR < 22 ? null : undefined;
     const error = spawnError(child.code, "spawnSync", request);
     return { error, status: null, signal: null, output: null, pid: 0, stdout: none, stderr: none };
   }

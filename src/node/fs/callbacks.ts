@@ -10,6 +10,7 @@ import type { Kernel } from "../../sim/kernel";
 import { toSeconds } from "./arguments";
 import { constants } from "./constants";
 import { Dir, opendir } from "./dir";
+import { mkdtempDisposable } from "./disposable";
 import { callBack, callPromise, callSync, runLater, takeCallback } from "./drivers";
 import { realpath, realpathNative } from "./paths";
 import { copyFile } from "./copy-file";
@@ -145,8 +146,13 @@ export function createCallbackModule(kernel: Kernel, promises: object): FsModule
     },
     existsSync: (...args: Args) => callSync(sync, metadata.exists, args),
     openAsBlob: (...args: Args) => Promise.resolve(callSync(sync, wholeFile.openAsBlob, args)),
-    createReadStream: (path: unknown, options: unknown): Readable => new classes.ReadStream(path, options),
-    createWriteStream: (path: unknown, options: unknown): Writable => new classes.WriteStream(path, options),
+    // No arrow functions, since some programs call these with `new`.
+    createReadStream: function (path: unknown, options: unknown): Readable {
+      return new classes.ReadStream(path, options);
+    },
+    createWriteStream: function (path: unknown, options: unknown): Writable {
+      return new classes.WriteStream(path, options);
+    },
     _toUnixTimestamp: (time: unknown, name?: string) => toSeconds(kernel, time, name),
     watch: (path: unknown, options: unknown, listener: unknown) => watch(kernel, path, options, listener),
     watchFile: (path: unknown, options: unknown, listener: unknown) =>
@@ -167,6 +173,8 @@ export function createCallbackModule(kernel: Kernel, promises: object): FsModule
   };
   for (const [name, accessor] of STREAM_ACCESSORS) Object.defineProperty(fs, name, accessor);
 
+  if ("mkdtempDisposableSync" in nativeFs)
+    attach(fs, "mkdtempDisposableSync", (...args: Args) => callSync(sync, mkdtempDisposable, args));
   attach(fs.realpath, "native", (...args: Args) => callBack(later, realpathNative, args));
   attach(fs.realpathSync, "native", (...args: Args) => callSync(sync, realpathNative, args));
   attach(fs.exists, promisify.custom, (path: unknown) => callPromise(later, metadata.exists, [path]));

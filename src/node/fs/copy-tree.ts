@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { types } from "node:util";
 import { Errno, type FileStatus } from "../../types/syscall";
+import { NODE_MAJOR } from "../version";
 import { toBoolean, toModeBits, toObject, toPath } from "./arguments";
 import { copyFile } from "./copy-file";
 import { codedError, invalidType, refusal, systemError } from "./errors";
@@ -146,6 +147,13 @@ function* copyContent(copy: Copy, src: string, dest: string, replaces: boolean, 
   yield* chmod(caller, dest, mode);
 }
 
+/** Node 20 refuses to copy any link over an equal one. Later versions refuse only a link to a folder. */
+function* mayRelink({ caller, filter }: Copy, src: string): Steps<boolean> {
+  if (NODE_MAJOR < (caller.form === "sync" && !filter ? 22 : 24)) return false;
+  const status = yield* attempt({ name: "stat", path: src });
+  return status instanceof Errno || !isDirectory(status);
+}
+
 function* copyLink(copy: Copy, src: string, dest: string, replaces: boolean): Steps<void> {
   const { caller } = copy;
   const absolute = (link: string, text: string): string =>
@@ -156,7 +164,7 @@ function* copyLink(copy: Copy, src: string, dest: string, replaces: boolean): St
   if (old instanceof Errno && old.code !== "EINVAL") throw systemError(old.code, "readlink", dest);
   if (typeof old === "string") {
     const oldTarget = absolute(dest, old);
-    if (contains(copy, target, oldTarget)) throw intoItself(target, oldTarget, dest);
+    if (contains(copy, target, oldTarget) && !(yield* mayRelink(copy, src))) throw intoItself(target, oldTarget, dest);
     const status = yield* perform({ name: "stat", path: caller.form === "sync" ? dest : src });
     if (isDirectory(status) && contains(copy, oldTarget, target)) {
       const message = `cannot overwrite ${oldTarget} with ${target}`;

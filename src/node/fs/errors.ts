@@ -1,5 +1,6 @@
 /** Errors in the shapes that Node gives them. */
 import { inspect } from "node:util";
+import { withCode } from "../errors";
 
 export type FsError = Error & { code?: string; errno?: number; syscall?: string; path?: string; dest?: string };
 
@@ -86,7 +87,7 @@ export function refusal(
 }
 
 export function codedError(code: string, message: string, Kind: ErrorConstructor = Error): FsError {
-  return Object.assign(new Kind(message), { code });
+  return withCode(new Kind(message), code);
 }
 
 export function codeOf(error: unknown): string | undefined {

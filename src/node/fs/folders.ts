@@ -1,6 +1,7 @@
 /** `mkdir`, `mkdtemp` and `readdir`. */
 import { posix } from "node:path";
 import { Errno, type DirectoryEntry } from "../../types/syscall";
+import { NODE_MAJOR } from "../version";
 import { encodeName, toBoolean, toMode, toOptions, toPath, type Options } from "./arguments";
 import { constants } from "./constants";
 import { systemError } from "./errors";
@@ -81,7 +82,10 @@ export function* readdir(caller: Caller, given: unknown, settings: unknown): Ste
   );
 }
 
-/** Without file types Node stats each name, so it follows links to folders and skips what it cannot stat. */
+/**
+ * Without file types Node stats each name, so it follows links to folders and skips what it cannot stat. Since Node 22 it
+ * does so with file types too, except in the promise form.
+ */
 function* readTree(caller: Caller, root: string, { encoding, withFileTypes }: Options): Steps<unknown[]> {
   const results: unknown[] = [];
   const base = resolve(caller, root);
@@ -93,8 +97,8 @@ function* readTree(caller: Caller, root: string, { encoding, withFileTypes }: Op
       const path = posix.join(next.folder, name);
       let descend = type === constants.S_IFDIR;
       if (withFileTypes) results.push(toDirent(encodeName(name, encoding), type, next.folder));
-      else {
-        results.push(encodeName(posix.relative(base, resolve(caller, path)), encoding));
+      else results.push(encodeName(posix.relative(base, resolve(caller, path)), encoding));
+      if (!withFileTypes || (type === constants.S_IFLNK && NODE_MAJOR >= 22 && caller.form !== "promise")) {
         const status = yield* attempt({ name: "stat", path });
         descend = !(status instanceof Errno) && isDirectory(status);
       }

@@ -1,5 +1,6 @@
 /** The operations that are one system call and move no data. */
 import { Errno } from "../../types/syscall";
+import { NODE_MAJOR } from "../version";
 import * as parse from "./arguments";
 import { codedError, systemError } from "./errors";
 import { toStatFs, toStats } from "./stats";
@@ -39,8 +40,9 @@ export function* exists(_: Caller, value: unknown): Steps<boolean> {
 function* status(caller: Caller, name: "stat" | "lstat", path: string, options: unknown): Steps<object | undefined> {
   const result = yield* attempt({ name, path });
   if (!(result instanceof Errno)) return toStats(result, options);
-  const quiet = caller.form === "sync" && (options as parse.Options | undefined)?.throwIfNoEntry === false;
-  if (quiet && result.code === "ENOENT") return undefined;
+  const optional = caller.form === "sync" || (name === "stat" && NODE_MAJOR >= 24);
+  const absent = result.code === "ENOENT" || (result.code === "ENOTDIR" && name === "stat" && NODE_MAJOR >= 22);
+  if (optional && absent && (options as parse.Options | undefined)?.throwIfNoEntry === false) return undefined;
   throw systemError(result.code, name, path);
 }
 

@@ -1,7 +1,9 @@
 /** The `node:fs/promises` object of one process. */
+import nativeFs from "node:fs";
 import type { Kernel } from "../../sim/kernel";
 import { constants } from "./constants";
 import { opendir } from "./dir";
+import { mkdtempDisposable } from "./disposable";
 import { callPromise } from "./drivers";
 import { FileHandle, type StreamSource } from "./file-handle";
 import { realpathNative } from "./paths";
@@ -63,5 +65,8 @@ export function createPromisesModule(kernel: Kernel, streams: StreamSource): Rec
         : callPromise(caller, wholeFile.appendFile, args),
     watch: (path: unknown, options: unknown) => watchEvents(kernel, path, options),
     constants,
+    ...("mkdtempDisposable" in nativeFs.promises && {
+      mkdtempDisposable: (...args: Args) => callPromise(caller, mkdtempDisposable, args),
+    }),
   };
 }

@@ -1,10 +1,24 @@
 /** `fs.watch` and `fs.promises.watch`. Events are inotify's: they come after the change, in order, and none is lost. */
 import { EventEmitter } from "node:events";
+import { types } from "node:util";
+import type picomatch from "picomatch";
 import type { Kernel, Subscription } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
+import { NODE_MAJOR } from "../version";
 import { encodeName, toBoolean, toOptions, toPath, type Options } from "./arguments";
-import { systemError, throwIfAborted } from "./errors";
+import { invalidType, systemError, throwIfAborted } from "./errors";
 import type { Callback } from "./drivers";
+
+/** One rule of the option `ignore`: a glob, a regular expression or a function. */
+function toMatcher(rule: unknown): (filename: string) => unknown {
+  if (typeof rule === "function") return rule as (filename: string) => unknown;
+  if (types.isRegExp(rule)) return (filename) => rule.test(filename);
+  if (typeof rule !== "string") throw invalidType("options.ignore", "of type string, RegExp or Function", rule);
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const compile = require("picomatch") as typeof picomatch;
+  const matches = compile(rule, { basename: !rule.includes("/"), nonegate: true, windows: false });
+  return (filename) => matches(filename);
+}
 
 class FSWatcher extends EventEmitter {
   readonly #kernel: Kernel;
@@ -14,12 +28,14 @@ class FSWatcher extends EventEmitter {
   constructor(kernel: Kernel, path: string, options: Options) {
     super();
     const persistent = toBoolean(options.persistent, "options.persistent", true);
+    const ignored = NODE_MAJOR >= 24 ? [options.ignore ?? []].flat().map(toMatcher) : [];
     const started = kernel.call({ name: "watch", path, recursive: toBoolean(options.recursive, "options.recursive") });
     if (started instanceof Errno) throw Object.assign(systemError(started.code, "watch", path), { filename: path });
     this.#kernel = kernel;
     this.#channel = started.channel;
     this.#subscription = kernel.subscribe(started.channel, (event) => {
-      if (event.type === "change") this.emit("change", event.event, encodeName(event.filename, options.encoding));
+      if (event.type !== "change" || ignored.some((matches) => matches(event.filename))) return;
+      this.emit("change", event.event, encodeName(event.filename, options.encoding));
     });
     this.#subscription.referenced = persistent;
   }

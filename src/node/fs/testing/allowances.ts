@@ -43,15 +43,13 @@ export function hasTwoErrors(
   return name === "rename" && slash && code === "ENOTDIR" && expected.error.code === "ENOTEMPTY";
 }
 
-/** The simulation follows Node 20. On a later one, this takes out of a sequence what has changed since. */
+/** On a Node later than 20, this takes out of a sequence the changes that the simulation does not follow. */
 export function forHost(calls: Call[]): Call[] {
   if (process.versions.node.startsWith("20.")) return calls;
   const lastCopy = calls.findLastIndex(({ name }) => name === "cp" || name === "copyFile");
   return calls
     .filter(({ name }, index) => index > lastCopy || !/chown|utimes/.test(name))
     .map((call): Call => {
-      if (call.name === "stat")
-        return { ...call, args: [call.args[0], { ...(call.args[1] as object), throwIfNoEntry: true }] };
       const form = call.form === "sync" ? "promise" : call.form;
       if (call.name === "cp")
         return { ...call, form, args: call.args.with(2, { ...(call.args[2] as object), errorOnExist: false }) };

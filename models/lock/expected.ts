@@ -59,7 +59,7 @@ export function grant(state: Expected, token: number | null, { process, time }: 
   state.lastToken = token ?? state.lastToken;
 }
 
-/** The file stays, and with it the lease: that is all that protects a dead owner whose pid is in use again. */
+/** The file stays, and with it the lease: without /proc, a dead owner whose pid is in use again looks alive. */
 export function onExit({ holder }: Expected, { process }: ModelContext): void {
   if (holder?.process === process) holder.alive = false;
 }

@@ -170,7 +170,7 @@ test("jobs hold no code, not even a patch; a worker brings its own, and refuses 
     for (; jobs.length === 0 && run.child.exitCode === null; jobs = await queue.getJobs())
       await new Promise((go) => setTimeout(go, 100));
     const digest = expect.stringMatching(/^[\da-f-]+$/);
-    const block = { config: { seed: 1, fs: "posix", families: ["kill"] }, from: 0, to: 50 };
+    const block = { config: { seed: 1, fs: "posix", families: ["kill"], sweep: false }, from: 0, to: 50 };
     const order = jobs[0]!.data;
     expect(order).toEqual({
       campaign: digest,

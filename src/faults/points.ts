@@ -1,4 +1,5 @@
 /** Where in a step a fault strikes: drawn, varied or made simpler. */
+import type { FaultEffect } from "../sim/events";
 import type { CallRecord } from "../types/outcome";
 import type { InjectionPoint, CrashPoint } from "../types/plan";
 import type { RandomSource } from "../types/random";
@@ -33,9 +34,14 @@ const RENAMING: ReadonlySet<string> = new Set(["rename", "link", "unlink", "rmdi
 /** It replaces or removes what was stored, or gives it another name. */
 export const replaces = ({ syscall }: CallRecord): boolean => RENAMING.has(syscall);
 
+export const isCrash = ({ effect }: { effect: FaultEffect }): boolean => effect === "crash" || effect === "powerLoss";
+
+/** It has to do with another process. */
+export const isConnected = ({ children, socket }: CallRecord): boolean => children || socket;
+
 /** Whether no other process can tell one moment between two changes to the disk from another. */
 export const isAlone = (calls: readonly CallRecord[], { processes }: Settings): boolean =>
-  processes === 1 && !calls.some(({ children, socket }) => children || socket);
+  processes === 1 && !calls.some(isConnected);
 
 /**
  * For a process that is alone: one call for each disk that a crash inside the step can leave. A crash before a call that only

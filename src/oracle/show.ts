@@ -67,10 +67,10 @@ function unlessItThrows<T>(read: () => T): T | undefined {
   }
 }
 
-/** Any thrown value as plain data. Errors are read by their fields, since they may come from another realm. */
 const fieldOf = (thrown: unknown, key: string): unknown =>
   unlessItThrows(() => (Object(thrown) as Record<string, unknown>)[key]);
 
+/** Any thrown value as plain data. Errors are read by their fields, since they may come from another realm. */
 class Thrown implements ThrownError {
   readonly name: string;
   readonly message: string;

@@ -6,7 +6,7 @@ import { posix } from "node:path";
 import { keepFamilies } from "../faults";
 import { clip } from "../oracle/show";
 import type { Routine } from "../sim/pump";
-import { type Absence, packageOf } from "../types/absence";
+import { type Absence, packageOf, standInRemedy } from "../types/absence";
 import { UsageError } from "../types/errors";
 import type { Failure, FailureKind } from "../types/history";
 import type { RunOutcome } from "../types/outcome";
@@ -35,12 +35,7 @@ export const noteOn = (absence: Absence): string =>
 function remedyFor({ kind, name }: Absence): string {
   if (kind === "addon")
     return "Its system calls cannot be simulated. Use a package written in JavaScript in its place, or keep it out of the spec.";
-  const base = posix.basename(name);
-  const key = /^[A-Za-z_]\w*$/.test(base) ? base : JSON.stringify(base);
-  return (
-    `Write a script that stands in for it, and add programs: { ${key}: "./stand-in.js" } to the spec. ` +
-    "If the code can do without it, one that only exits with 1 will do."
-  );
+  return `${standInRemedy(posix.basename(name))} If the code can do without it, one that only exits with 1 will do.`;
 }
 
 /** Whether the failure is the very error that the search ended in. */

@@ -1,4 +1,5 @@
 /** The calls that steps have really made in this block of runs. Faults and preemptions are aimed at these, never guessed. */
+import { isConnected } from "../faults/points";
 import type { CallRecord, RunOutcome } from "../types/outcome";
 import type { Step } from "../types/plan";
 import type { RandomSource } from "../types/random";
@@ -62,7 +63,7 @@ export class CallProfile {
           calls: calls.slice(0, MAX_PATH_CALLS),
           seen: 1,
           stores: calls.some(stores),
-          connected: calls.some(({ children, socket }) => children || socket),
+          connected: calls.some(isConnected),
         });
       }
     }

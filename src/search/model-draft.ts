@@ -1,5 +1,6 @@
 /** A model's plan while its faults are put in. Each family says where its own go, and what should follow them. */
 import type { FaultFamily, ModelDraft } from "../faults/family";
+import { isCrash } from "../faults/points";
 import type { CallRecord } from "../types/outcome";
 import { withFault, withPreemption } from "../types/plan";
 import type { Fault, SpecStep, Step } from "../types/plan";
@@ -10,8 +11,7 @@ import { drawPid } from "./model-steps";
 
 const MAX_CHAINED_FAULTS = 3;
 
-const onlyCrashes = ({ kinds = {} }: FaultFamily): boolean =>
-  Object.values(kinds).every(({ effect }) => effect === "crash" || effect === "powerLoss");
+const onlyCrashes = ({ kinds = {} }: FaultFamily): boolean => Object.values(kinds).every(isCrash);
 
 export class ModelPlanDraft implements ModelDraft {
   constructor(

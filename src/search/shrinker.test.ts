@@ -46,6 +46,6 @@ test("a fault whose call has gone is tried at the calls that its step now makes"
   const faults: Fault[] = [{ kind: "kill", at: { syscall: "link", nth: 1 } }];
   const step: Step = { op: "command", name: "add", args: { by: 1 }, process: 0, client: 0, faults };
   const plan: Plan = { seed: 1, fs: "posix", steps: [step] };
-  const { plans } = await pump(variantsOf(plan, await pump(spec.run(plan)), 100, (each) => spec.run(each)));
+  const plans = await pump(variantsOf(plan, await pump(spec.run(plan)), 100, (each) => spec.run(each)));
   expect([...plans].map(({ steps }) => steps[0]!.faults![0]!.at)).toContainEqual({ syscall: "rename", nth: 1 });
 });

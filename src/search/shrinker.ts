@@ -200,7 +200,7 @@ class Shrinker {
       if (this.spent) return;
       const outcome = yield* this.run(plan);
       if (this.accept(plan, outcome)) return;
-      for (const variant of (yield* variantsOf(plan, outcome, MAX_MOVES, this.run)).plans) {
+      for (const variant of yield* variantsOf(plan, outcome, MAX_MOVES, this.run)) {
         if (yield* this.attempt(variant)) return;
       }
     }

@@ -1,6 +1,7 @@
 /** Lists a scenario's single faults: one run for each distinct crash point and error site that a run without faults shows. */
 import { familyNamed, kindOf } from "../faults";
 import type { Sweep } from "../faults/family";
+import { isCrash } from "../faults/points";
 import type { CallRecord, RunOutcome } from "../types/outcome";
 import { withFault } from "../types/plan";
 import type { Fault, Plan, Step } from "../types/plan";
@@ -30,13 +31,11 @@ export function surveyPlan({ seed, fs }: CampaignConfig, { processes }: Settings
 export const isDistinctCrashPoint = (call: CallRecord, index: number, calls: readonly CallRecord[]): boolean =>
   call.writes || call.endsState === true || call.children || index === calls.length - 1;
 
-const isCrash = (fault: Fault): boolean => ["crash", "powerLoss"].includes(kindOf(fault).effect);
-
 /** In the order of the calls. */
 export function faultsIn(op: "workload" | "recover", { atCall, afterwards = [] }: Sweep, survey: RunOutcome): Fault[] {
   const calls = survey.steps.find(({ step }) => step.op === op)?.calls ?? [];
   const atCalls = calls.flatMap((call, index) =>
-    (atCall?.(call) ?? []).filter((fault) => !isCrash(fault) || isDistinctCrashPoint(call, index, calls)),
+    (atCall?.(call) ?? []).filter((fault) => !isCrash(kindOf(fault)) || isDistinctCrashPoint(call, index, calls)),
   );
   return op === "workload" ? [...atCalls, ...afterwards] : atCalls;
 }

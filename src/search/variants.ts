@@ -126,6 +126,6 @@ export function* variantsOf(
   outcome: RunOutcome,
   most: number,
   run: (plan: Plan) => Routine<RunOutcome>,
-): Routine<{ plans: Generator<Plan> }> {
-  return { plans: variantsAt(plan, yield* disturbedSteps(plan, outcome, run), most) };
+): Routine<Generator<Plan>> {
+  return variantsAt(plan, yield* disturbedSteps(plan, outcome, run), most);
 }

@@ -17,6 +17,12 @@ export interface Absence extends Missing {
   complained: boolean;
 }
 
+/** `program` is a name without its folder. */
+export function standInRemedy(program: string): string {
+  const key = /^[A-Za-z_]\w*$/.test(program) ? program : JSON.stringify(program);
+  return `Write a script that stands in for it, and add programs: { ${key}: "./stand-in.js" } to the spec.`;
+}
+
 /** The innermost package that `file` lies in. */
 export function packageOf(file: string): string | undefined {
   return /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//.exec(file)?.[1];

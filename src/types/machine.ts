@@ -21,6 +21,8 @@ export const EPOCH_MS = Date.UTC(2026, 0, 5, 9, 0, 0);
 
 export const SECTOR_BYTES = 512;
 export const PAGE_BYTES = 4096;
+/** Linux's default. Node's pipes are sockets too. */
+export const SOCKET_BUFFER_BYTES = 212_992;
 
 /** The name of a file-system profile. The disk has the list of them. */
 export type FsProfile = string;

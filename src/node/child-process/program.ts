@@ -1,6 +1,7 @@
 /** Finds what a request means: a Node program, or the simulated shell. No real program is ever run. */
 import { posix } from "node:path";
 import type { Kernel } from "../../sim/kernel";
+import { standInRemedy } from "../../types/absence";
 import { EXEC_PATH } from "../../types/machine";
 import { Errno } from "../../types/syscall";
 import { toBuffer } from "../fs/arguments";
@@ -31,11 +32,9 @@ function nodeWith(kernel: Kernel, { cwd, env }: Request, argv0: string, args: re
 }
 
 function refuseProgram(kernel: Kernel, file: string): never {
-  const name = posix.basename(file);
-  const key = /^[A-Za-z_]\w*$/.test(name) ? name : JSON.stringify(name);
   return kernel.refuse(
     `running ${JSON.stringify(file)}, which is not a Node program,`,
-    `Write a script that stands in for it, and add programs: { ${key}: "./stand-in.js" } to the spec.`,
+    standInRemedy(posix.basename(file)),
   );
 }
 

@@ -1,13 +1,14 @@
 /** The handle of a socket or a pipe: one channel of the machine. */
 import type { Kernel, Subscription } from "../../sim/kernel";
+import { SOCKET_BUFFER_BYTES } from "../../types/machine";
 import { Errno } from "../../types/syscall";
 import type { Callback } from "../callback";
 import { Handle, type Request } from "./handle";
 import { endpoint, localAddress, LOOPBACK, refuseHost } from "./hosts";
 import { socketError, statusOf } from "./internals";
 
-/** Linux's default. A writer that has sent this much must wait for a turn, so that it sees `drain` as it would there. */
-const SEND_BUFFER_BYTES = 212_992;
+/** A writer that has sent this much must wait for a turn, so that it sees `drain` as it would there. */
+const SEND_BUFFER_BYTES = SOCKET_BUFFER_BYTES;
 
 type Endpoint = ReturnType<typeof endpoint>;
 

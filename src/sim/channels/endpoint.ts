@@ -3,14 +3,13 @@
  * Its events arrive in order and none is lost, though bytes may be joined, split or late. Its buffer has no limit, but
  * a writer can ask to hear when it has room.
  */
+import { SOCKET_BUFFER_BYTES } from "../../types/machine";
 import { Errno } from "../../types/syscall";
 import type { ChannelEvent } from "../../types/syscall";
 
 /** What one read gives at most. */
 const READ_BYTES = 65_536;
 const MAX_PIECES = 64;
-/** Linux's default for a socket, which is what Node's pipes are. */
-const BUFFER_BYTES = 212_992;
 
 export type Arrival =
   Exclude<ChannelEvent, { type: "connection" }> | { type: "connection"; endpoint: Endpoint; port: number };
@@ -70,7 +69,7 @@ export class Endpoint {
   /** The next event. Bytes that have arrived meanwhile come with it, as in one read. */
   take(nowUs: number): Arrival | undefined {
     const arrival = this.next(nowUs);
-    if (arrival?.type === "data" && (this.unreadBytes -= arrival.data.length) <= BUFFER_BYTES) {
+    if (arrival?.type === "data" && (this.unreadBytes -= arrival.data.length) <= SOCKET_BUFFER_BYTES) {
       this.waiting?.push({ type: "end" });
       this.waiting = undefined;
     }
@@ -80,7 +79,7 @@ export class Endpoint {
   /** If its peer's buffer is full: what gets "end" once it no longer is, or an error if the peer closes first. */
   awaitRoom(): Endpoint | undefined {
     const { peer } = this;
-    return peer && peer.unreadBytes > BUFFER_BYTES ? (peer.waiting = new Endpoint("other")) : undefined;
+    return peer && peer.unreadBytes > SOCKET_BUFFER_BYTES ? (peer.waiting = new Endpoint("other")) : undefined;
   }
 
   private next(nowUs: number): Arrival | undefined {

@@ -4,10 +4,8 @@ import { Errno } from "../../../types/syscall";
 import { locate, SYSTEM_FOLDER } from "../lookup";
 import { type Builtin, type Call, print, takeFlags, unsupported } from "./call";
 import { cat, mkdir, mv, rm, test } from "./file-commands";
-import { assign, ShellExit, variableOf } from "./state";
+import { assign, NOT_FOUND_STATUS, SHELL_ERROR_STATUS, ShellExit, variableOf } from "./state";
 
-const SHELL_ERROR_STATUS = 2;
-const NOT_FOUND_STATUS = 127;
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v", "\\": "\\" };
 const OPTIONS: Record<string, "errexit" | "nounset" | "pipefail" | undefined> = {
   e: "errexit",

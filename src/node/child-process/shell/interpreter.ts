@@ -25,13 +25,12 @@ import { findProgram } from "../program";
 import { builtinNamed } from "./builtins";
 import { type Descriptors, reasonOf, redirect, toStdio, writeAll } from "./descriptors";
 import { assignmentsOf, listFolder, shellFor } from "./invocation";
-import { assign, fromEnvironment, ShellExit, type ShellState } from "./state";
+import { assign, fromEnvironment, NOT_FOUND_STATUS, SHELL_ERROR_STATUS, ShellExit, type ShellState } from "./state";
 import { parseLine } from "./syntax";
 import { expandWhole, expandWords, type Surroundings } from "./words";
 
 const SIGNAL_STATUS_BASE = 128;
-const SHELL_ERROR_STATUS = 2;
-const [CANNOT_RUN_STATUS, NOT_FOUND_STATUS] = [126, 127];
+const CANNOT_RUN_STATUS = 126;
 
 type Child = SyscallValue<"spawn">;
 type Exit = ChannelEvent & { type: "exit" };

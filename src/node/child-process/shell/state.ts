@@ -3,6 +3,9 @@
 /** How a shell is told its state. Its commands do not see that variable. */
 const STATE_VARIABLE = "POWERCUT_SHELL_STATE";
 
+export const SHELL_ERROR_STATUS = 2;
+export const NOT_FOUND_STATUS = 127;
+
 export interface ShellState {
   /** Those that are exported. */
   env: Record<string, string>;

@@ -1,7 +1,7 @@
 /** Expands a shell's words: `~`, parameters and commands, then splits what was not quoted, and matches it against files. */
 import type { CommandArgument, ParameterExpansionPart, Word, WordPart } from "unbash";
 import { matchFiles } from "./glob";
-import { ShellExit, type ShellState, variableOf } from "./state";
+import { SHELL_ERROR_STATUS, ShellExit, type ShellState, variableOf } from "./state";
 
 export interface Surroundings {
   readonly state: ShellState;
@@ -16,8 +16,6 @@ interface Piece {
   kind: "quoted" | "literal" | "expanded" | "break";
   text: string;
 }
-
-const BAD_EXPANSION_STATUS = 2;
 
 /** Outside quotes, a backslash quotes one character. */
 function unescape(text: string): Piece[] {
@@ -51,7 +49,7 @@ function parameter(
       ];
     }
   } else if (value === undefined && state.options.nounset) {
-    throw new ShellExit(BAD_EXPANSION_STATUS, `${name}: parameter not set`);
+    throw new ShellExit(SHELL_ERROR_STATUS, `${name}: parameter not set`);
   }
   if (name !== "@") return [{ kind, text: value ?? "" }];
   const args = state.args.slice(1).map((text): Piece => ({ kind, text }));

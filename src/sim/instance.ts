@@ -116,7 +116,7 @@ export class Instance implements Kernel, CurrentProcess {
 
   call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name> {
     const logged = this.logged();
-    return (logged === LIVE ? this.log(this.process.callNow(call as Syscall)) : logged) as SyscallResult<Name>;
+    return (logged === LIVE ? this.log(this.process.calls.callNow(call as Syscall)) : logged) as SyscallResult<Name>;
   }
 
   submit<Name extends SyscallName>(
@@ -124,7 +124,7 @@ export class Instance implements Kernel, CurrentProcess {
     done: (result: SyscallResult<Name>) => void,
   ): void {
     const id = this.register(done);
-    if (!this.replaying) this.process.submit(id, call as Syscall);
+    if (!this.replaying) this.process.calls.submit(id, call as Syscall);
   }
 
   awaitHost<T>(work: Promise<T>): Promise<T> {
@@ -139,7 +139,7 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   receive(channel: number, timeoutMs = Infinity): ChannelEvent | undefined {
-    return this.input(() => this.process.receive(channel, toMicroseconds(timeoutMs)));
+    return this.input(() => this.process.calls.receive(channel, toMicroseconds(timeoutMs)));
   }
 
   cwd(): string {
@@ -156,17 +156,17 @@ export class Instance implements Kernel, CurrentProcess {
 
   wallClock(): number {
     return this.input(() => {
-      this.process.readClock();
+      this.process.calls.readClock();
       return this.process.host.wallMs;
     });
   }
 
   monotonicClock(): number {
-    return this.input(() => this.process.readClock().monotonicMs);
+    return this.input(() => this.process.calls.readClock().monotonicMs);
   }
 
   sleep(ms: number): void {
-    this.input(() => this.process.sleep(toMicroseconds(ms)));
+    this.input(() => this.process.calls.sleep(toMicroseconds(ms)));
   }
 
   setTimer(delayMs: number, fire: () => void): Timer {

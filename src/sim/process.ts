@@ -2,26 +2,23 @@
  * A process as the machine sees it: its descriptors, its event queue and whether it may run. It can be held, paused or
  * ended at any system call. Once it has ended, none of its code runs and none of its pending calls takes effect.
  */
-import { BeyondLimits, ensure } from "../types/errors";
+import { ensure } from "../types/errors";
 import { Errno, isFileCall } from "../types/syscall";
-import type { ChannelEvent, Syscall, SyscallResult } from "../types/syscall";
+import type { Syscall, SyscallResult } from "../types/syscall";
 import { ENVIRONMENT, USER } from "../types/machine";
+import { CallDispatcher } from "./call-dispatcher";
+import type { CallStack } from "./call-stack";
 import { ChannelTable } from "./channels/channel-table";
 import type { Delivery, Endpoint } from "./channels/endpoint";
 import { toMicroseconds } from "./clock";
-import type { Clock } from "./clock";
 import type { FileTable } from "./disk";
 import { EventQueue, Reader } from "./event-queue";
-import type { Alarm, LoopEvent, PoolCall } from "./event-queue";
-import { NO_DIRECTIVE } from "./hooks";
-import type { CallDirective } from "./hooks";
+import type { Alarm, LoopEvent } from "./event-queue";
 import type { Host } from "./host";
-import { InputLog, MAX_LOG_BYTES } from "./input-log";
+import { InputLog } from "./input-log";
 import { Instance, Task } from "./instance";
 import type { Job } from "./instance";
-import { DEAD } from "./kernel";
 import type { Inherited, Program } from "./kernel";
-import { CallStack } from "./call-stack";
 import type { Simulation } from "./simulation";
 import { spawnChild } from "./spawning";
 import type { Stream } from "./spawning";
@@ -48,8 +45,6 @@ export interface ProcessOptions<P extends Program = Program> {
 }
 
 const INIT_PID = 1;
-/** Blocking sleeps that give way to the runner even when no other process has work yet. Each costs a re-execution. */
-const COURTEOUS_SLEEPS = 3;
 
 export class Process {
   readonly sim: Simulation;
@@ -63,6 +58,7 @@ export class Process {
   readonly startTicks: number;
   readonly files: FileTable;
   readonly channels: ChannelTable;
+  readonly calls: CallDispatcher;
   readonly events = new EventQueue();
   readonly log = new InputLog();
   streams: readonly Stream[] = [];
@@ -94,14 +90,7 @@ export class Process {
   lastSignal: NodeJS.Signals | undefined;
   private instance: Instance | undefined;
   private readonly jobs: Job[] = [];
-  /** Where it was unwound, with the directive of the call that it is yet to make and the instance that it was. */
-  private stopped: { directive: CallDirective; instance: Instance | undefined } | undefined;
-  private sleeps = 0;
-  /** The channel on which it blocks, until `pausedUntilUs` at the latest. */
-  private awaited: Endpoint | undefined;
   private exitPhase: "staying" | "draining" | "warned" = "staying";
-  /** The stack behind the completion that is being delivered: a `writeFile` has none of its own after its first call. */
-  private stack: string | undefined;
 
   constructor(
     readonly host: Host,
@@ -114,6 +103,7 @@ export class Process {
     this.startTicks = host.ticks;
     this.files = host.disk.openTable(options.cwd, USER, systemFilesOf(this));
     this.channels = new ChannelTable(sim.network, this.files);
+    this.calls = new CallDispatcher(this, sim);
     this.env = options.env ?? ENVIRONMENT;
     this.parent = options.parent;
     this.group = options.parent && !options.detached ? options.parent.group : pid;
@@ -132,7 +122,7 @@ export class Process {
 
   /** Queues a job as a task of its own. `P` is what `boot` returns. */
   post<P extends Program>(job: Job<P>): void {
-    this.sleeps = 0;
+    this.calls.sleeps = 0;
     this.jobs.push(job as Job);
   }
 
@@ -144,7 +134,7 @@ export class Process {
   /** Ends it cleanly, whatever is still pending. */
   finish(): void {
     // A child that blocks, as a shell does on its command, would never get to it.
-    const blocks = this.parent && this.stopped && this.blockedUntilUs > this.sim.clock.nowUs;
+    const blocks = this.parent && this.calls.stopped && this.blockedUntilUs > this.sim.clock.nowUs;
     if (blocks) return this.end({ cause: "drained", status: 0 });
     this.post((program, report) => {
       const status = program.finish();
@@ -164,7 +154,7 @@ export class Process {
 
   signal(name: NodeJS.Signals): void {
     this.lastSignal = name;
-    const handlers = this.stopped?.instance ?? this.instance;
+    const handlers = this.calls.stopped?.instance ?? this.instance;
     if (name === "SIGKILL" || handlers?.diesOf(name))
       this.end({ cause: "exit", status: name, stack: this.sim.hooks.locate?.() });
     else this.post((program) => program.signal(name));
@@ -181,14 +171,22 @@ export class Process {
     this.instance?.end();
   }
 
+  /** Ends its JavaScript side alone. Its next task makes a new one, which runs against the log. */
+  dropInstance(): Instance | undefined {
+    const { instance } = this;
+    instance?.end();
+    this.instance = undefined;
+    return instance;
+  }
+
   /** Whether it is in the middle of synchronous code. */
   get interrupted(): boolean {
-    return this.stopped !== undefined;
+    return this.calls.stopped !== undefined;
   }
 
   get runnable(): boolean {
     if (!this.alive || this.blockedUntilUs > this.sim.clock.nowUs) return false;
-    if (this.stopped || this.jobs.length > 0 || this.nextEvent) return true;
+    if (this.calls.stopped || this.jobs.length > 0 || this.nextEvent) return true;
     return this.exitPhase !== "staying" && !this.events.keepsAlive;
   }
 
@@ -204,7 +202,7 @@ export class Process {
     if (instance.replaying) return instance.runLogged();
     this.sim.budget.spendTask();
     if (!this.alive) return;
-    this.stack = this.callStack = undefined;
+    this.calls.stack = this.callStack = undefined;
     this.task = "other";
     const job = this.jobs.shift();
     if (job) this.brokenSocket = undefined;
@@ -213,7 +211,7 @@ export class Process {
     if (!event) return this.drain();
     this.events.take(event);
     if (this.exitPhase === "warned") this.exitPhase = "draining";
-    if (event.kind === "call") return this.advance(event, instance);
+    if (event.kind === "call") return this.calls.advance(event, instance);
     if (event.kind === "reader") return this.read(event, instance);
     if (event.dueUs > 0 && event.referenced) this.referencedTimersFired += 1;
     if (event.dueUs > 0) {
@@ -256,55 +254,10 @@ export class Process {
     return this.events.addReader(new Reader(id, channel, this.channels));
   }
 
-  receive(channel: number, timeoutUs: number): ChannelEvent | undefined {
-    const { nowUs } = this.sim.clock;
-    const waited = this.resume() !== undefined;
-    if (waited) [this.awaited, this.pausedUntilUs] = [undefined, 0];
-    const event = this.channels.take(channel, nowUs);
-    this.awaited = event || waited || timeoutUs <= 0 ? undefined : this.channels.get(channel);
-    if (!this.awaited) return event;
-    this.pausedUntilUs = nowUs + timeoutUs;
-    return this.unwind(NO_DIRECTIVE);
-  }
-
-  callNow(call: Syscall): SyscallResult {
-    const stack = this.locate();
-    const resumed = this.resume();
-    const directive = resumed?.directive ?? this.sim.hooks.direct(this, call);
-    if (!resumed && this.yieldsBefore(call, directive, stack)) this.unwind(directive);
-    return this.perform(call, directive, stack);
-  }
-
-  submit(id: number, call: Syscall): void {
-    const callStack = this.sim.hooks.expectsFault ? new CallStack(this.callStack) : undefined;
-    const pending: PoolCall = { kind: "call", id, call, stack: this.locate(), callStack, notBeforeTask: 0 };
-    const { serial } = this.sim.scheduler;
-    if (serial) serial.hold(this, pending, this.task !== "other");
-    else this.events.addCall(pending);
-  }
-
   setTimer(id: number, delayUs: number): Alarm {
     this.sim.hooks.sensed?.("the clock");
     this.sim.hooks.timerSet?.(delayUs);
     return this.events.addTimer(id, this.sim.clock.nowUs + Math.max(1, delayUs));
-  }
-
-  readClock(): Clock {
-    this.sim.hooks.sensed?.("the clock");
-    if (!this.resume() && this.yieldsBefore(undefined, NO_DIRECTIVE, undefined)) this.unwind(NO_DIRECTIVE);
-    this.sim.clock.chargeRead();
-    return this.sim.clock;
-  }
-
-  sleep(us: number): void {
-    if (this.resume()) return;
-    const { clock, scheduler, hooks } = this.sim;
-    hooks.sensed?.("the clock");
-    const untilUs = clock.nowUs + us;
-    const givesWay = this.interruptible && (this.sleeps++ < COURTEOUS_SLEEPS || scheduler.othersWakeBy(this, untilUs));
-    if (!givesWay && untilUs < Infinity) return clock.advanceTo(untilUs);
-    this.pausedUntilUs = untilUs;
-    this.unwind(NO_DIRECTIVE);
   }
 
   private get nextEvent(): LoopEvent | undefined {
@@ -312,11 +265,7 @@ export class Process {
   }
 
   private get blockedUntilUs(): number {
-    return Math.min(this.pausedUntilUs, this.awaited?.nextDueUs ?? Infinity);
-  }
-
-  private get interruptible(): boolean {
-    return this.log.entries !== undefined && this.sim.concurrent;
+    return Math.min(this.pausedUntilUs, this.calls.awaited?.nextDueUs ?? Infinity);
   }
 
   private read(reader: Reader, instance: Instance): void {
@@ -330,90 +279,6 @@ export class Process {
   private socket(channel: number): Endpoint | undefined {
     const endpoint = this.channels.get(channel);
     return endpoint?.isSocket ? endpoint : undefined;
-  }
-
-  private locate(): string | undefined {
-    const { hooks } = this.sim;
-    return hooks.locate && (hooks.locate() ?? this.stack);
-  }
-
-  private resume(): { directive: CallDirective } | undefined {
-    const { stopped } = this;
-    this.stopped = undefined;
-    return stopped;
-  }
-
-  private unwind(directive: CallDirective): never {
-    if (!this.log.entries) {
-      const problem = `a process blocks after more than ${MAX_LOG_BYTES / 2 ** 20} MiB of input, which is more than the engine keeps`;
-      this.sim.halt({
-        kind: "error",
-        error: new BeyondLimits(problem, "Let it read less, or wait asynchronously."),
-      });
-    }
-    this.stopped = { directive, instance: this.instance };
-    this.instance?.end();
-    this.instance = undefined;
-    throw DEAD;
-  }
-
-  /** Applies a pause, a preemption or the end of its time slice. True if others must run before it goes on. */
-  private yieldsBefore(call: Syscall | undefined, directive: CallDirective, stack: string | undefined): boolean {
-    const { clock, scheduler, events } = this.sim;
-    const concurrent = this.interruptible;
-    if (directive.pauseMs !== undefined) {
-      events.emit("held", this, call, directive, stack);
-      this.pause(directive.pauseMs);
-      if (!concurrent) clock.advanceTo(this.pausedUntilUs);
-      return concurrent;
-    }
-    if (!concurrent || !(directive.preempt || scheduler.sliceIsOver(this))) return false;
-    events.emit("held", this, call, directive, stack);
-    scheduler.hold(this);
-    return true;
-  }
-
-  private perform(call: Syscall, directive: CallDirective, stack: string | undefined): SyscallResult {
-    const { budget, clock, hooks } = this.sim;
-    budget.spendCall(call);
-    // Closing a socket is part of giving up on it.
-    if (this.task === "timer" && call.name !== "release") this.task = "timer with calls";
-    if (!this.alive) return undefined;
-    clock.chargeCall(call.name === "fsync" || call.name === "fdatasync");
-    try {
-      return hooks.perform(this, call, directive, stack);
-    } catch (error) {
-      // Runaway recursion in the program can end anywhere, here too. Nothing else thrown here is the program's to catch.
-      if (error instanceof RangeError && error.message.includes("call stack")) throw error;
-      this.sim.halt({ kind: "error", error });
-      return undefined;
-    }
-  }
-
-  /** Takes a call on the thread pool as far as its directive lets it go. */
-  private advance(pending: PoolCall, instance: Instance): void {
-    const { hooks, scheduler, events } = this.sim;
-    const { call, stack } = pending;
-    this.callStack = pending.callStack;
-    const delay = (tasks: number, directive: CallDirective): void => {
-      events.emit("held", this, call, directive, stack);
-      this.events.delay(pending, scheduler.tasksRun + tasks);
-    };
-    if (!pending.directive) {
-      this.overlapping = this.events.hasReady;
-      const directive = (pending.directive = hooks.direct(this, call));
-      this.overlapping = false;
-      if (this.yieldsBefore(call, directive, stack)) return this.events.putBack(pending);
-      if (directive.delayEffect) return delay(directive.delayEffect, { delayEffect: directive.delayEffect });
-    }
-    if (!pending.outcome) {
-      const { delayResult } = pending.directive;
-      pending.outcome = { result: this.perform(call, pending.directive, stack) };
-      if (!this.alive) return;
-      if (delayResult) return delay(delayResult, { delayResult });
-    }
-    this.stack = stack;
-    instance.run(new Task(pending.id, pending.outcome.result));
   }
 
   private drain(): void {

@@ -5,11 +5,20 @@ import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { active } from "../../heap/recording";
 import type { Importer } from "../catalog";
 import type { Unit } from "../compile/unit";
+import type { ModuleHost } from "../contract";
 import { isPathSpecifier, nodeModulesPaths, type Resolution } from "../resolve/resolver";
-import { ModuleContext } from "./context";
+import { ModuleContext, type ModuleOwner } from "./context";
 import { createExtensions, hookFor, type Extensions } from "./require-hooks";
-import type { ProcessModules } from "./process-modules";
 import type { ImportSite } from "./sources";
+
+/** What `require` needs of its process. */
+export interface CommonJsOwner extends ModuleOwner {
+  readonly host: ModuleHost;
+  readonly entry: Importer;
+  readonly moduleBuiltin: object;
+  readonly graph: ModuleOwner["graph"] & { require(unit: Unit, module: Module, site: ImportSite): void };
+  builtin(name: string): unknown;
+}
 
 type ModuleFile = Pick<Unit, "path" | "folder">;
 
@@ -107,7 +116,7 @@ export class CommonJs {
   main: Module | undefined;
   private rootModule: Module | undefined;
 
-  constructor(readonly modules: ProcessModules) {
+  constructor(readonly modules: CommonJsOwner) {
     this.extensions = createExtensions(modules.host);
   }
 

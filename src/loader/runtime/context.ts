@@ -4,10 +4,18 @@ import { pathToFileURL } from "node:url";
 import { active } from "../../heap/recording";
 import type { Importer } from "../catalog";
 import { isPathSpecifier } from "../resolve/resolver";
-import type { ProcessModules } from "./process-modules";
+import type { ModuleRecord, Reader } from "./record";
+import type { Runtime } from "./runtime";
+import type { ImportSite, Sources } from "./sources";
 
-/** Reads the present value of a binding. */
-export type Reader = () => unknown;
+/** What a module needs of its process. */
+export interface ModuleOwner {
+  readonly runtime: Runtime;
+  readonly sources: Sources;
+  readonly graph: { link(site: ImportSite): ModuleRecord };
+  readonly mainPath: string | undefined;
+  marksOf(importer: Importer): Uint8Array;
+}
 
 const MAX_CACHED_URLS = 10_000;
 const urls = new Map<string, string>();
@@ -28,7 +36,7 @@ export class ModuleContext {
 
   /** `key` is the module's path with its query, if any. */
   constructor(
-    private readonly modules: ProcessModules,
+    private readonly modules: ModuleOwner,
     private readonly importer: Importer,
     private readonly key = importer.path,
   ) {

@@ -3,9 +3,8 @@ import type { Unit } from "../compile/unit";
 import { LoadFailure } from "../problems";
 import type { Resolution } from "../resolve/resolver";
 import type { Module } from "./commonjs";
-import type { ProcessModules } from "./process-modules";
 import { ValueRecord, type ModuleRecord } from "./record";
-import { SourceRecord } from "./source-record";
+import { SourceRecord, type GraphOwner } from "./source-record";
 import type { ImportSite } from "./sources";
 import { BuiltinValue, CommonJsValue } from "./values";
 
@@ -18,7 +17,7 @@ export class Graph {
   private readonly records = new Map<string, ModuleRecord>();
   private required: Set<ModuleRecord> | undefined;
 
-  constructor(private readonly modules: ProcessModules) {}
+  constructor(private readonly modules: GraphOwner) {}
 
   has(key: string): boolean {
     return this.records.has(key);

@@ -7,12 +7,14 @@
  */
 import { active } from "../../heap/recording";
 import type { Unit } from "../compile/unit";
-import type { Prefix } from "../contract";
+import type { ModuleSystem, Prefix } from "../contract";
 import type { Verb } from "../resolve/resolver";
 import type { Module } from "./commonjs";
-import type { ProcessModules } from "./process-modules";
+import type { GraphOwner } from "./source-record";
 import { ENTRY } from "./sources";
 import type { ImportSite } from "./sources";
+
+type Loading = GraphOwner & Pick<ModuleSystem, "load">;
 
 interface Import extends ImportSite {
   verb: Verb;
@@ -28,7 +30,7 @@ const importsOf = (importer: Unit, parent: Module | undefined): Import[] =>
 const refuse = (obstacle: string): void => active.recording?.refuse(obstacle);
 
 /** Gives what the importer sees of it. */
-function perform(modules: ProcessModules, site: Import): unknown[] {
+function perform(modules: Loading, site: Import): unknown[] {
   if (site.verb === "require") {
     const exports = modules.commonJs.require(site.specifier, site.parent, site.importer) as Record<string, unknown>;
     return [exports, ...site.reads.map((name) => exports[name])];
@@ -39,14 +41,14 @@ function perform(modules: ProcessModules, site: Import): unknown[] {
 }
 
 /** The module that is to be run later is there already, as the parent of its imports. Nothing may look into it. */
-function announce({ commonJs }: ProcessModules, unit: Unit, parent: Module | undefined): Module {
+function announce({ commonJs }: Loading, unit: Unit, parent: Module | undefined): Module {
   const module = (commonJs.cache[unit.path] = commonJs.create(unit, parent));
   const inCycle = (): void => refuse("a cycle of imports");
   return Object.defineProperty(module, "exports", { get: inCycle, set: inCycle });
 }
 
 /** Gives the number of imports at the last level. */
-export function preload(modules: ProcessModules, entry: string, prefix: Prefix): number {
+export function preload(modules: Loading, entry: string, prefix: Prefix): number {
   const { sources, commonJs, graph } = modules;
   const waiting: { unit: Unit; module: Module | undefined }[] = [];
   const done = new Map<Import, unknown[]>();

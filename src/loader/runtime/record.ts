@@ -1,6 +1,8 @@
 /** A module as `import` sees it. */
 import { statelessProxy } from "../../heap/recording";
-import type { Reader } from "./context";
+
+/** Reads the present value of a binding. */
+export type Reader = () => unknown;
 
 /** An export that is known to exist only once its CommonJS module has run. */
 export interface LateBinding {

@@ -2,10 +2,19 @@
 import type { Unit } from "../compile/unit";
 import type { Imported, ModuleShape } from "../instrument/module-syntax";
 import { LoadFailure } from "../problems";
-import type { Module } from "./commonjs";
-import { ModuleContext, type Reader } from "./context";
-import type { ProcessModules } from "./process-modules";
-import { ModuleRecord, readerOf, ValueRecord, type Binding, type LateBinding } from "./record";
+import type { CommonJs, CommonJsOwner, Module } from "./commonjs";
+import { ModuleContext } from "./context";
+import { ModuleRecord, readerOf, ValueRecord, type Binding, type LateBinding, type Reader } from "./record";
+
+/** What an ES module needs of its process. */
+export interface GraphOwner extends CommonJsOwner {
+  readonly commonJs: CommonJs;
+  readonly graph: CommonJsOwner["graph"] & {
+    readonly hasTopLevelAwait: boolean;
+    entered: number;
+    has(key: string): boolean;
+  };
+}
 
 /** In a cycle, tsc's CommonJS finds no class yet, where an ES module would throw. Frameworks rely on that. */
 const undefinedUntilSet =
@@ -42,7 +51,7 @@ export class SourceRecord extends ModuleRecord {
   private namespaceReader: Reader | undefined;
 
   constructor(
-    private readonly modules: ProcessModules,
+    private readonly modules: GraphOwner,
     readonly unit: Unit,
     private readonly key: string,
     required: Module | undefined,

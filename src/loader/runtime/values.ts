@@ -1,7 +1,7 @@
 /** What a `ValueRecord` can stand for. Their state is in fields, where a checkpoint finds it. */
 import type { Unit } from "../compile/unit";
 import type { Module } from "./commonjs";
-import type { ProcessModules } from "./process-modules";
+import type { GraphOwner } from "./source-record";
 import type { Value } from "./record";
 import type { ImportSite } from "./sources";
 
@@ -10,7 +10,7 @@ export class BuiltinValue implements Value {
   private exports: unknown;
 
   constructor(
-    private readonly modules: ProcessModules,
+    private readonly modules: GraphOwner,
     private readonly name: string,
   ) {}
 
@@ -33,7 +33,7 @@ export class CommonJsValue implements Value {
   private failure: { error: unknown } | undefined;
 
   constructor(
-    private readonly modules: ProcessModules,
+    private readonly modules: GraphOwner,
     private readonly unit: Unit,
     private readonly key: string,
     private readonly site: ImportSite,

@@ -1,0 +1,169 @@
+/**
+ * The way of a process's calls into the simulation. The hooks see each system call once, and may have it held, delayed or
+ * failed. A process that must wait in synchronous code is unwound here, and is taken up at the same call when it resumes.
+ */
+import { BeyondLimits } from "../types/errors";
+import type { ChannelEvent, Syscall, SyscallResult } from "../types/syscall";
+import { CallStack } from "./call-stack";
+import type { Endpoint } from "./channels/endpoint";
+import type { Clock } from "./clock";
+import type { PoolCall } from "./event-queue";
+import { NO_DIRECTIVE } from "./hooks";
+import type { CallDirective } from "./hooks";
+import { MAX_LOG_BYTES } from "./input-log";
+import { Task } from "./instance";
+import type { Instance } from "./instance";
+import { DEAD } from "./kernel";
+import type { Process } from "./process";
+import type { Simulation } from "./simulation";
+
+/** Blocking sleeps that give way to the runner even when no other process has work yet. Each costs a re-execution. */
+const COURTEOUS_SLEEPS = 3;
+
+export class CallDispatcher {
+  /** Where the process was unwound, with the directive of the call that it is yet to make and the instance that it was. */
+  stopped: { directive: CallDirective; instance: Instance | undefined } | undefined;
+  /** Blocking sleeps since its last job. */
+  sleeps = 0;
+  /** The channel on which it blocks, until its `pausedUntilUs` at the latest. */
+  awaited: Endpoint | undefined;
+  /** The stack behind the completion that is being delivered: a `writeFile` has none of its own after its first call. */
+  stack: string | undefined;
+
+  constructor(
+    private readonly process: Process,
+    private readonly sim: Simulation,
+  ) {}
+
+  receive(channel: number, timeoutUs: number): ChannelEvent | undefined {
+    const { nowUs } = this.sim.clock;
+    const waited = this.resume() !== undefined;
+    if (waited) [this.awaited, this.process.pausedUntilUs] = [undefined, 0];
+    const event = this.process.channels.take(channel, nowUs);
+    this.awaited = event || waited || timeoutUs <= 0 ? undefined : this.process.channels.get(channel);
+    if (!this.awaited) return event;
+    this.process.pausedUntilUs = nowUs + timeoutUs;
+    return this.unwind(NO_DIRECTIVE);
+  }
+
+  callNow(call: Syscall): SyscallResult {
+    const stack = this.locate();
+    const resumed = this.resume();
+    const directive = resumed?.directive ?? this.sim.hooks.direct(this.process, call);
+    if (!resumed && this.yieldsBefore(call, directive, stack)) this.unwind(directive);
+    return this.perform(call, directive, stack);
+  }
+
+  submit(id: number, call: Syscall): void {
+    const callStack = this.sim.hooks.expectsFault ? new CallStack(this.process.callStack) : undefined;
+    const pending: PoolCall = { kind: "call", id, call, stack: this.locate(), callStack, notBeforeTask: 0 };
+    const { serial } = this.sim.scheduler;
+    if (serial) serial.hold(this.process, pending, this.process.task !== "other");
+    else this.process.events.addCall(pending);
+  }
+
+  readClock(): Clock {
+    this.sim.hooks.sensed?.("the clock");
+    if (!this.resume() && this.yieldsBefore(undefined, NO_DIRECTIVE, undefined)) this.unwind(NO_DIRECTIVE);
+    this.sim.clock.chargeRead();
+    return this.sim.clock;
+  }
+
+  sleep(us: number): void {
+    if (this.resume()) return;
+    const { clock, scheduler, hooks } = this.sim;
+    hooks.sensed?.("the clock");
+    const untilUs = clock.nowUs + us;
+    const givesWay =
+      this.interruptible && (this.sleeps++ < COURTEOUS_SLEEPS || scheduler.othersWakeBy(this.process, untilUs));
+    if (!givesWay && untilUs < Infinity) return clock.advanceTo(untilUs);
+    this.process.pausedUntilUs = untilUs;
+    this.unwind(NO_DIRECTIVE);
+  }
+
+  /** Takes a call on the thread pool as far as its directive lets it go. */
+  advance(pending: PoolCall, instance: Instance): void {
+    const { hooks, scheduler, events } = this.sim;
+    const { call, stack } = pending;
+    this.process.callStack = pending.callStack;
+    const delay = (tasks: number, directive: CallDirective): void => {
+      events.emit("held", this.process, call, directive, stack);
+      this.process.events.delay(pending, scheduler.tasksRun + tasks);
+    };
+    if (!pending.directive) {
+      this.process.overlapping = this.process.events.hasReady;
+      const directive = (pending.directive = hooks.direct(this.process, call));
+      this.process.overlapping = false;
+      if (this.yieldsBefore(call, directive, stack)) return this.process.events.putBack(pending);
+      if (directive.delayEffect) return delay(directive.delayEffect, { delayEffect: directive.delayEffect });
+    }
+    if (!pending.outcome) {
+      const { delayResult } = pending.directive;
+      pending.outcome = { result: this.perform(call, pending.directive, stack) };
+      if (!this.process.alive) return;
+      if (delayResult) return delay(delayResult, { delayResult });
+    }
+    this.stack = stack;
+    instance.run(new Task(pending.id, pending.outcome.result));
+  }
+
+  private get interruptible(): boolean {
+    return this.process.log.entries !== undefined && this.sim.concurrent;
+  }
+
+  private locate(): string | undefined {
+    const { hooks } = this.sim;
+    return hooks.locate && (hooks.locate() ?? this.stack);
+  }
+
+  private resume(): { directive: CallDirective } | undefined {
+    const { stopped } = this;
+    this.stopped = undefined;
+    return stopped;
+  }
+
+  private unwind(directive: CallDirective): never {
+    if (!this.process.log.entries) {
+      const problem = `a process blocks after more than ${MAX_LOG_BYTES / 2 ** 20} MiB of input, which is more than the engine keeps`;
+      this.sim.halt({
+        kind: "error",
+        error: new BeyondLimits(problem, "Let it read less, or wait asynchronously."),
+      });
+    }
+    this.stopped = { directive, instance: this.process.dropInstance() };
+    throw DEAD;
+  }
+
+  /** Applies a pause, a preemption or the end of its time slice. True if others must run before it goes on. */
+  private yieldsBefore(call: Syscall | undefined, directive: CallDirective, stack: string | undefined): boolean {
+    const { clock, scheduler, events } = this.sim;
+    const concurrent = this.interruptible;
+    if (directive.pauseMs !== undefined) {
+      events.emit("held", this.process, call, directive, stack);
+      this.process.pause(directive.pauseMs);
+      if (!concurrent) clock.advanceTo(this.process.pausedUntilUs);
+      return concurrent;
+    }
+    if (!concurrent || !(directive.preempt || scheduler.sliceIsOver(this.process))) return false;
+    events.emit("held", this.process, call, directive, stack);
+    scheduler.hold(this.process);
+    return true;
+  }
+
+  private perform(call: Syscall, directive: CallDirective, stack: string | undefined): SyscallResult {
+    const { budget, clock, hooks } = this.sim;
+    budget.spendCall(call);
+    // Closing a socket is part of giving up on it.
+    if (this.process.task === "timer" && call.name !== "release") this.process.task = "timer with calls";
+    if (!this.process.alive) return undefined;
+    clock.chargeCall(call.name === "fsync" || call.name === "fdatasync");
+    try {
+      return hooks.perform(this.process, call, directive, stack);
+    } catch (error) {
+      // Runaway recursion in the program can end anywhere, here too. Nothing else thrown here is the program's to catch.
+      if (error instanceof RangeError && error.message.includes("call stack")) throw error;
+      this.sim.halt({ kind: "error", error });
+      return undefined;
+    }
+  }
+}

@@ -1,5 +1,5 @@
 import { fuzz, project } from "./testing/cli";
-import { campaign, model, scenario } from "./testing/specs";
+import { adding, campaign, model, scenario } from "./testing/specs";
 
 const STORE = `import fs from "node:fs";
 export interface Unused {
@@ -59,6 +59,34 @@ describe("a pass", () => {
     // A kill before existsSync leaves the same disk as one before the next write, so none is placed there.
     expect([linesOf("write"), linesOf("rename"), linesOf("access")]).toEqual([[18], [19], []]);
     expect(faults.reduce((sum: number, site: any) => sum + site.count, 0)).toBe(result.faults_fired.kill);
+  });
+});
+
+describe("an application", () => {
+  const cwd = project({
+    "node_modules/disk/index.js": `const fs = require("fs");
+exports.save = (file, text) => (fs.writeFileSync(file + ".tmp", text), fs.renameSync(file + ".tmp", file));
+exports.unused = () => {};`,
+    "app.cjs": `exports.save = (file, count) => require("disk").save(file, String(count));\nexports.unused = () => {};`,
+    "worker.cjs": `require("fs").existsSync("/tmp/a"); setTimeout(() => { throw new Error("\\x1b[31mfull\\x1b[39m"); }, 9);`,
+    "a.model.mjs": `import app from "./app.cjs";\n${model(adding("run: (file) => app.save(file, read(file) + 1)"))}`,
+    "b.model.mjs": `import { fork } from "node:child_process";
+${model(`open: () => Promise.all([1, 2].map(() => new Promise((_, fail) => fork("worker.cjs").on("exit", () => fail(new Error("gone"))))))`)}`,
+  });
+  let tests: any[];
+  beforeAll(() => void ({ tests } = fuzz(".", ["--runs", "20"], { cwd }).report));
+
+  test("is covered in its own code, though its faults strike in a package", () => {
+    const { never_ran, never_ran_count, blocks, faults } = tests[0].coverage;
+    expect([never_ran.map(({ file }: any) => file), never_ran_count, blocks]).toEqual([["app.cjs"], 1, 3]);
+    expect(faults.map(({ file }: any) => file)).toContain("node_modules/disk/index.js");
+  });
+
+  test("has lanes with names of their own, and its errors have no colour codes", () => {
+    const [{ story }] = tests[1].failures;
+    expect(story).toMatch(/worker.cjs #1 +\| +worker.cjs #2/);
+    expect(story).toMatch(/output +Error: full\n/);
+    expect(story).not.toContain("u001b");
   });
 });
 

@@ -58,6 +58,11 @@ describe("emitDecoratorMetadata", () => {
       assert(!("role" in new Store()));
     }`);
     expect([stderr, test?.status]).toEqual(["", "pass"]);
+    // The compiler's helpers have branches that never run, too.
+    expect(test.coverage.never_ran.map(({ file, line }: any) => `${file}:${line}`)).toEqual([
+      "peer.ts:3",
+      "store.ts:11",
+    ]);
   });
 
   test("keeps the lines of the source, and follows a patch", () => {

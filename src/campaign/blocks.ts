@@ -104,7 +104,7 @@ export function* explore(
     }
     if (!keepGoing) break;
   }
-  tally.files = marksOf(loadedSpec, tally);
+  tally.files = marksOf(loadedSpec);
   const sweep = yield* explorer.sweepSize();
   return { tally, unshrunkFailures, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt, sweep };
 }

@@ -1,4 +1,5 @@
 /** What the runs of a campaign covered: gathered in each worker, added up in any order, and told at the end. */
+import path from "node:path";
 import type { LoadedSpec } from "../runner/loaded-spec";
 import type { CommandCoverage, Coverage, FaultSite, Gap, RecoveryTimes } from "../types/coverage";
 import { endingsOf } from "./tally";
@@ -8,12 +9,13 @@ const KINDS_IN_ORDER: readonly Gap["kind"][] = ["catch", "branch", "function"];
 
 const inOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
-/** The code under test is the project's own, apart from the spec, and any file of a package in which a fault struck. */
-export function marksOf({ source }: LoadedSpec, tally: Tally): Map<string, FileMarks> {
-  const struck = new Set([...tally.faultSites.values()].map(({ place }) => place?.file));
+/** The code under test is the project's own, apart from the spec. */
+export function marksOf({ source }: LoadedSpec): Map<string, FileMarks> {
+  const isPackaged = (file: string): boolean =>
+    path.relative(source.root, file).split(path.sep).includes("node_modules");
   return new Map(
     source.loader.coverage.entries().map(([unit, ran]) => {
-      const tested = unit.path.includes("/node_modules/") ? struck.has(unit.path) : !source.isSpecPart(unit);
+      const tested = !isPackaged(unit.path) && !source.isSpecPart(unit);
       return [unit.path, { ran, layout: tested ? unit.layout : undefined }];
     }),
   );
@@ -21,7 +23,9 @@ export function marksOf({ source }: LoadedSpec, tally: Tally): Map<string, FileM
 
 /** The outermost blocks that never ran. */
 function gapsIn(file: string, { ran, layout = [] }: FileMarks): Gap[] {
-  return layout.flatMap(({ parent, ...block }, id) => (!ran[id] && ran[parent] ? [{ file, ...block }] : []));
+  return layout.flatMap(({ parent, generated, ...block }, id) =>
+    !generated && !ran[id] && ran[parent] ? [{ file, ...block }] : [],
+  );
 }
 
 function commandCoverage(tally: Tally, name: string): CommandCoverage {
@@ -40,11 +44,12 @@ const labelOf = ({ family, call, place }: FaultSite): string => `${family} ${cal
 export function coverageOf(commands: readonly string[], tally: Tally): Coverage {
   const files = [...tally.files].filter(([, { layout }]) => layout).sort(([a], [b]) => inOrder(a, b));
   const gaps = files.flatMap(([file, marks]) => gapsIn(file, marks));
+  const marks = files.flatMap(([, { ran, layout }]) => [...ran].filter((_, id) => !layout?.[id]?.generated));
   return {
     commands: commands.map((name) => commandCoverage(tally, name)),
     faults: [...tally.faultSites.values()].sort((a, b) => b.count - a.count || inOrder(labelOf(a), labelOf(b))),
-    blocks: files.reduce((sum, [, { ran }]) => sum + ran.length, 0),
-    blocksRun: files.reduce((sum, [, { ran }]) => sum + ran.filter(Boolean).length, 0),
+    blocks: marks.length,
+    blocksRun: marks.filter(Boolean).length,
     gaps: KINDS_IN_ORDER.flatMap((kind) => gaps.filter((gap) => gap.kind === kind)),
     situations: [...tally.situations].map(([name, runs]) => ({ name, runs })),
   };

@@ -2,6 +2,7 @@
 import { showDuration } from "../types/duration";
 import { ensure } from "../types/errors";
 import type { Failure, Operation, ThrownError } from "../types/history";
+import { same } from "./compare";
 import { showDifference } from "./difference";
 import type { Mismatch } from "./effects";
 import type { Expectation } from "./rules";
@@ -63,8 +64,18 @@ export function abridge(allowed: Failure["allowed"]): Failure["allowed"] {
   return rest > 1 ? [...unique.slice(0, MAX_ALLOWED_SHOWN), { value: `or one of ${rest} more` }] : unique;
 }
 
-function describe(expected: Expectation): string {
-  if ("returns" in expected) return show(expected.returns);
+/** Equal values can read differently, as when their keys are in another order. Gives each the text of the first. */
+export function showingAlike(): (value: unknown) => string {
+  const seen: unknown[] = [];
+  return (value) => {
+    const at = seen.findIndex((other) => same(other, value));
+    if (at < 0 && seen.length <= MAX_ALLOWED_SHOWN) seen.push(value);
+    return show(at < 0 ? value : seen[at]);
+  };
+}
+
+function describe(expected: Expectation, showValue: (value: unknown) => string): string {
+  if ("returns" in expected) return showValue(expected.returns);
   if ("throws" in expected) return `a throw of ${showError(expected.throws)}`;
   return `what accept takes${expected.rejects ? `, but it threw ${showError(expected.rejects)}` : ""}`;
 }
@@ -81,7 +92,8 @@ export function mismatch(
     expected,
     ...(reasons.length > 0 && { when: `if ${reasons.slice(-MAX_REASONS_SHOWN).join(" and ")}` }),
   }));
-  const allowed = abridge(options.map(({ expected, ...rest }) => ({ value: describe(expected), ...rest })));
+  const showValue = showingAlike();
+  const allowed = abridge(options.map(({ expected, ...rest }) => ({ value: describe(expected, showValue), ...rest })));
   const notes = facts.overlapped ? ["No order of the overlapping calls explains all of their results."] : [];
   if (result.status === "threw") {
     const remedy = 'If this throw means "I did nothing", list its code or name in refusals.';

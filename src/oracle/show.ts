@@ -10,6 +10,9 @@ const MAX_INSPECTED_VALUES = 50_000;
 /** Of each text of a thrown error. */
 const MAX_KEPT_CHARACTERS = 100_000;
 
+// eslint-disable-next-line no-control-regex -- a colour code begins with ESC
+const COLOUR = /\x1b\[[\d;]*m/g;
+
 export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}...` : text);
 
 function childrenOf(value: unknown): unknown[] {
@@ -55,7 +58,13 @@ export function show(value: unknown): string {
 
 export function showError({ name, message, code }: ThrownError): string {
   const label = code === undefined || message.includes(code) ? name : `${name} [${code}]`;
-  return clip(`${label}: ${message.trim().replace(/\s*\n\s*/g, " ")}`, MAX_SHOWN_CHARACTERS);
+  return clip(
+    `${label}: ${message
+      .replace(COLOUR, "")
+      .trim()
+      .replace(/\s*\n\s*/g, " ")}`,
+    MAX_SHOWN_CHARACTERS,
+  );
 }
 
 /** A getter or a trap is code of the process that threw, which may throw again or be dead by now. */

@@ -1,4 +1,4 @@
-import { allowedViews, batchesIn, weakest } from "./views";
+import { allowedViews, batchesIn, weakest, wrongView } from "./views";
 import type { Aftermath } from "./views";
 
 /** Before the workload, at four acks of which the third changed nothing, and at the end. */
@@ -34,4 +34,10 @@ test("after several faults the weakest guarantee applies", () => {
     "prefix",
     "opens",
   ]);
+});
+
+test("a state is listed once, in whatever order its keys are", () => {
+  const views = [{ a: 1, b: new Set([1, 2]) }, { b: new Set([2, 1]), a: 1 }, { a: 2 }];
+  const { allowed } = wrongView({}, views, [0, 1, 2], false);
+  expect(allowed.map(({ value }) => value)).toEqual(["{ a: 1, b: Set(2) { 1, 2 } }", "{ a: 2 }"]);
 });

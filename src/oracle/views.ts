@@ -4,7 +4,7 @@ import type { Failure } from "../types/history";
 import type { Batch } from "./batch";
 import { same } from "./compare";
 import { showDifference } from "./difference";
-import { WRONG_VIEW, abridge } from "./failures";
+import { WRONG_VIEW, abridge, showingAlike } from "./failures";
 import { show } from "./show";
 
 const STRONGEST_FIRST: readonly Guarantee[] = ["durable", "prefix", "opens"];
@@ -84,11 +84,12 @@ export function wrongView(
   lost: boolean,
 ): Failure {
   const candidates = allowed.map((at) => ({ value: views[at], when: `as ${describePosition(at, views.length)}` }));
+  const showValue = showingAlike();
   return {
     kind: lost ? "lost-write" : "wrong-state",
     signature: WRONG_VIEW,
     headline: lost ? "acknowledged data lost" : "recovered a state that the workload never acknowledged",
-    allowed: abridge(candidates.map(({ value, when }) => ({ value: show(value), when }))),
+    allowed: abridge(candidates.map(({ value, when }) => ({ value: showValue(value), when }))),
     actual: show(view),
     notes: showDifference(candidates, view),
   };

@@ -4,6 +4,8 @@ import type { Figures } from "../types/metrics";
 import { counted, fit, printable, shortPath, showNumber } from "./text";
 
 const MAX_GAPS_TOLD = 3;
+/** A bundle among the project's own files has tens of thousands. */
+const MAX_GAPS_IN_JSON = 1000;
 const MAX_CODE_COLUMNS = 60;
 
 const showGap = ({ file, line, lastLine }: Gap): string =>
@@ -43,7 +45,8 @@ export function coverageToJson({ commands, faults, blocks, blocksRun, gaps, situ
     })),
     blocks,
     blocks_run: blocksRun,
-    never_ran: gaps.map(({ kind, file, line, lastLine, text }) => ({
+    never_ran_count: gaps.length,
+    never_ran: gaps.slice(0, MAX_GAPS_IN_JSON).map(({ kind, file, line, lastLine, text }) => ({
       kind,
       file: shortPath(file),
       line,

@@ -29,8 +29,13 @@ export interface Gap extends Place {
   text: string;
 }
 
-/** One block of a file. `parent` is the number of the block that it is in; the first is the whole file. */
-export type BlockLayout = Omit<Gap, "file"> & { parent: number };
+/** One block of a file. The first is the whole file. */
+export interface BlockLayout extends Omit<Gap, "file"> {
+  /** The number of the block that it is in. */
+  parent: number;
+  /** A compiler added it, as it does the helpers of decorators. It does not count. */
+  generated?: true;
+}
 
 export interface Coverage {
   commands: CommandCoverage[];

@@ -10,6 +10,7 @@ interface CompiledFile {
   readonly source: string;
   readonly blocks: readonly Block[];
   lineOfOffset(offset: number): number;
+  isGenerated(start: number, end: number): boolean;
 }
 
 export function layOut(unit: CompiledFile): BlockLayout[] {
@@ -27,6 +28,7 @@ export function layOut(unit: CompiledFile): BlockLayout[] {
       line,
       lastLine,
       parent,
+      ...(unit.isGenerated(start, end) && { generated: true }),
       text: (lines[line - 1] ?? "").trimStart().slice(0, MAX_QUOTED_CHARACTERS).trimEnd(),
     };
   });

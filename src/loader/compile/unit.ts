@@ -122,6 +122,16 @@ export class Unit {
     return before ?? maps.originalPositionFor(trace, { ...position, bias: maps.LEAST_UPPER_BOUND }).line ?? 1;
   }
 
+  /** Whether no line between two offsets in the JavaScript that was parsed comes from the file. */
+  isGenerated(start: number, end: number): boolean {
+    if (this.lowered === undefined) return false;
+    const maps = sourceMaps();
+    const trace = (this.lowered.trace ??= new maps.TraceMap(this.lowered.map));
+    const { source } = this.lowered.instrumented.edits;
+    const lines = maps.decodedMappings(trace).slice(positionAt(source, start).line - 1, positionAt(source, end).line);
+    return lines.every((segments) => segments.length === 0);
+  }
+
   private compileLowered(
     syntax: Syntax,
     type: unknown,

@@ -7,7 +7,7 @@ import { counted, showDuration, showNumber } from "../text";
 import type { Sources } from "./sources";
 import { table } from "./table";
 
-/** Of gaps and of sites. The JSON report has them all. */
+/** Of gaps and of sites. */
 const MAX_ROWS = 300;
 /** A longer list starts closed. */
 const FEW_ROWS = 12;
@@ -18,7 +18,7 @@ function list<Item>(title: string, heads: string[], items: readonly Item[], rowO
     items.length > 0 &&
     markup`<details${items.length <= FEW_ROWS && " open"}><summary><b>${title}</b> <span class="faint">${showNumber(items.length)}</span></summary>
 ${table(title, heads, items.slice(0, MAX_ROWS).map(rowOf))}
-${rest > 0 && markup`<p class="faint">The JSON report has ${showNumber(rest)} more.</p>`}</details>\n`
+${rest > 0 && markup`<p class="faint">And ${showNumber(rest)} more.</p>`}</details>\n`
   );
 }
 

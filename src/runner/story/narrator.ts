@@ -16,19 +16,27 @@ import { CallSites } from "./call-sites";
 import { describeResult, describeTarget, shortenPath } from "./describe-call";
 import { Hints } from "./hints";
 import { lossesBetween } from "./losses";
+import { Output } from "./output";
 
 /** Past this many calls in one step, as in an endless loop, only faults are noted. */
 const MAX_CALLS_NOTED = 2000;
-const MAX_OUTPUT_CHARACTERS = 4000;
-const MAX_OUTPUT_LINES = 8;
 const FILE_PREVIEW_BYTES = 240;
 const MAX_LOSSES_TOLD = 20;
+
+/** Lanes of one name are numbered, in the order in which they began. */
+function distinctNames(lanes: ReadonlyMap<number, string>): Record<number, string> {
+  const names = [...lanes.values()];
+  const count = (name: string, end?: number): number => names.slice(0, end).filter((other) => other === name).length;
+  return Object.fromEntries(
+    [...lanes].map(([lane, name], at) => [lane, count(name) > 1 ? `${name} #${count(name, at + 1)}` : name]),
+  );
+}
 
 export class Narrator {
   private readonly lines: StoryLine[] = [];
   private readonly lanes = new Map<Process, number>();
   private readonly children = new Map<number, string>();
-  private output = "";
+  private readonly output = new Output();
   private callsNoted = 0;
   private readonly sites = new CallSites();
   private readonly hints: Hints;
@@ -55,9 +63,7 @@ export class Narrator {
       },
       called: (event) => this.called(event),
       held: (...args) => this.held(...args),
-      printed: (_process, text) => {
-        this.output = (this.output + Buffer.from(text).toString()).slice(-MAX_OUTPUT_CHARACTERS);
-      },
+      printed: (process, text) => this.output.add(process, text),
       beforeFault: (effect) => {
         this.diskBeforeFault = effect === "crash" ? this.diskAtStep : host.disk.image();
       },
@@ -96,12 +102,12 @@ export class Narrator {
   story(stack: string | undefined): Story {
     return {
       processes: this.processes + this.children.size,
-      children: Object.fromEntries(this.children),
+      children: distinctNames(this.children),
       lines: this.lines,
       disk: this.list(this.image),
       diskBefore: this.crash && this.list(this.crash.before),
       hints: this.hints.found,
-      output: this.output.split("\n").filter(Boolean).slice(-MAX_OUTPUT_LINES),
+      output: this.output.finish(),
       thrownAt: this.source.placesIn(stack),
     };
   }

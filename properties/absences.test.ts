@@ -35,6 +35,12 @@ describe("code that can do without", () => {
     "an addon is caught by a kill": [spec(IN_PLACE, OPTIONAL_ADDON), "fail", ADDON_NOTE],
     "a program is caught by a kill": [spec(IN_PLACE, OPTIONAL_PROGRAM), "fail", PROGRAM_NOTE],
     "an addon is caught without a fault": [spec(MISCOUNTS, OPTIONAL_ADDON), "fail", ADDON_NOTE],
+    "a program's answer is caught without a fault": [spec(MISCOUNTS, OPTIONAL_PROGRAM), "fail", PROGRAM_NOTE],
+    "a program that it points at nothing is caught in a throw": [
+      spec(adding("run: () => null.count"), `require("vcs").run("beep");`),
+      "fail",
+      PROGRAM_NOTE,
+    ],
     "a program that it only asks for is caught without a fault": [
       spec(MISCOUNTS, `require("vcs").run("--version");`),
       "fail",
@@ -63,6 +69,11 @@ test.each([
     "a program whose failure it overlooks",
     adding(`run: (file) => void require("vcs").run("add", file)`),
     /runner\/index.js:1: .*"git" \(wanted by the package vcs\).*programs: \{ git: /s,
+  ],
+  [
+    "a program whose answer it needs",
+    `open: ({ dir }) => (require("vcs").run("describe").stdout.length, dir + "/count")`,
+    /without the program "git"/,
   ],
   [
     "a program in a shell line",

@@ -67,6 +67,20 @@ const rebooting = (survives: string, wanted: boolean) =>
     recover: ({ dir }) => fs.readFileSync(dir + "/boot", "utf8") === ${BOOT_ID},
     check: (same) => assert.equal(same, ${wanted})`);
 
+/** A model whose lock is never given up, and is stale only if `rebooted` says so. It holds `stamp`. */
+const rebootLock = (stamp: string, rebooted: string) =>
+  `import os from "node:os";\n` +
+  scenario(`survives: { powerLoss: "opens" },
+    workload({ dir }) {
+      fs.writeFileSync(dir + "/new", Buffer.from(String(${stamp})), { flush: true });
+      fs.renameSync(dir + "/new", dir + "/lock");
+    },
+    recover: ({ dir }) => { const held = read(dir + "/lock"); return !held || ${rebooted}; },
+    check: (free, { faults }) => assert(free || !("powerLoss" in faults), "still locked")`);
+
+const BOOT_TIME = "(Date.now() - os.uptime() * 1000)";
+const PROC_UPTIME = 'parseFloat(fs.readFileSync("/proc/uptime", "utf8"))';
+
 testVerdicts(
   {
     "a lock that goes by the pid alone": [lock('fs.statSync("/proc/" + pid).isDirectory()'), "fail", /already running/],
@@ -76,6 +90,13 @@ testVerdicts(
     ],
     "a kill keeps the boot id": [rebooting("kill", true), "pass"],
     "a power loss changes the boot id": [rebooting("powerLoss", true), "fail", /POWER LOST/],
+    "a lock that goes by the uptime": [rebootLock(PROC_UPTIME, `${PROC_UPTIME} < held`), "pass"],
+    "a lock that is well older than the boot": [rebootLock("Date.now()", `held < ${BOOT_TIME} - 5000`), "pass"],
+    "a lock that takes the uptime for a clock": [
+      rebootLock("os.uptime()", "os.uptime() > held"),
+      "fail",
+      /still locked/,
+    ],
     ...(process.platform === "linux" && { "the answers are those of Linux": [probing(onLinux()), "pass"] }),
   } as Parameters<typeof testVerdicts>[0],
   60,

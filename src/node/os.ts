@@ -45,7 +45,7 @@ export const createOs = partlySimulated("os", [], ({ kernel, lifecycle }) => {
         shell: text("/bin/sh"),
       };
     },
-    uptime: () => kernel.monotonicClock() / 1000,
+    uptime: () => kernel.uptime() / 1000,
     availableParallelism: () => CPU_COUNT,
     cpus: () =>
       Array.from({ length: CPU_COUNT }, () => ({

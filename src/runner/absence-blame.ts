@@ -19,6 +19,9 @@ const MAX_SHOWN_CHARACTERS = 160;
 /** The code stopped, as against giving a wrong answer. */
 const GAVE_UP: readonly FailureKind[] = ["unexpected-throw", "unhandled-error", "unexpected-exit", "hang"];
 
+/** A file or a server is lacking, which a program might have made. */
+const NOT_THERE = /ENOENT|ECONNREFUSED|MODULE_NOT_FOUND|fetch failed/;
+
 function describe({ kind, name, neededBy }: Absence): string {
   const owner = kind === "addon" ? packageOf(name) : undefined;
   const what = kind === "program" ? `program ${JSON.stringify(name)}` : `native addon ${posix.basename(name)}`;
@@ -44,12 +47,25 @@ function isOwnError({ kind, name }: Absence, { actual, stack = "", notes }: Symp
   return [actual, stack, ...notes].some((text) => signs.some((sign) => text.includes(sign)));
 }
 
-function mayHaveCaused(absence: Absence, { kind, actual, stack = "", notes }: Symptoms): boolean {
-  // A program is run for its effects, and there is no telling what their lack does.
-  if (absence.kind === "program" && !absence.probe) return true;
+function isImplicated(absence: Absence, { kind, actual, stack = "", notes }: Symptoms): boolean {
   const texts = [actual, ...notes, absence.kind === "addon" ? stack : ""];
   return texts.some((text) => mentions(text, absence)) || (absence.complained && GAVE_UP.includes(kind));
 }
+
+const wasRun = ({ kind, probe }: Absence): boolean => kind === "program" && !probe;
+
+/** There is no telling what the lack of a program that was run does, but by a control run. */
+const mayHaveCaused = (absence: Absence, failure: Symptoms): boolean =>
+  wasRun(absence) || isImplicated(absence, failure);
+
+/** Whether the failure can depend on nothing of the program but its output and status. A hang may be a wait for it. */
+const onlyAnswers = (absence: Absence, failure: Symptoms): boolean =>
+  wasRun(absence) &&
+  !absence.mayAct &&
+  failure.kind !== "hang" &&
+  !NOT_THERE.test(failure.actual) &&
+  !isOwnError(absence, failure) &&
+  !isImplicated(absence, failure);
 
 function wantOf(absence: Absence, { headline, actual }: Symptoms): UsageError {
   const problem = `the run failed without the ${describe(absence)}, which the simulated machine lacks`;
@@ -68,22 +84,50 @@ export function blameAbsence(absences: readonly Absence[], failure: Symptoms): U
   return wanted && wantOf(wanted, failure);
 }
 
-/** Throws if an absence is to blame. It is not, if the plan without its faults and switches meets it too, and passes. */
+const failAlike = (a: Failure, b: Failure | undefined): boolean =>
+  a.signature === b?.signature && a.actual === b.actual;
+
+/**
+ * Throws if an absence is to blame. It is not, if the plan without its faults and switches meets it too, and passes. Nor is
+ * a program that could only have answered, if that plan fails just the same with a dummy in its place.
+ */
 export function* screenAbsences(
   plan: Plan,
-  { failure, absences, steps, fired }: RunOutcome,
-  run: (plan: Plan) => Routine<RunOutcome>,
+  outcome: RunOutcome,
+  run: (plan: Plan, dummies?: readonly string[]) => Routine<RunOutcome>,
 ): Routine {
-  if (!failure || !absences) return;
-  let suspects = absences;
+  const { failure, absences, steps, fired } = outcome;
+  if (!failure || !absences || !blameAbsence(absences, failure)) return;
   const disturbed = Object.keys(fired).length > 0 || steps.some(({ step }) => step.switches?.length);
-  if (disturbed && blameAbsence(absences, failure)) {
-    const calm = keepFamilies(plan, []);
-    const control = yield* run({ ...calm, steps: calm.steps.map(({ switches, ...step }) => step) });
-    const survived = (absence: Absence): boolean =>
-      control.absences?.some((met) => keyOf(met) === keyOf(absence) && (absence.probe || !met.probe)) === true;
-    if (!control.failure) suspects = absences.filter((absence) => isOwnError(absence, failure) || !survived(absence));
+  const faultless = keepFamilies(plan, []);
+  const calm = { ...faultless, steps: faultless.steps.map(({ switches, ...step }) => step) };
+  const control = disturbed ? yield* run(calm) : outcome;
+  const inControl = (absence: Absence): Absence | undefined =>
+    control.absences?.find((met) => keyOf(met) === keyOf(absence));
+
+  let cleared = absences.filter((absence) => {
+    const met = inControl(absence);
+    return met && (absence.probe || !met.probe) && !isOwnError(absence, failure);
+  });
+  if (control.failure) {
+    const calmFailure = control.failure;
+    cleared = cleared.filter((absence) => onlyAnswers(absence, failure) && onlyAnswers(absence, calmFailure));
+    const dummies = cleared.map(({ name }) => name);
+    if (dummies.length > 0 && !failAlike(calmFailure, yield* failureOf(run(calm, dummies)))) cleared = [];
   }
-  const blame = blameAbsence(suspects, failure);
+  const blame = blameAbsence(
+    absences.filter((absence) => !cleared.includes(absence)),
+    failure,
+  );
   if (blame) throw blame;
+}
+
+/** A dummy's answer may lead the code to something that is refused. */
+function* failureOf(run: Routine<RunOutcome>): Routine<Failure | undefined> {
+  try {
+    return (yield* run).failure;
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
 }

@@ -18,6 +18,21 @@ export function mentions(text: string, { kind, name }: Missing): boolean {
   return new RegExp(`(?<![\\w.-])(?:${escaped.join("|")})(?![\\w-])`, "i").test(text);
 }
 
+/** Subcommands that by custom only report. */
+const QUERY = /^(?:describe|diff|info|list|log|ls|ls-files|rev-list|rev-parse|show|status|version|whoami)$/;
+/** A path, an address, a port or a pid. */
+const REFERENCE = /[/.:]|localhost|(?:^|=)\d+$/;
+
+/** A program is taken to act if it is pointed at anything, unless it is asked a question. `root` is the project's folder. */
+function mayAct({ probe, call }: Missing, root: string): boolean {
+  if (probe || !call) return false;
+  const subcommand = call.args.find((arg) => !/^-|\//.test(arg)) ?? "";
+  return !QUERY.test(subcommand) && (call.cwd !== root || call.args.some((arg) => REFERENCE.test(arg)));
+}
+
+/** Of several looks for one thing, the weightiest is kept. */
+const weightOf = ({ probe }: Missing, acts: boolean): number => (probe ? 0 : acts ? 2 : 1);
+
 const isShell = ({ argv }: Process): boolean => argv[0] === SHELL;
 
 export class Absences {
@@ -31,7 +46,11 @@ export class Absences {
     private readonly source: Source,
     earlier: readonly Absence[] = [],
   ) {
-    for (const absence of earlier) this.found.set(keyOf(absence), { absence: { ...absence }, seekers: new Set() });
+    for (const absence of earlier) {
+      // What it would have printed may be on the disk.
+      const mayAct = absence.kind === "program" && !absence.probe;
+      this.found.set(keyOf(absence), { absence: { ...absence, mayAct }, seekers: new Set() });
+    }
     events.listen({
       missed: (process, missing) => this.add(process, missing),
       started: (process) =>
@@ -55,11 +74,13 @@ export class Absences {
 
   private add(process: Process, missing: Missing): void {
     const known = this.found.get(keyOf(missing));
-    if (known && (missing.probe || !known.absence.probe)) return void known.seekers.add(process);
+    const acts = mayAct(missing, this.source.root);
+    if (known && weightOf(missing, acts) <= weightOf(known.absence, known.absence.mayAct))
+      return void known.seekers.add(process);
     const stack = this.origins.get(process) ?? captureStack();
     const packages = this.source.placesIn(stack).map(({ file }) => packageOf(file));
     const neededBy = packages.at(packages.includes(undefined) ? Math.max(0, packages.indexOf(undefined) - 1) : -1);
-    const absence = { ...missing, neededBy, place: this.source.placeIn(stack), complained: false };
+    const absence = { ...missing, neededBy, place: this.source.placeIn(stack), complained: false, mayAct: acts };
     this.found.set(keyOf(missing), { absence, seekers: new Set([process]) });
   }
 

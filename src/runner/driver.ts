@@ -18,7 +18,7 @@ import { describeThrown, isListed, show, showError } from "../oracle/show";
 import { ABORT, Verdict } from "../oracle/verdict";
 import { PROCESS_API } from "../spec/inside";
 import { BeyondLimits } from "../types/errors";
-import type { Absence } from "../types/absence";
+import { type Absence, withDummies } from "../types/absence";
 import type { ThrownError } from "../types/history";
 import { minus, plus } from "../types/lists";
 import { EXEC_PATH } from "../types/machine";
@@ -46,7 +46,15 @@ export interface Snapshot {
   absences?: readonly Absence[] | undefined;
 }
 
-export interface RunConfig {
+/** How the machine of a control run differs. */
+export interface Variation {
+  /** See `HostOptions`. */
+  bootsSlowly?: boolean | undefined;
+  /** Programs that are not installed otherwise. Each only prints a line. */
+  dummies?: readonly string[] | undefined;
+}
+
+export interface RunConfig extends Variation {
   source: Source;
   settings: Settings;
   from: Snapshot;
@@ -106,10 +114,10 @@ export class Driver {
     private readonly steps: readonly Step[] = [],
     private readonly client?: Client,
   ) {
-    const { source, settings, from, firstPid, drainTimers = 0 } = config;
+    const { source, settings, from, firstPid, bootsSlowly, drainTimers = 0 } = config;
     const { limits, processes, recoverWithinMs } = settings;
     const sim = (this.sim = new Simulation({ nowUs: from.nowUs, limits, concurrent: processes > 1 }));
-    this.host = new Host(sim, { disk: from.disk, losesPower: steps.some(losesPower), firstPid });
+    this.host = new Host(sim, { disk: from.disk, losesPower: steps.some(losesPower), firstPid, bootsSlowly });
     sim.hooks = this.injector = new Injector(this.host, {
       placeOf: (origin) => source.placeOf(origin),
       saturated: () => client?.saturated?.() ?? false,
@@ -188,6 +196,7 @@ export class Driver {
       compared,
       cutShort: this.cutShort,
       neverDrains: this.loop.neverDrains,
+      rebootWasTimed: this.host.rebootWasTimed,
       steps: this.records,
       hash: trace.hash,
       situations: this.situations?.occurred,
@@ -205,8 +214,8 @@ export class Driver {
   spawn(index: number, seed: string, onEnd: (ending: Ending) => void, reuse?: PidReuse): Process {
     const { host } = this;
     const pid = reuse && host.freedPids.findLast((freed) => (reuse.same ? freed === reuse.own : freed !== reuse.own));
-    const { source, settings, api = PROCESS_API } = this.config;
-    const programs = source.standIns(settings.programs);
+    const { source, settings, dummies, api = PROCESS_API } = this.config;
+    const programs = withDummies(source.standIns(settings.programs), dummies);
     const process = host.spawn(
       {
         argv: [EXEC_PATH, source.file],

@@ -27,10 +27,10 @@ import type { Shortcuts } from "./scenario/trial";
 import { runAlone } from "./solo";
 import { Source } from "./source";
 import { Driver } from "./driver";
-import type { Snapshot, RunConfig } from "./driver";
+import type { Snapshot, RunConfig, Variation } from "./driver";
 
 /** The shortcuts are for scenarios. */
-export interface RunOptions extends Shortcuts {
+export interface RunOptions extends Shortcuts, Variation {
   /** Also tell the story. */
   narrate?: boolean;
   /** Stricter limits, which make a hang cheaper to shrink. */
@@ -83,9 +83,15 @@ export class LoadedSpec {
 
   /** A routine, so that a caller can pump many runs at once. */
   *run(plan: Plan, options: RunOptions = {}): Routine<RunOutcome> {
-    const outcome = yield* this.runReusing(plan, options);
+    let outcome = yield* this.runReusing(plan, options);
+    const afresh = { ...options, forks: undefined, judged: undefined };
+    // Code that knows a reboot by the uptime may count on the time that one takes.
+    if (outcome.failure && outcome.rebootWasTimed)
+      outcome = yield* this.runPatiently(plan, { ...afresh, bootsSlowly: true });
     if (outcome.failure)
-      yield* screenAbsences(plan, outcome, (calm) => this.runPatiently(calm, { ...options, narrate: false }));
+      yield* screenAbsences(plan, outcome, (calm, dummies) =>
+        this.runPatiently(calm, { ...afresh, narrate: false, dummies }),
+      );
     return outcome;
   }
 
@@ -165,7 +171,7 @@ export class LoadedSpec {
 
   private *configured<Result>(
     plan: Plan,
-    { narrate, limits }: RunOptions,
+    { narrate, limits, bootsSlowly, dummies }: RunOptions,
     drainTimers: number,
     play: (options: RunConfig) => Routine<Result>,
   ): Routine<Result> {
@@ -175,7 +181,7 @@ export class LoadedSpec {
       const from = yield* this.prepare(plan.fs, drainTimers);
       const settings = limits ? { ...this.settings, limits } : this.settings;
       const firstPid = LOWEST_PID + (plan.seed % FIRST_PIDS);
-      return yield* play({ source, settings, from, firstPid, narrate, drainTimers });
+      return yield* play({ source, settings, from, firstPid, narrate, drainTimers, bootsSlowly, dummies });
     } catch (error) {
       throw this.placed(error);
     }

@@ -5,6 +5,7 @@
  */
 import { ensure } from "../types/errors";
 import type { CrashChoices } from "../types/machine";
+import { toMicroseconds } from "./clock";
 import type { Disk } from "./disk";
 import { Process } from "./process";
 import type { ProcessOptions } from "./process";
@@ -17,7 +18,13 @@ export interface HostOptions {
   /** Whether its disk must keep the journals that a power loss needs. */
   losesPower: boolean;
   firstPid: number;
+  /** It comes back from a power loss as slowly as a real one. Otherwise that takes no time. */
+  bootsSlowly?: boolean | undefined;
 }
+
+const FIRST_UPTIME_MS = 86_400_000;
+const POWER_OUT_MS = 300_000;
+const FIRST_REBOOT_MS = 60_000;
 
 export class Host {
   disk: Disk;
@@ -27,6 +34,10 @@ export class Host {
   starts = 0;
   /** How often it has come back from a power loss. */
   boots = 0;
+  /** On the simulation's clock. */
+  bootedAtUs = -toMicroseconds(FIRST_UPTIME_MS);
+  /** Whether a process has asked for the uptime since a power loss. */
+  rebootWasTimed = false;
   private clockOffsetMs = 0;
   nextPid: number;
 
@@ -54,7 +65,17 @@ export class Host {
 
   /** The time as /proc counts it. Each start adds a tick, since a real one takes several. */
   get ticks(): number {
-    return Math.floor((this.sim.clock.monotonicMs * TICKS_PER_SECOND) / 1000) + this.starts;
+    return Math.floor((this.uptimeMs * TICKS_PER_SECOND) / 1000) + this.starts;
+  }
+
+  private get uptimeMs(): number {
+    return (this.sim.clock.nowUs - this.bootedAtUs) / 1000;
+  }
+
+  /** In milliseconds, for a process that asks. */
+  readUptime(): number {
+    this.rebootWasTimed ||= this.boots > 0;
+    return this.uptimeMs;
   }
 
   jumpClock(ms: number): void {
@@ -96,6 +117,12 @@ export class Host {
     for (const process of this.processes) process.end({ cause: "powerLoss" });
     this.disk.powerLoss(choices);
     this.boots += 1;
+    const { clock } = this.sim;
+    this.bootedAtUs = clock.nowUs;
+    if (!this.options.bootsSlowly) return;
+    this.bootedAtUs += toMicroseconds(POWER_OUT_MS);
+    // No two boots take equally long.
+    clock.advanceTo(this.bootedAtUs + toMicroseconds(FIRST_REBOOT_MS / this.boots));
   }
 
   /** Goes on with a copy of another disk. */

@@ -165,6 +165,13 @@ export class Instance implements Kernel, CurrentProcess {
     return this.input(() => this.process.calls.readClock().monotonicMs);
   }
 
+  uptime(): number {
+    return this.input(() => {
+      this.process.calls.readClock();
+      return this.process.host.readUptime();
+    });
+  }
+
   sleep(ms: number): void {
     this.input(() => this.process.calls.sleep(toMicroseconds(ms)));
   }

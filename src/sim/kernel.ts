@@ -75,6 +75,8 @@ export interface Kernel {
   wallClock(): number;
   /** Fractional milliseconds since the machine was first started. It never goes back. */
   monotonicClock(): number;
+  /** Fractional milliseconds since the machine last booted. */
+  uptime(): number;
   /** The monotonic clock at the start of this process. */
   readonly startedAt: number;
   /** Blocks the whole process, as `Atomics.wait` does. */

@@ -26,7 +26,7 @@ interface Shown {
 interface Reader extends Shown {
   readonly seed: string;
   readonly sim: { hooks: Pick<Hooks, "sensed"> };
-  readonly host: { processes: readonly Shown[]; boots: number; ticks: number };
+  readonly host: { processes: readonly Shown[]; boots: number; starts: number; readUptime(): number };
 }
 
 export const TICKS_PER_SECOND = 100;
@@ -68,7 +68,7 @@ const textFile = (path: string, text: () => string): SpecialFile => ({ path, mod
 function procFiles({ host }: Reader): SpecialFile[] {
   return [
     textFile(BOOT_ID, () => bootId(host.boots)),
-    textFile("/proc/uptime", () => `${(host.ticks / TICKS_PER_SECOND).toFixed(2)} 0.00\n`),
+    textFile("/proc/uptime", () => `${(host.readUptime() / 1000 + host.starts / TICKS_PER_SECOND).toFixed(2)} 0.00\n`),
     ...host.processes.flatMap((process) =>
       Object.entries(PROCESS_FILES).map(([name, text]) => ({
         ...textFile(`/proc/${process.pid}/${name}`, () => text(process)),

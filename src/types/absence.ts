@@ -6,6 +6,8 @@ export interface Missing {
   name: string;
   /** The code only asked whether it is there, as with `--version`. */
   probe?: boolean;
+  /** How a program was to be started. */
+  call?: { args: readonly string[]; cwd: string };
 }
 
 export interface Absence extends Missing {
@@ -15,7 +17,17 @@ export interface Absence extends Missing {
   place: string;
   /** A process afterwards printed or threw its name, or gave up. */
   complained: boolean;
+  /** The program might have changed something that the spec sees. Otherwise only its output and status can matter. */
+  mayAct: boolean;
 }
+
+/** In place of the path of a stand-in: a program that prints a line, and does no more. */
+export const DUMMY = "dummy";
+
+type StandIns = Readonly<Record<string, string>>;
+
+export const withDummies = (standIns: StandIns, names?: readonly string[]): StandIns =>
+  names ? { ...Object.fromEntries(names.map((name) => [name, DUMMY])), ...standIns } : standIns;
 
 /** `program` is a name without its folder. */
 export function standInRemedy(program: string): string {

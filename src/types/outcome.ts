@@ -80,6 +80,8 @@ export interface RunOutcome {
   cutShort: boolean;
   /** It had had so long that it would never have ended. */
   neverDrains: boolean;
+  /** A process read the uptime after a power loss. */
+  rebootWasTimed?: boolean;
   steps: StepRecord[];
   hash: TraceHash;
   fired: Partial<Record<Family, number>>;

@@ -1,7 +1,7 @@
 /** Finds what a request means: a Node program, or the simulated shell. No real program is ever run. */
 import { posix } from "node:path";
 import type { Kernel } from "../../sim/kernel";
-import { standInRemedy } from "../../types/absence";
+import { DUMMY, standInRemedy } from "../../types/absence";
 import { EXEC_PATH } from "../../types/machine";
 import { Errno } from "../../types/syscall";
 import { toBuffer } from "../fs/arguments";
@@ -38,9 +38,10 @@ function refuseProgram(kernel: Kernel, file: string): never {
   );
 }
 
-function notInstalled(kernel: Kernel, { file, args }: Request): Errno {
+function notInstalled(kernel: Kernel, { file, args, cwd }: Request): Errno {
   if (isUtility(posix.basename(file))) refuseProgram(kernel, file);
-  kernel.noteMissing({ kind: "program", name: file, probe: args.length === 2 && PROBE.test(args[1] as string) });
+  const probe = args.length === 2 && PROBE.test(args[1] as string);
+  kernel.noteMissing({ kind: "program", name: file, probe, call: { args: args.slice(1), cwd } });
   return new Errno("ENOENT");
 }
 
@@ -100,7 +101,8 @@ export function findProgram(scope: Scope, request: Request): Launchable | Errno 
   const [argv0 = file, ...args] = request.args;
   const name = posix.basename(file);
   const standIn = standInFor(scope, file);
-  if (standIn !== undefined) return nodeWith(kernel, request, argv0, [standIn, ...args]);
+  if (standIn !== undefined)
+    return nodeWith(kernel, request, argv0, standIn === DUMMY ? ["-p", "1"] : [standIn, ...args]);
 
   const path = file.includes("/") ? posix.resolve(cwd, file) : undefined;
   if (path !== undefined && !SYSTEM_FOLDER.test(posix.dirname(path))) {

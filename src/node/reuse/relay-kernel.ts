@@ -176,6 +176,10 @@ export class RelayKernel implements Kernel {
     return this.#present("the clock").monotonicClock();
   }
 
+  uptime(): number {
+    return this.#present("the clock").uptime();
+  }
+
   sleep(ms: number): void {
     this.#present("the clock").sleep(ms);
   }

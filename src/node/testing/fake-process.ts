@@ -48,6 +48,7 @@ export function fakeProcess({ seed = "seed", loader = fakeLoader() } = {}) {
     umask: () => 0o22,
     wallClock: () => EPOCH_MS + state.now,
     monotonicClock: () => state.now,
+    uptime: () => state.now,
     sleep: (ms) => void (state.now += ms),
     setTimer: schedule,
     setImmediate: (fire) => schedule(0, fire),

@@ -54,7 +54,7 @@ function save(original: ScenarioRun, position: number): Checkpoint["restore"] {
     network: { portsGiven },
     scheduler: { tasksRun, timersFired },
   } = sim;
-  const [{ nextPid, starts, boots }, { cutShort, neverDrains }, { calls }, { hash }] = [
+  const [{ nextPid, starts, boots, bootedAtUs }, { cutShort, neverDrains }, { calls }, { hash }] = [
     host,
     loop,
     injector,
@@ -72,6 +72,7 @@ function save(original: ScenarioRun, position: number): Checkpoint["restore"] {
     driver.sim.network.portsGiven = portsGiven;
     [driver.sim.scheduler.tasksRun, driver.sim.scheduler.timersFired] = [tasksRun, timersFired];
     [driver.host.nextPid, driver.host.starts, driver.host.boots] = [nextPid, starts, boots];
+    driver.host.bootedAtUs = bootedAtUs;
     driver.host.freedPids.push(...freedPids);
     [driver.loop.cutShort, driver.loop.neverDrains] = [cutShort, neverDrains];
     driver.injector.calls = calls;

@@ -1,0 +1,3 @@
+// Linux has `reusePort`.
+exports.options = { port: 0, reusePort: true };
+exports.checkSupportReusePort = async () => {};

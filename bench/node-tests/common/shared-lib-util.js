@@ -1,0 +1,2 @@
+// Node is not built as a shared library.
+exports.addLibraryPath = () => {};

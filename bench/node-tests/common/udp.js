@@ -1,0 +1,3 @@
+// Linux has `reusePort`.
+exports.options = { type: "udp4", reusePort: true };
+exports.checkSupportReusePort = async () => {};

@@ -31,7 +31,6 @@ import { createUtil } from "./util";
 import { createVm } from "./vm";
 import { createWebCodecs, createZlib } from "./zlib";
 
-const createFiles = ({ kernel }: Scope): ReturnType<typeof createFs> => createFs(kernel);
 const copyBuffer = copiedModule("buffer");
 const copyWebStreams = copiedModule("stream/web");
 const LAZY_FILE = lazyProperties({ File: createFile });
@@ -66,8 +65,8 @@ const BUILTINS = new Map<string, Factory>(
     crypto: createCrypto,
     diagnostics_channel: createDiagnosticsChannel,
     events: createEvents,
-    fs: (scope) => scope.get(createFiles).fs,
-    "fs/promises": (scope) => scope.get(createFiles).promises,
+    fs: (scope) => scope.get(createFs).fs,
+    "fs/promises": (scope) => scope.get(createFs).promises,
     module: (scope) => scope.modules.moduleBuiltin,
     os: createOs,
     path: createPath,

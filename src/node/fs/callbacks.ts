@@ -6,7 +6,7 @@ import nativeFs from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { promisify } from "node:util";
 import { restorable } from "../../heap/recording";
-import type { Kernel } from "../../sim/kernel";
+import type { Scope } from "../scope";
 import { toSeconds } from "./arguments";
 import { constants } from "./constants";
 import { Dir, opendir } from "./dir";
@@ -51,10 +51,11 @@ function throwIfFailed(error: unknown): void {
   if (error) throw error;
 }
 
-export function createCallbackModule(kernel: Kernel, promises: object): FsModule {
+export function createCallbackModule(scope: Scope, promises: object): FsModule {
+  const { kernel } = scope;
   const sync: Caller = { kernel, form: "sync" };
   const later: Caller = { kernel, form: "callback" };
-  const classes: StreamClasses = new StreamClasses(() => fs);
+  const classes: StreamClasses = new StreamClasses(scope, () => fs);
   const state = restorable<{ polled: StatWatchers | undefined }>({ polled: undefined });
 
   const fs = {

@@ -1,6 +1,5 @@
 /** Errors in the shapes that Node gives them. */
-import { inspect } from "node:util";
-import { withCode } from "../errors";
+export { codedError, invalidType, invalidValue, outOfRange } from "../errors";
 
 export type FsError = Error & { code?: string; errno?: number; syscall?: string; path?: string; dest?: string };
 
@@ -41,7 +40,6 @@ const ERRNOS: Readonly<Record<string, readonly [number, string]>> = {
 /** libuv has no name for these, so a program that looks for `error.code === "EDQUOT"` never finds it. */
 const UNNAMED_ERRNOS: Readonly<Record<string, number>> = { ESTALE: 116, EDQUOT: 122 };
 const UNKNOWN = [4094, "unknown error"] as const;
-const MAX_SHOWN_CHARACTERS = 128;
 
 /** A failed system call. It has no stack, which would cost ten times as much as the rest. */
 export function systemError(name: string, syscall: string, path?: string, dest?: string): FsError {
@@ -86,44 +84,8 @@ export function refusal(
   return Object.assign(error, { code, info: { code: errnoName, message, path, syscall, errno }, errno, syscall, path });
 }
 
-export function codedError(code: string, message: string, Kind: ErrorConstructor = Error): FsError {
-  return withCode(new Kind(message), code);
-}
-
 export function codeOf(error: unknown): string | undefined {
   return (error as FsError | null | undefined)?.code;
-}
-
-function describe(value: unknown): string {
-  if (value == null) return String(value);
-  if (typeof value === "function") return `function ${value.name}`;
-  if (typeof value !== "object") return `type ${typeof value} (${show(value)})`;
-  return value.constructor ? `an instance of ${value.constructor.name}` : show(value);
-}
-
-function show(value: unknown): string {
-  const text = inspect(value);
-  return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}...` : text;
-}
-
-const role = (name: string): string => (name.includes(".") ? "property" : "argument");
-
-export function invalidType(name: string, expected: string, value: unknown): FsError {
-  const message = `The "${name}" ${role(name)} must be ${expected}. Received ${describe(value)}`;
-  return codedError("ERR_INVALID_ARG_TYPE", message, TypeError);
-}
-
-export function invalidValue(name: string, value: unknown, reason = "is invalid"): FsError {
-  return codedError(
-    "ERR_INVALID_ARG_VALUE",
-    `The ${role(name)} '${name}' ${reason}. Received ${show(value)}`,
-    TypeError,
-  );
-}
-
-export function outOfRange(name: string, range: string, value: unknown): FsError {
-  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${show(value)}`;
-  return codedError("ERR_OUT_OF_RANGE", message, RangeError);
 }
 
 /** The errno that `systemError` was given. */

@@ -8,6 +8,8 @@ import nativeFs from "node:fs";
 import { exported } from "../../heap/recording";
 import type { Kernel } from "../../sim/kernel";
 import { setMember } from "../lazy";
+import type { Scope } from "../scope";
+import { addGlob } from "./borrowed";
 import { createCallbackModule } from "./callbacks";
 import { createPromisesModule } from "./promises";
 
@@ -20,27 +22,26 @@ function missingFrom(module: Module, native: object): string[] {
   return Object.keys(native).filter((name) => !(name in module));
 }
 
-function remedyFor(name: string): string {
-  if (name.startsWith("glob")) return "Use fs.readdir with { recursive: true }, or a glob package.";
-  return "Use another function of node:fs; docs/fs.md lists those that are simulated.";
-}
+const REMEDY = "Use another function of node:fs; docs/fs.md lists those that are simulated.";
 
 function addRefusals(kernel: Kernel, module: Module, prefix: string, names: readonly string[]): void {
   for (const name of names) {
     // Not an arrow function: some of these are classes.
     setMember(module, name, function (): never {
-      return kernel.refuse(`${prefix}.${name}`, remedyFor(name));
+      return kernel.refuse(`${prefix}.${name}`, REMEDY);
     });
   }
 }
 
 /** Builds the two modules of one simulated process. */
-export function createFs(kernel: Kernel): { fs: object; promises: object } {
+export function createFs(scope: Scope): { fs: object; promises: object } {
+  const { kernel } = scope;
   const promises = createPromisesModule(kernel, {
     read: (options) => createReadStream(undefined, options),
     write: (options) => createWriteStream(undefined, options),
   });
-  const fs = createCallbackModule(kernel, promises);
+  const fs = createCallbackModule(scope, promises);
+  if ("glob" in nativeFs) addGlob(scope, fs, promises);
   const { createReadStream, createWriteStream } = fs;
   unsimulated ??= { fs: missingFrom(fs, nativeFs), promises: missingFrom(promises, nativeFs.promises) };
   addRefusals(kernel, fs, "fs", unsimulated.fs);

@@ -2,12 +2,14 @@
  * `ReadStream` and `WriteStream` are Node's own. They touch files only through their `fs` option, which is always set
  * here, and they never see a FileHandle, for which they would ignore it.
  */
-import { ReadStream, WriteStream } from "node:fs";
+import nativeFs, { ReadStream, WriteStream } from "node:fs";
 import { Readable, Writable } from "node:stream";
 import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { restorable } from "../../heap/recording";
 import { DEAD } from "../../sim/kernel";
+import type { Scope } from "../scope";
 import { toOptions } from "./arguments";
+import { loadUtf8Stream } from "./borrowed";
 import type { Callback } from "./drivers";
 import { codedError } from "./errors";
 import { FileHandle, RELEASE, RETAIN } from "./file-handle";
@@ -103,12 +105,14 @@ function createWriteStreamClass(fs: object): StreamClass<Writable> {
 
 /** The constructors of one process, made on first use. A program may replace them. */
 export class StreamClasses {
+  readonly #scope: Scope;
   readonly #fs: () => object;
   readonly #made = restorable<{ Reader: StreamClass<Readable> | undefined; Writer: StreamClass<Writable> | undefined }>(
     { Reader: undefined, Writer: undefined },
   );
 
-  constructor(fs: () => object) {
+  constructor(scope: Scope, fs: () => object) {
+    this.#scope = scope;
     this.#fs = fs;
   }
 
@@ -124,6 +128,9 @@ export class StreamClasses {
   set WriteStream(value) {
     this.#made.Writer = value;
   }
+  get Utf8Stream(): unknown {
+    return this.#scope.get(loadUtf8Stream);
+  }
 
   [NO_HIDDEN_STATE](): void {}
 }
@@ -134,8 +141,9 @@ type Holder = { _streamClasses: Record<string, unknown> };
  * Shared by every process, because accessors of its own would make each `fs` thirty times dearer to build. They find
  * their process through a property with a plain name, which a clone of `fs` copies too.
  */
-export const STREAM_ACCESSORS = ["ReadStream", "WriteStream", "FileReadStream", "FileWriteStream"].map(
-  (name): [string, PropertyDescriptor] => {
+export const STREAM_ACCESSORS = ["ReadStream", "WriteStream", "FileReadStream", "FileWriteStream", "Utf8Stream"]
+  .filter((name) => name in nativeFs)
+  .map((name): [string, PropertyDescriptor] => {
     const kind = name.replace("File", "");
     function get(this: Holder): unknown {
       return this._streamClasses[kind];
@@ -144,5 +152,4 @@ export const STREAM_ACCESSORS = ["ReadStream", "WriteStream", "FileReadStream", 
       this._streamClasses[kind] = value;
     }
     return [name, { get, set, enumerable: true, configurable: true }];
-  },
-);
+  });

@@ -1,5 +1,6 @@
 /** Node's own command line. A flag is acted on, ignored because it cannot change what a program does here, or refused. */
 import type { Kernel } from "../../sim/kernel";
+import { ARGV0_VARIABLE } from "./facts";
 
 export interface Flags {
   /** How many of the arguments are Node's own. */
@@ -12,7 +13,10 @@ export interface Flags {
   required: string[];
   imported: string[];
   conditions: string[];
+  envFiles: { path: string; optional: boolean }[];
 }
+
+const INVALID_ARGUMENT_STATUS = 9;
 
 const IGNORED = new RegExp(
   `^--(?:${`no-warnings no-deprecation pending-deprecation trace-(?:warnings|deprecation|uncaught|exit) enable-source-maps
@@ -24,10 +28,18 @@ const IGNORED = new RegExp(
     .join("|")})$`,
 );
 const TAKES_VALUE =
-  /^(?:-e|--eval|-pe|-r|--require|--import|-C|--conditions|--input-type|--disable-warning|--title|--unhandled-rejections)$/;
+  /^(?:-e|--eval|-pe|-r|--require|--import|-C|--conditions|--input-type|--disable-warning|--title|--env-file|--env-file-if-exists|--unhandled-rejections)$/;
 
 export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
-  const flags: Flags = { count: 0, prints: false, version: false, required: [], imported: [], conditions: [] };
+  const flags: Flags = {
+    count: 0,
+    prints: false,
+    version: false,
+    required: [],
+    imported: [],
+    conditions: [],
+    envFiles: [],
+  };
   while (/^-./.test(args[flags.count] ?? "") && args[flags.count] !== "--") {
     const arg = args[flags.count++] as string;
     const [, spelled = arg, inline] = /^(--[^=]+)=([^]*)$/.exec(arg) ?? [];
@@ -40,6 +52,8 @@ export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
     } else if (name === "-r" || name === "--require") flags.required.push(value as string);
     else if (name === "--import") flags.imported.push(value as string);
     else if (name === "-C" || name === "--conditions") flags.conditions.push(value as string);
+    else if (name === "--env-file" || name === "--env-file-if-exists")
+      flags.envFiles.push({ path: value as string, optional: name !== "--env-file" });
     else if (name === "--input-type") flags.inputType = value as string;
     else if (name === "--unhandled-rejections" && value === "strict") flags.strictRejections = true;
     else if (name === "-v" || name === "--version") flags.version = true;
@@ -51,6 +65,12 @@ export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
     }
   }
   return flags;
+}
+
+/** Ends the process as Node does when it cannot use its command line. */
+export function exitWithUsage(kernel: Kernel, problem: string): never {
+  kernel.print(2, `${kernel.env[ARGV0_VARIABLE] ?? kernel.argv[0]}: ${problem}\n`);
+  return kernel.exit(INVALID_ARGUMENT_STATUS);
 }
 
 /** The words of NODE_OPTIONS, where double quotes keep blanks. */

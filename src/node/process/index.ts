@@ -2,7 +2,7 @@
 import { EventEmitter } from "node:events";
 import type { PathLike } from "node:fs";
 import { builtinModules, isBuiltin } from "node:module";
-import { getSystemErrorMap, getSystemErrorName, parseEnv } from "node:util";
+import { getSystemErrorMap, getSystemErrorName } from "node:util";
 import { statelessProxy } from "../../heap/recording";
 import type { Inherited, Kernel } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
@@ -23,6 +23,7 @@ import {
   PLATFORM,
   RESOURCE_USAGE,
 } from "./facts";
+import { loadEnvFile } from "./env-file";
 import type { ProcessObject } from "./lifecycle";
 import { kill } from "./kill";
 import { createDlopen, createReport } from "./native";
@@ -102,13 +103,6 @@ function binding(scope: Scope, name: string): unknown {
 function getBuiltinModule(scope: Scope, id: unknown): unknown {
   if (typeof id !== "string") throw invalidType("id", "of type string", id);
   return isBuiltin(id) ? scope.builtin(id.replace(/^node:/, "")) : undefined;
-}
-
-/** A variable that is set already keeps its value. */
-function loadEnvFile(scope: Scope, path: PathLike = ".env"): void {
-  const text = (scope.builtin("fs") as typeof import("node:fs")).readFileSync(path, "utf8");
-  const env = scope.get(createEnv) as Record<string, string | undefined>;
-  for (const [name, value] of Object.entries(parseEnv(text))) if (!Object.hasOwn(env, name)) env[name] = value;
 }
 
 const cpuUsage = (): object => ({ user: 0, system: 0 });

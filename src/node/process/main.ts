@@ -7,7 +7,8 @@ import { runShell } from "../child-process/shell/interpreter";
 import { hostModule } from "../host-modules";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
-import { optionWords, parseFlags, type Flags } from "./flags";
+import { loadEnvFiles } from "./env-file";
+import { exitWithUsage, optionWords, parseFlags, type Flags } from "./flags";
 
 /** Each returns a promise if it has to wait. */
 type StartupTask = () => unknown;
@@ -58,7 +59,11 @@ function evaluate(scope: Scope, source: string, name: string, flags: Flags): unk
 function stepsOf(scope: Scope): StartupTask[] {
   const { kernel, modules } = scope;
   if (kernel.argv[0] === SHELL) return [() => runShell(scope)];
-  const flags = parseFlags(kernel, [...optionWords(kernel.env.NODE_OPTIONS), ...(kernel.inherited?.execArgv ?? [])]);
+  const execArgv = kernel.inherited?.execArgv ?? [];
+  const options = optionWords(loadEnvFiles(scope, parseFlags(kernel, execArgv).envFiles).NODE_OPTIONS);
+  if (parseFlags(kernel, options).envFiles.length > 0)
+    exitWithUsage(kernel, "--env-file= is not allowed in NODE_OPTIONS");
+  const flags = parseFlags(kernel, [...options, ...execArgv]);
   scope.lifecycle.strictRejections = flags.strictRejections;
   if (flags.conditions.length > 0) modules.useConditions(flags.conditions);
   if (flags.version) return [() => kernel.print(1, `${process.version}\n`)];

@@ -1,7 +1,8 @@
 /** The least kernel that `createFs` needs: one file table, a log of calls, and a hook that fails or kills. */
 import { DEFAULT_PROFILE, Disk, profileNamed } from "../../../sim/disk";
-import { DEAD, type Kernel, type Timer } from "../../../sim/kernel";
+import { DEAD, type Timer } from "../../../sim/kernel";
 import type { FileSyscall, SyscallResult } from "../../../types/syscall";
+import type { Scope } from "../../scope";
 import { createFs } from "..";
 
 export type NodeFs = typeof import("node:fs");
@@ -13,7 +14,7 @@ export class KernelDouble {
   readonly results: SyscallResult[] = [];
   readonly printed: [number, string][] = [];
   readonly slept: number[] = [];
-  readonly fs = createFs(this as unknown as Kernel).fs as NodeFs;
+  readonly fs = createFs({ kernel: this, get: () => class {} } as unknown as Scope).fs as NodeFs;
   /** Returns a result in place of the disk's, or nothing to let the call through. */
   intercept: (call: FileSyscall) => SyscallResult = () => undefined;
   dead = false;

@@ -20,8 +20,16 @@ export interface ModuleHost {
 /** How many of the modules that an entry loads first. See `runtime/preload.ts`. */
 export type Prefix = readonly number[];
 
+/** Code from strings, in one global object. */
+export interface Evaluator {
+  /** The `Function` global. */
+  readonly Function: FunctionConstructor;
+  /** Indirect eval. What a `script` declares with `let`, `const` or `class`, or in strict mode, stays for later ones too. */
+  evaluate(source: string, kind?: "script"): unknown;
+}
+
 /** The modules of one simulated process. */
-export interface ModuleSystem {
+export interface ModuleSystem extends Evaluator {
   /**
    * Loads an absolute path. Synchronous unless the graph has top-level await.
    * `exports` is the namespace, or `module.exports` of CommonJS. With `text`, that is what the path holds.
@@ -37,10 +45,10 @@ export interface ModuleSystem {
   useConditions(names: readonly string[]): void;
   /** `node:module` for this process. */
   readonly moduleBuiltin: object;
-  /** The process's `Function` global. */
-  readonly Function: FunctionConstructor;
-  /** Indirect eval, in this process's global. */
-  evaluate(source: string): unknown;
+  /** `require.main`. */
+  readonly mainModule: object | undefined;
+  /** For code that has another global object than the process's. */
+  evaluatorFor(global: object, fuelCounter: FuelCounter): Evaluator;
 }
 
 /** Changes to the real disk that only the loader sees. Plain data. */

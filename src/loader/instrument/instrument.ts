@@ -121,8 +121,8 @@ export function instrumentFunction(source: string): string {
   return pass.capture() + factoryBody(pass.edits.apply(), dynamic);
 }
 
-/** The text of an indirect eval. Its variables and functions become properties of the process's global. */
-export function instrumentGlobalCode(source: string): string {
+/** The text of an indirect eval, or of a script. What outlasts it becomes a property of its global. */
+export function instrumentGlobalCode(source: string, isScript = false): string {
   const pass = new Pass(source, { sourceType: "script" });
   const lexical = new Scope(pass.top, "block");
   const walker = new Walker(pass.edits, lexical);
@@ -130,10 +130,14 @@ export function instrumentGlobalCode(source: string): string {
   const start = pass.edits.insert(directives.at(-1)?.end ?? 0);
   walker.statements(pass.program.body.slice(directives.length));
   rewriteReferences(walker.references, pass);
-  const names = pass.top.strict ? [] : pass.top.declared;
-  const published = names.map((name) => `${RUNTIME}.publish("${name}",()=>${name},__pcValue=>${name}=__pcValue)`);
+  const functions = pass.program.body.flatMap((node) => (node.type === "FunctionDeclaration" ? node.id.name : []));
+  const names = pass.top.strict && !isScript ? [] : [...new Set([...pass.top.declared, ...functions])];
+  const hidden = isScript ? lexical.declared.filter((name) => !names.includes(name)) : [];
+  const publish = (method: string) => (name: string) =>
+    `${RUNTIME}.${method}("${name}",()=>${name},__pcValue=>${name}=__pcValue)`;
+  const published = [...names.map(publish("publish")), ...hidden.map(publish("publishLexical"))];
   // A declaration, unlike an expression, leaves the value of the eval alone.
-  if (names.length > 0) start.text = `;let __pcPublished=[${published.join()}];`;
+  if (published.length > 0) start.text = `;let __pcPublished=[${published.join()}];`;
   return pass.edits.apply();
 }
 

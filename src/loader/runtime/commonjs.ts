@@ -8,7 +8,7 @@ import type { Unit } from "../compile/unit";
 import type { ModuleHost } from "../contract";
 import { isPathSpecifier, nodeModulesPaths, type Resolution } from "../resolve/resolver";
 import { ModuleContext, type ModuleOwner } from "./context";
-import { createExtensions, hookFor, type Extensions } from "./require-hooks";
+import { createExtensions, hookFor, LOAD_FILE, type Extensions, type Replaceable } from "./require-hooks";
 import type { ImportSite } from "./sources";
 
 /** What `require` needs of its process. */
@@ -16,6 +16,7 @@ export interface CommonJsOwner extends ModuleOwner {
   readonly host: ModuleHost;
   readonly entry: Importer;
   readonly moduleBuiltin: object;
+  mainPath: string | undefined;
   readonly graph: ModuleOwner["graph"] & { require(unit: Unit, module: Module, site: ImportSite): void };
   builtin(name: string): unknown;
 }
@@ -33,6 +34,8 @@ export class Module {
   readonly #system: CommonJs;
   #parent: Module | null | undefined;
   #paths: string[] | undefined;
+  /** The file that it runs. It is the same in every process, so a checkpoint need not restore it. */
+  #importer: Importer | undefined;
 
   constructor(system: CommonJs, id: string, folder: string, parent: Module | null | undefined) {
     this.id = id;
@@ -63,22 +66,39 @@ export class Module {
   }
 
   require(specifier: string): unknown {
-    return this.#system.require(specifier, this, { path: this.filename ?? this.id, stored: false });
+    return this.#system.request(specifier, this, this.#system.importerOf(this));
   }
 
   load(filename: string): void {
-    const site = { importer: { path: filename, stored: false }, specifier: filename };
     this.filename = filename;
-    this.#system.run(this, this.#system.modules.sources.unit(filename, site));
+    const hook = hookFor(this.#system.extensions, filename);
+    if (hook) hook(this, filename);
+    else this[LOAD_FILE](filename);
+    this.loaded = true;
+  }
+
+  [LOAD_FILE](filename: string): void {
+    const unit = this.#system.unitAt(filename);
+    if (unit.factory === undefined) this.#system.run(this, unit);
+    else this._compile(unit.source, filename);
   }
 
   _compile(source: string, filename: string): unknown {
     this.filename ??= filename;
-    const unit = this.#system.modules.sources.fromText(filename, source, "commonjs");
-    return this.#system.run(this, unit);
+    const { sources } = this.#system.modules;
+    const unit = sources.holding(filename, source) ?? sources.fromText(filename, source, undefined);
+    return this.#system.evaluate(this, unit, { importer: unit, specifier: filename });
   }
 
   [NO_HIDDEN_STATE](): void {}
+
+  static importerOf(module: object): Importer | undefined {
+    return #importer in module ? module.#importer : undefined;
+  }
+
+  static runs(module: Module, importer: Importer): void {
+    if (#importer in module) module.#importer = importer;
+  }
 
   static {
     const own = (name: string) =>
@@ -87,7 +107,10 @@ export class Module {
       };
     for (const name of ["require", "load", "_compile"] as const) {
       const method = this.prototype[name];
-      Object.defineProperty(this.prototype, name, { get: () => method, set: own(name) });
+      const get = function (this: Module): unknown {
+        return (#system in this && this.#system.hooks?.methods.replaced(name)) || method;
+      };
+      Object.defineProperty(this.prototype, name, { get, set: own(name) });
     }
     Object.defineProperty(this.prototype, "constructor", {
       get(this: Module): object {
@@ -110,36 +133,79 @@ function checkSpecifier(specifier: unknown): void {
 
 export class CommonJs {
   readonly cache = Object.create(null) as Record<string, Module | undefined>;
-  readonly extensions: Extensions;
+  readonly extensions: Extensions = createExtensions();
+  /** Set once the process has loaded `node:module`. */
+  hooks: Record<"statics" | "methods", Replaceable> | undefined;
   /** Those that are the parents of preloaded modules, and have yet to run. */
   readonly announced = new Map<string, Module>();
   main: Module | undefined;
   private rootModule: Module | undefined;
 
-  constructor(readonly modules: CommonJsOwner) {
-    this.extensions = createExtensions(modules.host);
+  constructor(readonly modules: CommonJsOwner) {}
+
+  /** These three are Node's `module.require`, `Module._load` and its inside. The first two give way to a replacement. */
+  require(specifier: string, parent: Module | undefined, importer: Importer): unknown {
+    const hook = parent && this.hooks?.methods.replaced("require");
+    return hook ? hook.call(parent, specifier) : this.request(specifier, parent, importer);
   }
 
-  require(specifier: string, parent: Module | undefined, importer: Importer): unknown {
+  request(specifier: string, parent: Module | undefined, importer: Importer): unknown {
     checkSpecifier(specifier);
-    const site = { importer, specifier };
+    const hook = this.hooks?.statics.replaced("_load");
+    return hook
+      ? hook.call(this.modules.moduleBuiltin, specifier, parent, false)
+      : this.find(specifier, parent, importer);
+  }
+
+  find(specifier: string, parent: Module | undefined, importer: Importer): unknown {
+    const named = this.resolveByHook(specifier, parent);
+    if (named !== undefined && this.cache[named]) return this.cache[named].exports;
+    const site = { importer, specifier: named ?? specifier };
     const { path, builtin } = this.modules.sources.resolve(site, "require");
     if (builtin) return this.modules.builtin(path);
     const cached = this.cache[path];
     if (cached === undefined) {
-      const hook = hookFor(this.extensions, path);
-      if (!hook) return this.load(this.modules.sources.unit(path, site), parent, site).exports;
-      return this.loadWith({ path, folder: dirname(path) }, parent, (module) => hook(module, path)).exports;
+      const module =
+        this.loadByHook(path, parent) ?? this.loadUnit(this.modules.sources.unit(path, site), parent, site);
+      return module.exports;
     }
     if (parent?.children?.includes(cached) === false) parent.children.push(cached);
     return cached.exports;
   }
 
   load(unit: Unit, parent: Module | undefined, site: ImportSite): Module {
-    return this.loadWith(unit, parent, (module) => {
-      if (unit.shape === undefined) this.run(module, unit);
-      else this.modules.graph.require(unit, module, site);
-    });
+    return this.loadByHook(unit.path, parent) ?? this.loadUnit(unit, parent, site);
+  }
+
+  evaluate(module: Module, unit: Unit, site: ImportSite): unknown {
+    return unit.shape === undefined ? this.run(module, unit) : this.modules.graph.require(unit, module, site);
+  }
+
+  unitAt(path: string): Unit {
+    return this.modules.sources.unit(path, { importer: { path, stored: false }, specifier: path });
+  }
+
+  importerOf(parent: Module | null | undefined): Importer {
+    const path = parent?.filename ?? parent?.id;
+    if (!parent || !path) return this.modules.entry;
+    const known = Module.importerOf(parent);
+    return known?.path === path ? known : { path, stored: false };
+  }
+
+  private resolveByHook(specifier: string, parent: Module | undefined, options?: object): string | undefined {
+    const hook = this.hooks?.statics.replaced("_resolveFilename");
+    return hook?.call(this.modules.moduleBuiltin, specifier, parent, false, options) as string | undefined;
+  }
+
+  private loadByHook(path: string, parent: Module | undefined): Module | undefined {
+    const methods = this.hooks?.methods;
+    if (!(hookFor(this.extensions, path) ?? methods?.replaced("load") ?? methods?.replaced("_compile")))
+      return undefined;
+    return this.loadWith({ path, folder: dirname(path) }, parent, (module) => module.load(path));
+  }
+
+  private loadUnit(unit: Unit, parent: Module | undefined, site: ImportSite): Module {
+    return this.loadWith(unit, parent, (module) => this.evaluate(module, unit, site));
   }
 
   private loadWith(file: ModuleFile, parent: Module | undefined, evaluate: (module: Module) => void): Module {
@@ -177,9 +243,10 @@ export class CommonJs {
   }
 
   requireFor(module: Module, importer: Importer): object {
+    Module.runs(module, importer);
     const require = (specifier: string): unknown => this.require(specifier, module, importer);
     const resolve = (specifier: string, options?: { paths?: string[] }): string =>
-      this.resolve(specifier, importer, options?.paths);
+      this.resolveByHook(specifier, module, options) ?? this.resolve(specifier, importer, options?.paths);
     // Named first: V8 would put a function that is written straight into a property into the old generation.
     const paths = (specifier: string): string[] | null => this.searchPaths(specifier, importer);
     resolve.paths = paths;

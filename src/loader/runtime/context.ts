@@ -13,7 +13,7 @@ export interface ModuleOwner {
   readonly runtime: Runtime;
   readonly sources: Sources;
   readonly graph: { link(site: ImportSite): ModuleRecord };
-  readonly mainPath: string | undefined;
+  mainPath: string | undefined;
   marksOf(importer: Importer): Uint8Array;
 }
 

@@ -45,8 +45,9 @@ export function directEvalText(source: string, site: EvalSite): string {
   return evalTexts.get(`direct:${site.join()}:${source}`, () => parsing(() => instrumentDirectEval(source, site)));
 }
 
-export function evaluateGlobally(source: string, runtime: Owner): unknown {
-  const text = evalTexts.get(`global:${source}`, () => parsing(() => instrumentGlobalCode(source)));
+export function evaluateGlobally(source: string, runtime: Owner, kind = "global"): unknown {
+  if (typeof source !== "string") return source;
+  const text = evalTexts.get(`${kind}:${source}`, () => parsing(() => instrumentGlobalCode(source, kind === "script")));
   evaluator ??= compileFactory(factoryBody("function(){return eval(arguments[0])}", true), FILENAME);
   return evaluator(runtime.global, runtime.fuelCounter, runtime, runtime.context()).call(runtime.global, text);
 }

@@ -1,13 +1,14 @@
-/** `node:module` for one process. Whatever would hook the loading of files is refused. */
+/** `node:module` for one process. Only hooks that would need a thread of their own are refused. */
 import hostModule, { builtinModules, isBuiltin, SourceMap } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Importer } from "../catalog";
-import { nodeModulesPaths } from "../resolve/resolver";
+import { isPathSpecifier, nodeModulesPaths } from "../resolve/resolver";
 import { argumentError, Module, type CommonJs } from "./commonjs";
-import { HOOK_REMEDY } from "./require-hooks";
+import type { Hooks } from "./import-hooks";
+import { Replaceable } from "./require-hooks";
 
 const WRAPPER = ["(function (exports, require, module, __filename, __dirname) { ", "\n});"] as const;
+const HOOK_REMEDY = "Take the hook out of what the spec imports: TypeScript, JSX and tsconfig paths load without one.";
 
 function pathOf(location: unknown): string {
   const text = String(location);
@@ -19,38 +20,65 @@ function pathOf(location: unknown): string {
   );
 }
 
+/** Those that only some versions of Node have. */
+function newerMembers({ modules: { sources, entry } }: CommonJs): object {
+  const members = {
+    stripTypeScriptTypes: Reflect.get(hostModule, "stripTypeScriptTypes") as unknown,
+    registerHooks({ resolve, load }: Hooks): object {
+      const hooks = { resolve, load };
+      sources.hooks = [...sources.hooks, hooks];
+      return { ...hooks, deregister: () => void (sources.hooks = sources.hooks.filter((other) => other !== hooks)) };
+    },
+    findPackageJSON(specifier: string | URL, base?: string | URL): string | undefined {
+      const [name, from] = [String(specifier), base === undefined ? entry.path : pathOf(base)];
+      if (name.startsWith("file:")) return sources.manifestOf(pathOf(name));
+      if (isPathSpecifier(name)) return sources.manifestOf(join(resolve(dirname(from), name), "noop.js"));
+      const [packageName] = /^(?:@[^/]+\/)?[^/]*/.exec(name) as [string];
+      const manifests = nodeModulesPaths(dirname(from)).map((folder) => join(folder, packageName, "package.json"));
+      return manifests.map((path) => sources.find(path)).find(Boolean);
+    },
+    getSourceMapsSupport: () => ({ enabled: false, nodeModules: false, generatedCode: false }),
+    setSourceMapsSupport: () => undefined,
+  };
+  return Object.fromEntries(Object.entries(members).filter(([name]) => name in hostModule));
+}
+
 export function createModuleBuiltin(system: CommonJs): object {
   const { host } = system.modules;
-  const importerOf = (parent: Module | undefined): Importer =>
-    parent?.filename ? { path: parent.filename, stored: false } : system.modules.entry;
 
   function ProcessModule(id = "", parent?: Module): Module {
     return new Module(system, id, dirname(id), parent);
   }
 
-  const hooks = (target: object, label: string, values: Record<string, unknown>): void => {
-    for (const [name, value] of Object.entries(values)) {
-      const set = (): never => host.refuse(`replacing ${label}.${name}`, HOOK_REMEDY);
-      Object.defineProperty(target, name, { get: () => value, set, enumerable: true });
+  function _load(specifier: string, parent?: Module | null, isMain = false): unknown {
+    const importer = system.importerOf(parent);
+    if (isMain) [system.main, system.modules.mainPath] = [undefined, system.resolve(specifier, importer)];
+    return system.find(specifier, parent ?? undefined, importer);
+  }
+
+  function _findPath(specifier: string, folders?: readonly string[] | null): string | false {
+    const paths = isAbsolute(specifier) ? [specifier] : (folders ?? []).map((folder) => join(folder, specifier));
+    for (const path of paths) {
+      try {
+        return system.resolve(path, system.modules.entry);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") throw error;
+      }
     }
-  };
+    return false;
+  }
+
   const { require, load, _compile } = Module.prototype;
-  hooks(ProcessModule.prototype as object, "Module.prototype", { require, load, _compile });
-  hooks(ProcessModule, "Module", {
-    _cache: system.cache,
-    _extensions: system.extensions,
-    _load: (specifier: string, parent?: Module) => system.require(specifier, parent, importerOf(parent)),
-    _resolveFilename: (specifier: string, parent?: Module, _isMain?: boolean, options?: { paths?: string[] }) =>
-      system.resolve(specifier, importerOf(parent), options?.paths),
-    _nodeModulePaths: (folder: string) => nodeModulesPaths(resolve(folder)),
-    wrap: (source: string) => WRAPPER[0] + source + WRAPPER[1],
+  const prototype = Object.assign(ProcessModule.prototype as object, { require, load, _compile, isPreloading: false });
+  const wrap = (source: string): string => WRAPPER[0] + source + WRAPPER[1];
+  Object.defineProperties(ProcessModule, {
+    name: { value: "Module" },
+    [Symbol.hasInstance]: { value: (value: unknown) => value instanceof Module },
+    wrap: { get: () => wrap, set: () => host.refuse("replacing Module.wrap", HOOK_REMEDY), enumerable: true },
   });
-  Object.defineProperty(ProcessModule, "name", { value: "Module" });
-  Object.defineProperty(ProcessModule, Symbol.hasInstance, { value: (value: unknown) => value instanceof Module });
-  return Object.assign(ProcessModule, {
+  const builtin = Object.assign(ProcessModule, newerMembers(system), {
     Module: ProcessModule,
     SourceMap,
-    ...("stripTypeScriptTypes" in hostModule && { stripTypeScriptTypes: hostModule.stripTypeScriptTypes }),
     builtinModules: [...builtinModules],
     globalPaths: [],
     wrapper: [...WRAPPER],
@@ -61,6 +89,16 @@ export function createModuleBuiltin(system: CommonJs): object {
       module.filename = path;
       return system.requireFor(module, { path, stored: host.readStored(path) !== undefined });
     },
+    _cache: system.cache,
+    _extensions: system.extensions,
+    _pathCache: {},
+    _load,
+    _findPath,
+    _resolveFilename: (specifier: string, parent?: Module, _isMain?: boolean, options?: { paths?: string[] }) =>
+      system.resolve(specifier, system.importerOf(parent), options?.paths),
+    _nodeModulePaths: (folder: string) => nodeModulesPaths(resolve(folder)),
+    _initPaths: () => undefined,
+    runMain: (path = (host.builtin("process") as NodeJS.Process).argv[1] as string) => void _load(path, null, true),
     // Named imports of builtins are always in step, and nothing is cached on disk or mapped.
     syncBuiltinESMExports: () => undefined,
     findSourceMap: () => undefined,
@@ -69,7 +107,7 @@ export function createModuleBuiltin(system: CommonJs): object {
     getCompileCacheDir: () => undefined,
     constants: { compileCacheStatus: { FAILED: 0, ENABLED: 1, ALREADY_ENABLED: 2, DISABLED: 3 } },
     register: () => host.refuse("module.register", HOOK_REMEDY),
-    registerHooks: () => host.refuse("module.registerHooks", HOOK_REMEDY),
-    runMain: () => host.refuse("module.runMain", "Start the file with child_process.fork."),
   });
+  system.hooks = { statics: new Replaceable(builtin as never), methods: new Replaceable(prototype) };
+  return builtin;
 }

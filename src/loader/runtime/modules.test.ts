@@ -198,10 +198,7 @@ test("stored files win over the real disk, and belong to their process", () => {
 });
 
 test.each([
-  ["require.extensions['.ts'] = () => {}", "require.extensions"],
-  ["require.extensions['.js'] = () => {}", "require.extensions"],
-  ["require('module')._load = () => {}", "Module._load"],
-  ["require('module').prototype.require = () => {}", "Module.prototype.require"],
+  ["require('module').wrap = () => {}", "Module.wrap"],
   ["require('module').register('x')", "module.register"],
 ])("refuses a hook: %s", (program, feature) => {
   expect(() => run({ "a.cjs": program })).toThrow(feature);

@@ -3,10 +3,11 @@
  *
  * CommonJS (commonjs.ts) and ES modules (graph.ts) can each load the other, so both reach their sibling through this object.
  */
+import type { FuelCounter } from "../../sim/kernel";
 import type { Catalog, Importer } from "../catalog";
 import type { CoverageMap } from "../coverage-map";
 import { Unit } from "../compile/unit";
-import type { ModuleHost, ModuleSystem, Prefix } from "../contract";
+import type { Evaluator, ModuleHost, ModuleSystem, Prefix } from "../contract";
 import type { Resolution } from "../resolve/resolver";
 import { CommonJs } from "./commonjs";
 import { ModuleContext } from "./context";
@@ -84,8 +85,20 @@ export class ProcessModules implements ModuleSystem {
     return this.runtime.own(HOST_COMPILERS[0]) as FunctionConstructor;
   }
 
-  evaluate(source: string): unknown {
-    return typeof source === "string" ? evaluateGlobally(source, this.runtime) : source;
+  evaluate(source: string, kind?: "script"): unknown {
+    return evaluateGlobally(source, this.runtime, kind);
+  }
+
+  evaluatorFor(global: object, fuelCounter: FuelCounter): Evaluator {
+    const runtime = new Runtime(global, fuelCounter, this.runtime.context);
+    return {
+      Function: runtime.own(HOST_COMPILERS[0]) as FunctionConstructor,
+      evaluate: (source, kind) => evaluateGlobally(source, runtime, kind),
+    };
+  }
+
+  get mainModule(): object | undefined {
+    return this.commonJs.main;
   }
 
   builtin(name: string): unknown {

@@ -1,30 +1,51 @@
-/** Files are compiled once for all processes, so a process may hook only the loading of files that powercut does not compile. */
-import { statelessProxy } from "../../heap/recording";
-import type { ModuleHost } from "../contract";
+/**
+ * The parts of `require` that a process may replace: members of `node:module`, and entries of `require.extensions`. Files are
+ * still compiled once for all processes. Text that a hook has changed is compiled as if a program had written it.
+ */
+import { active } from "../../heap/recording";
 
-export const HOOK_REMEDY =
-  "Take the hook out of what the spec imports: TypeScript, JSX and tsconfig paths load without one.";
-
-const COMPILED = /^\.(?:[cm]?[jt]s|[jt]sx|json|node)$/;
-
+export type Hook = (this: unknown, ...args: unknown[]) => unknown;
 export type Extensions = Record<string, unknown>;
 
-/** `require.extensions`: new extensions can be added, as template engines do. */
-export function createExtensions(host: ModuleHost): Extensions {
-  const load = (module: { load(filename: string): void }, filename: string): void => module.load(filename);
-  const defineProperty = (hooks: Extensions, key: string | symbol, descriptor: PropertyDescriptor): boolean =>
-    COMPILED.test(String(key))
-      ? host.refuse(`require.extensions["${String(key)}"]`, HOOK_REMEDY)
-      : Reflect.defineProperty(hooks, key, descriptor);
-  return statelessProxy<Extensions>({ ".js": load, ".json": load, ".node": load }, { defineProperty });
+/** The method of a module behind Node's own entries. */
+export const LOAD_FILE = Symbol("load file");
+const loadFile = Object.freeze((module: { [LOAD_FILE](filename: string): void }, filename: string): void =>
+  module[LOAD_FILE](filename),
+);
+/** These load without an entry, but not with the one for ".js". */
+const COMPILED = /^\.(?:[cm]?ts|[jt]sx|mjs)$/;
+
+export const createExtensions = (): Extensions => ({ ".js": loadFile, ".json": loadFile, ".node": loadFile });
+
+/** Modules that are reused would not pass through it again. */
+export function used<T>(hook: T): T {
+  active.recording?.refuse("a loader hook");
+  return hook;
 }
 
-/** The added hook for the longest extension of the file. */
-export function hookFor(extensions: Extensions, path: string): ((module: object, path: string) => void) | undefined {
+/** The entry for the longest extension of the file, or else that for ".js". Undefined if it is Node's own. */
+export function hookFor(extensions: Extensions, path: string): Hook | undefined {
+  let hook = extensions[".js"];
   for (let dot = path.indexOf(".", path.lastIndexOf("/") + 2); dot >= 0; dot = path.indexOf(".", dot + 1)) {
     const extension = path.slice(dot);
-    if (COMPILED.test(extension)) return undefined;
-    if (extensions[extension]) return extensions[extension] as (module: object, path: string) => void;
+    if (!extensions[extension] && !COMPILED.test(extension)) continue;
+    hook = extensions[extension];
+    break;
   }
-  return undefined;
+  return typeof hook === "function" && hook !== loadFile ? used(hook as Hook) : undefined;
+}
+
+/** Members of `node:module` and of its prototype, as they were made. */
+export class Replaceable {
+  private readonly originals: Record<string, unknown>;
+
+  constructor(private readonly holder: Record<string, unknown>) {
+    this.originals = { ...holder };
+  }
+
+  /** What the process has put in the place of `name`, if anything. */
+  replaced(name: string): Hook | undefined {
+    const value = this.holder[name];
+    return value === this.originals[name] ? undefined : used(value as Hook);
+  }
 }

@@ -94,6 +94,12 @@ export class Runtime {
     Reflect.defineProperty(this.global, name, { get, set, enumerable: true, configurable: true });
   }
 
+  /** The same for a `let`, `const` or `class` of a script. It cannot be read yet, so it must hide no property. */
+  publishLexical(name: string, get: () => unknown, set: (value: unknown) => void): void {
+    if (name in this.global) return;
+    Reflect.defineProperty(this.global, name, { get, set, enumerable: false, configurable: true });
+  }
+
   /** The outermost scope of code that uses `with` or direct eval. It claims every name, so none reaches the host. */
   get scope(): object {
     return (this.scopeObject ??= new Proxy(Object.create(null) as object, {

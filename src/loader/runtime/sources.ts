@@ -1,5 +1,6 @@
 /** One process's view of the catalog: stored files come first, and failures become errors of its own. */
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { DATA_DIR, HOME_DIR } from "../../types/machine";
 import { addonFailure, isAddon } from "../addons";
 import { orFailure, type Catalog, type Importer } from "../catalog";
@@ -10,6 +11,7 @@ import { explainedError, LoadFailure, messageOf, programError } from "../problem
 import { StoredFiles } from "../resolve/files";
 import { isPathSpecifier, type Resolution, type Verb } from "../resolve/resolver";
 import { positionAt } from "../text";
+import { formatOf, type Hooks, runChain, urlOf, urlOfPath } from "./import-hooks";
 
 /** Where a module is asked for. A static import knows its offset; for any other, the stack tells. */
 export interface ImportSite {
@@ -21,12 +23,15 @@ export interface ImportSite {
 /** Stands in as the importer of what the engine itself loads. */
 export const ENTRY: Importer = { path: "/[entry]", stored: false };
 
+const NO_HOOKS: readonly Hooks[] = Object.freeze([]);
+
 function isSimulated(path: string): boolean {
   return [DATA_DIR, HOME_DIR].some((folder) => path === folder || path.startsWith(`${folder}/`));
 }
 
 export class Sources {
   conditions: readonly string[] | undefined;
+  hooks = NO_HOOKS;
   private given: Map<string, string> | undefined;
 
   constructor(
@@ -43,7 +48,42 @@ export class Sources {
     return this.given?.get(path) ?? this.host.readStored(path);
   }
 
+  /** The real path of a file, if there is one. */
+  find(path: string): string | undefined {
+    return this.readStored(path) === undefined ? this.catalog.files.find(path) : path;
+  }
+
+  /** The path of the nearest package.json above a file. */
+  manifestOf(path: string): string | undefined {
+    const folder = dirname(path);
+    return this.find(join(folder, "package.json")) ?? (folder === path ? undefined : this.manifestOf(folder));
+  }
+
+  /** The real file at `path`, if it has been compiled and `text` is what it holds. */
+  holding(path: string, text: string): Unit | undefined {
+    const unit = this.catalog.real(path);
+    return unit?.source === text ? unit : undefined;
+  }
+
   resolve(site: ImportSite, verb: Verb): Resolution {
+    if (this.hooks.length === 0) return this.resolvePlainly(site, verb);
+    const parentURL = site.importer === ENTRY ? undefined : urlOfPath(site.importer.path);
+    const context = { conditions: ["node", verb, ...(this.conditions ?? [])], importAttributes: {}, parentURL };
+    const found = new Map<string, Resolution>();
+    const links = this.hooks.map(({ resolve }) => resolve);
+    const { url } = runChain(links, site.specifier, context, (specifier, { parentURL: from }) => {
+      const importer = from === parentURL ? site.importer : { path: fileURLToPath(from as string), stored: false };
+      const resolution = this.resolvePlainly(
+        { ...site, importer, specifier },
+        URL.canParse(specifier) ? "import" : verb,
+      );
+      found.set(urlOf(resolution), resolution);
+      return { url: urlOf(resolution) };
+    });
+    return found.get(url) ?? this.resolvePlainly({ ...site, specifier: url }, "import");
+  }
+
+  private resolvePlainly(site: ImportSite, verb: Verb): Resolution {
     const { importer, specifier } = site;
     let result = importer.stored ? undefined : this.catalog.resolve(specifier, importer, verb, this.conditions);
     if (result === undefined || (result instanceof LoadFailure && this.mayBeStored(site))) {
@@ -55,6 +95,19 @@ export class Sources {
   }
 
   unit(path: string, site: ImportSite): Unit {
+    if (this.hooks.length === 0) return this.plainUnit(path, site);
+    let plain: Unit | undefined;
+    const links = this.hooks.map(({ load }) => load);
+    const { format, source } = runChain(links, urlOfPath(path), { importAttributes: {} }, () => {
+      plain = this.plainUnit(path, site);
+      return { format: formatOf(plain), source: plain.source };
+    });
+    if (source == null) return this.plainUnit(path, site);
+    const text = typeof source === "string" ? source : new TextDecoder().decode(source);
+    return plain?.source === text ? plain : this.fromText(path, text, format);
+  }
+
+  private plainUnit(path: string, site: ImportSite): Unit {
     if (path.startsWith("data:")) return this.dataUrl(path);
     if (isAddon(path)) throw this.error(addonFailure(path), site, false);
     const text = this.readStored(path);

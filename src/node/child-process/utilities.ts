@@ -5,7 +5,7 @@ const ON_EVERY_MACHINE = new Set(
   `[ awk basename bash cat chgrp chmod chown cksum cmp comm cp csplit cut dash date dd df diff dirname du echo env expand expr
   false find fold getconf grep head iconv id join kill link ln locale logger logname ls mkdir mkfifo mv nice nl nohup od paste
   pathchk pr printf ps pwd readlink realpath renice rm rmdir sed sh sleep sort split stty tail tee test timeout touch tput tr
-  true tsort tty uname unexpand uniq unlink wc who xargs which flock mktemp sync`.split(/\s+/),
+  true tsort tty uname unexpand uniq unlink wc who xargs which hostname nproc whoami flock mktemp sync`.split(/\s+/),
 );
 
 export const isUtility = (name: string): boolean => ON_EVERY_MACHINE.has(name);

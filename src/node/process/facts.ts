@@ -2,6 +2,7 @@
 
 export const PLATFORM = "linux";
 export const ARCH = "x64";
+export const GLIBC_VERSION = "2.36";
 export const CPU_COUNT = 4;
 
 /** How a parent tells its child what the `spawn` call has no field for. The child's `process.env` shows neither. */

@@ -2,9 +2,7 @@
 import { withCode } from "../errors";
 import type { Members, Scope } from "../scope";
 import { refusing } from "../unsupported";
-import { ARCH, PLATFORM } from "./facts";
-
-const GLIBC_VERSION = "2.36";
+import { ARCH, GLIBC_VERSION, PLATFORM } from "./facts";
 
 function getReport(scope: Scope): object {
   const { pid, argv, version, versions, env } = scope.builtin("process") as NodeJS.Process;

@@ -4,6 +4,8 @@ import { Errno } from "../../../types/syscall";
 import { locate, SYSTEM_FOLDER } from "../lookup";
 import { type Builtin, type Call, print, takeFlags, unsupported } from "./call";
 import { cat, mkdir, mv, rm, test } from "./file-commands";
+import { kill, ps } from "./process-commands";
+import { QUERIES } from "./queries";
 import { assign, NOT_FOUND_STATUS, SHELL_ERROR_STATUS, ShellExit, variableOf } from "./state";
 
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v", "\\": "\\" };
@@ -128,7 +130,8 @@ const UTILITIES: Record<string, Builtin> = {
   pwd: (call) => print(call, `${call.shell.kernel.cwd()}\n`),
   which: (call) => tellPlace(call, takeFlags(call, "")[1], 1),
   "[": (call) => (call.args.at(-1) === "]" ? test({ ...call, args: call.args.slice(0, -1) }) : unsupported(call)),
-  ...{ cat, echo, mkdir, mv, printf, rm, sleep, test },
+  ...{ cat, echo, kill, mkdir, mv, printf, ps, rm, sleep, test },
+  ...QUERIES,
 };
 
 const OWN: Record<string, Builtin> = {

@@ -12,6 +12,7 @@ describe("probes of timers, clocks, crypto, zlib, process and the other builtins
   const compareWith = (expected: object) => {
     const cwd = project({
       "probes.cjs": fixture("probes.cjs"),
+      "engine-probes.cjs": fixture("engine-probes.cjs"),
       "parity.scenario.cjs": fixture("parity.scenario.cjs"),
       "expected.json": JSON.stringify(expected),
     });

@@ -7,8 +7,10 @@ import { createConsole } from "./console";
 import { createCrypto } from "./crypto";
 import { createFile } from "./date";
 import { createDiagnosticsChannel } from "./diagnostics-channel";
+import { createSea, createTraceEvents, inspectorModule } from "./diagnostics";
+import { createDomain } from "./domain";
 import { copiedModule, hostModule } from "./host-modules";
-import { unsupportedModule, refusingAll } from "./unsupported";
+import { partlySimulated, refusingAll, unsupportedModule } from "./unsupported";
 import { createFs } from "./fs";
 import { createHttp } from "./http";
 import { createHttp2 } from "./http/http2";
@@ -16,19 +18,20 @@ import { createHttps } from "./http/https";
 import { lazyProperties, own } from "./lazy";
 import { createBuffer, createV8 } from "./memory";
 import { createNet } from "./net";
+import { createDgram } from "./net/dgram";
 import { createDns } from "./net/dns";
 import { createConstants, createOs } from "./os";
 import { createPath, createUrl } from "./path";
 import { createPerfHooks } from "./performance";
 import { createProcess } from "./process";
-import { createTty } from "./process/stdio";
 import type { Factory, Members, Scope } from "./scope";
 import { createWorkerThreads } from "./threads";
 import { createTimerPromises } from "./timer-promises";
 import { createTimers } from "./timers";
 import { createTls } from "./tls";
+import { createTty } from "./tty";
 import { createUtil } from "./util";
-import { createVm } from "./vm";
+import { createVm } from "./vm/scripts";
 import { createWebCodecs, createZlib } from "./zlib";
 
 const copyBuffer = copiedModule("buffer");
@@ -50,6 +53,11 @@ function shared(name: string): Factory {
 /** A module that cannot be loaded even to learn its names, because that changes the host or throws in a worker. */
 function unloadable(name: string, members: readonly string[]): Factory {
   return ({ kernel }) => refusingAll(kernel, name, members);
+}
+
+/** An old name for some of the members of `whole`. */
+function partOf(name: string, whole: string): Factory {
+  return partlySimulated(name, [], (scope) => scope.builtin(whole) as Members);
 }
 
 const BUILTINS = new Map<string, Factory>(
@@ -94,10 +102,19 @@ const BUILTINS = new Map<string, Factory>(
     net: createNet,
     tls: createTls,
     "dns/promises": (scope) => (scope.builtin("dns") as Members).promises,
-    domain: unloadable("domain", ["Domain", "create", "createDomain"]),
+    dgram: createDgram,
+    domain: createDomain,
     repl: unloadable("repl", ["REPLServer", "Recoverable", "start"]),
-    trace_events: unloadable("trace_events", ["createTracing", "getEnabledCategories"]),
-    inspector: (scope) => Object.assign(unsupportedModule("inspector")(scope), { url: () => undefined }),
+    sea: createSea,
+    trace_events: createTraceEvents,
+    inspector: inspectorModule("inspector"),
+    "inspector/promises": inspectorModule("inspector/promises"),
+    _http_agent: partOf("_http_agent", "http"),
+    _http_client: partOf("_http_client", "http"),
+    _http_incoming: partOf("_http_incoming", "http"),
+    _http_outgoing: partOf("_http_outgoing", "http"),
+    _http_server: partOf("_http_server", "http"),
+    _tls_wrap: partOf("_tls_wrap", "tls"),
   }),
 );
 

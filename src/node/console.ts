@@ -61,6 +61,8 @@ export function createConsole(scope: Scope): Members {
   for (const method of OTHER_METHODS) setMember(console, method, (...args: unknown[]): void => callFull(method, args));
   for (const method of SILENT_METHODS) setMember(console, method, (): void => {});
 
+  setMember(console, "createTask", () => ({ run: (task: Callback) => task() }));
+
   function SimulatedConsole(...args: unknown[]): Console {
     return useSimulatedClock(scope, Reflect.construct(Console, args, new.target ?? Console) as Console);
   }

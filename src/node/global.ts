@@ -9,11 +9,12 @@ import { createWebCrypto } from "./crypto/webcrypto";
 import { createDate, createFile, createIntl } from "./date";
 import { refusingCopy } from "./unsupported";
 import { createFetch } from "./http/fetch";
+import { createWebSocket } from "./http/websocket";
 import { lazyProperties, memoize, own } from "./lazy";
 import { createBuffer, FinalizationRegistry, WeakRef, withoutFinalizers } from "./memory";
 import { CLONE_COST, createJson, metered } from "./metering";
 import { createQueueMicrotask } from "./microtasks";
-import { createPerformance } from "./performance";
+import { createObserverClass, createPerformance, PERFORMANCE_CLASSES } from "./performance";
 import { createProcess, createStructuredClone } from "./process";
 import { CPU_COUNT } from "./process/facts";
 import type { Factory, Members, Scope } from "./scope";
@@ -59,11 +60,14 @@ const SIMULATED: Record<string, Factory> = {
   Math: createMath,
   MessageChannel: createMessageChannel,
   MessagePort: () => MessagePort,
+  ...Object.fromEntries(Object.entries(PERFORMANCE_CLASSES).map(([name, value]) => [name, () => value])),
+  PerformanceObserver: createObserverClass,
   Reflect: () => Object.create(Reflect) as unknown,
   Request: withoutFinalizers("Request"),
   Response: withoutFinalizers("Response"),
   WeakRef: () => WeakRef,
   WebAssembly: createWebAssembly,
+  WebSocket: createWebSocket,
   clearImmediate: (scope) => scope.get(createTimers).clearImmediate,
   clearInterval: (scope) => scope.get(createTimers).clearInterval,
   clearTimeout: (scope) => scope.get(createTimers).clearTimeout,

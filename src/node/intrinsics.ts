@@ -5,7 +5,7 @@
 import { UsageError } from "../types/errors";
 import { streamBlob } from "./background";
 import { createDate } from "./date";
-import { memoize } from "./lazy";
+import { entered as current, memoize } from "./lazy";
 import { DEFINERS } from "./polyfills";
 import { relayHostWarning } from "./process/warnings";
 import type { Toggle } from "./realm";
@@ -14,7 +14,6 @@ import { createFunction, guardFunctionKinds } from "./vm";
 
 /** Methods that no program patches are replaced once, by ones that ask whose turn it is. */
 const turn = memoize(() => {
-  const current: { scope: Scope | undefined } = { scope: undefined };
   const { stream: hostStream } = Blob.prototype;
   const { emitWarning } = process;
   Blob.prototype.stream = function stream(this: Blob) {

@@ -8,6 +8,9 @@ interface Owned {
   [OWNER]: { scope: Scope; object: object };
 }
 
+/** The process whose code runs now. */
+export const entered: { scope: Scope | undefined } = { scope: undefined };
+
 function settle(object: object, key: string, value: unknown, enumerable = true): void {
   Reflect.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
 }
@@ -19,8 +22,11 @@ export function lazyProperties(factories: Record<string, Factory>, enumerable = 
     descriptors[key] = {
       enumerable,
       configurable: true,
-      get(this: Owned): unknown {
-        const { scope, object } = this[OWNER];
+      get(this: Partial<Owned> | undefined): unknown {
+        const owner = this?.[OWNER];
+        // The getter was taken from its descriptor, or copied to another object.
+        if (owner === undefined) return exported(entered.scope?.get(factory));
+        const { scope, object } = owner;
         const value = exported(scope.get(factory));
         settle(object, key, value, enumerable);
         return value;

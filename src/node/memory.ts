@@ -1,5 +1,6 @@
 /** The heap. A process never sees the garbage collector at work, nor what was left in memory that it allocates. */
 import { deserialize, serialize } from "node:v8";
+import { restorable } from "../heap/recording";
 import { requireFunction } from "./errors";
 import { partlySimulated } from "./unsupported";
 import { SERIALIZER_COST, metered } from "./metering";
@@ -80,9 +81,35 @@ export function createBuffer({ realm }: Scope): typeof Buffer {
 const PURE = `DefaultDeserializer DefaultSerializer Deserializer Serializer
   isStringOneByteRepresentation`.split(/\s+/);
 
-export const createV8 = partlySimulated("v8", PURE, ({ kernel }) => ({
-  serialize: metered(kernel, serialize, SERIALIZER_COST),
-  deserialize: metered(kernel, deserialize, SERIALIZER_COST),
+/** Of the flags that a process may set, only this one can be seen from JavaScript. */
+export const v8Flags = (): { exposesGc: boolean } => restorable({ exposesGc: false });
+
+const space = (name: string, size: number, used: number): object => ({
+  space_name: name,
+  space_size: size,
+  space_used_size: used,
+  space_available_size: size - used,
+  physical_space_size: size,
+});
+
+export const createV8 = partlySimulated("v8", PURE, (scope) => ({
+  serialize: metered(scope.kernel, serialize, SERIALIZER_COST),
+  deserialize: metered(scope.kernel, deserialize, SERIALIZER_COST),
+  setFlagsFromString: (flags: string) => void (scope.get(v8Flags).exposesGc ||= /--expose[-_]gc/.test(flags)),
+  cachedDataVersionTag: () => 1,
+  takeCoverage(): void {},
+  stopCoverage(): void {},
+  setHeapSnapshotNearHeapLimit(): void {},
+  getHeapSpaceStatistics: () => [
+    space("new_space", 0, 0),
+    space("old_space", MEMORY_USAGE.heapTotal, MEMORY_USAGE.heapUsed),
+  ],
+  getHeapCodeStatistics: () => ({
+    code_and_metadata_size: 0,
+    bytecode_and_metadata_size: 0,
+    external_script_source_size: 0,
+    cpu_profiler_metadata_size: 0,
+  }),
   startupSnapshot: { isBuildingSnapshot: () => false },
   getHeapStatistics: () => ({
     total_heap_size: MEMORY_USAGE.heapTotal,

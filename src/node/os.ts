@@ -57,6 +57,8 @@ export const createOs = partlySimulated("os", [], ({ kernel, lifecycle }) => {
     totalmem: () => TOTAL_MEMORY_BYTES,
     freemem: () => FREE_MEMORY_BYTES,
     getPriority: () => 0,
+    // The plan alone decides who runs.
+    setPriority(): void {},
     networkInterfaces: () => ({ lo: [{ ...LOOPBACK }] }),
   };
 });

@@ -4,13 +4,11 @@ import { fakeProcess } from "./testing/fake-process";
 
 // No call is given an address, a path or a command, so none could reach anything even if it were let through.
 test.each<[string, (builtin: any, global: any) => unknown]>([
-  ["dns.promises.resolve4", (builtin) => builtin("dns/promises").resolve4()],
   ["http2.createServer", (builtin) => builtin("http2").createServer()],
-  ["dgram.Socket", (builtin) => new (class extends builtin("dgram").Socket {})()],
-  ["dgram.createSocket", (builtin) => builtin("dgram").createSocket()],
+  ["dgram.Socket.bind", (builtin) => builtin("dgram").createSocket("udp4").bind()],
+  ["wasi.WASI", (builtin) => new (class extends builtin("wasi").WASI {})()],
   ["worker_threads.Worker", (builtin) => new (builtin("worker_threads").Worker)()],
-  ["vm.createContext", (builtin) => builtin("vm").createContext()],
-  ["domain.create", (builtin) => builtin("domain").create()],
+  ["inspector.Session.post", (builtin) => new (builtin("inspector").Session)().post()],
   ["process.report.writeReport", (_, global) => global.process.report.writeReport()],
   ['process.binding("fs")', (_, global) => global.process.binding("fs")],
 ])("%s is refused by name", (feature, use) => {

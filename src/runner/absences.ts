@@ -4,7 +4,7 @@ import { chainOf } from "../oracle/error-kinds";
 import type { Events } from "../sim/events";
 import { captureStack } from "../sim/hooks";
 import type { Ending, Process } from "../sim/process";
-import { type Absence, type Missing, packageOf } from "../types/absence";
+import { type Absence, calledPackage, type Missing, packageOf } from "../types/absence";
 import { SHELL } from "../types/machine";
 import type { Source } from "./source";
 
@@ -78,8 +78,7 @@ export class Absences {
     if (known && weightOf(missing, acts) <= weightOf(known.absence, known.absence.mayAct))
       return void known.seekers.add(process);
     const stack = this.origins.get(process) ?? captureStack();
-    const packages = this.source.placesIn(stack).map(({ file }) => packageOf(file));
-    const neededBy = packages.at(packages.includes(undefined) ? Math.max(0, packages.indexOf(undefined) - 1) : -1);
+    const neededBy = calledPackage(this.source.placesIn(stack));
     const absence = { ...missing, neededBy, place: this.source.placeIn(stack), complained: false, mayAct: acts };
     this.found.set(keyOf(missing), { absence, seekers: new Set([process]) });
   }

@@ -1,6 +1,7 @@
 /** What it means for the run when its machine has stopped. */
 import type { Halt } from "../sim/hooks";
 import { ENDLESS_WORK, hang } from "../oracle/failures";
+import { calledPackage } from "../types/absence";
 import { BeyondLimits, UsageError } from "../types/errors";
 import type { Failure } from "../types/history";
 import type { Limits } from "../types/limits";
@@ -11,7 +12,7 @@ export const UNREPEATABLE: InconclusiveReason = {
   problem: "the same plan gave two different runs, so no result can be trusted or replayed",
   remedy:
     "Look for state that outlives a process (a changed built-in prototype, a variable that the model changes) " +
-    "or for randomness that is not simulated, such as a new vm context or key-pair generation.",
+    "or for randomness that is not simulated, such as key-pair generation.",
 };
 
 const ENDLESS: Record<keyof Limits, { does: string; unit: string }> = {
@@ -26,8 +27,9 @@ export function explainHalt(halt: Halt, who: string, limits: Limits, source: Sou
   if (halt.kind === "error") throw halt.error;
   if (halt.kind === "unrepeatable") throw new BeyondLimits(UNREPEATABLE.problem, UNREPEATABLE.remedy);
   if (halt.kind === "refused") {
+    const neededBy = calledPackage(source.placesIn(halt.stack));
     throw new UsageError(
-      `${halt.feature} is not simulated, and would reach outside the simulated machine`,
+      `${halt.feature} is not simulated${neededBy ? `, and the package ${neededBy} needs it` : ""}`,
       halt.remedy ?? "Keep the spec to code that does not use it, or pass that code a stand-in.",
       source.placeIn(halt.stack),
     );

@@ -39,3 +39,9 @@ export function standInRemedy(program: string): string {
 export function packageOf(file: string): string | undefined {
   return /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//.exec(file)?.[1];
 }
+
+/** The package that the project called. `files` are those of a stack, innermost first. */
+export function calledPackage(files: readonly { file: string }[]): string | undefined {
+  const packages = files.map(({ file }) => packageOf(file));
+  return packages.at(packages.includes(undefined) ? Math.max(0, packages.indexOf(undefined) - 1) : -1);
+}

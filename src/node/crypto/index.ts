@@ -76,6 +76,7 @@ export const createCrypto = partlySimulated("crypto", PASSED_THROUGH, (scope): M
     verify: withOptionalCallback(kernel, host.verify),
 
     fips: 0,
+    secureHeapUsed: () => ({ total: 0, used: 0, utilization: NaN, min: 2 }),
     subtle: scope.get(createSubtle),
     webcrypto: scope.get(createWebCrypto),
   };

@@ -10,7 +10,7 @@ import { createHttps } from "./https";
 /** These are the defaults of Node's own `fetch`. */
 const KEEP_ALIVE_MS = 4000;
 const SILENCE_MS = 300_000;
-const DEFAULT_HEADERS: readonly Header[] = [
+export const DEFAULT_HEADERS: readonly Header[] = [
   ["accept", "*/*"],
   ["accept-language", "*"],
   ["sec-fetch-mode", "cors"],

@@ -2,6 +2,7 @@
 import { withholdFinalizers } from "../memory";
 import type { Scope } from "../scope";
 import { createHttp } from ".";
+import { dispatch, dispatcherFor } from "./fetch-dispatcher";
 import { createFetchAgent, createSecureFetchAgent, exchange } from "./fetch-exchange";
 import { type Outgoing, toOutgoing } from "./fetch-request";
 import { toResponse } from "./fetch-response";
@@ -32,7 +33,7 @@ export function createFetch(scope: Scope): typeof globalThis.fetch {
   const { kernel } = scope;
   scope.get(withholdFinalizers);
   return async function fetch(input, init = undefined) {
-    if (init?.dispatcher) kernel.refuse("the dispatcher option of fetch", "Leave it out, or use http.request.");
+    const dispatcher = dispatcherFor(scope, init);
     const prepared = toOutgoing(kernel, input, init);
     // With no turn in between, a refused host is reported with the caller's line.
     let request = prepared instanceof Promise ? await prepared : prepared;
@@ -45,7 +46,7 @@ export function createFetch(scope: Scope): typeof globalThis.fetch {
       if (url.protocol !== "http:" && url.protocol !== "https:") throw failure(new Error("unknown scheme"));
 
       const agent = scope.get(url.protocol === "http:" ? createFetchAgent : createSecureFetchAgent);
-      const message = await exchange(agent, request, failure);
+      const message = await (dispatcher ? dispatch(dispatcher, request, failure) : exchange(agent, request, failure));
       const { statusCode = 0, headers } = message;
       const isRedirect = REDIRECTS.has(statusCode) && request.redirect !== "manual";
       if (!isRedirect || (request.redirect === "follow" && headers.location === undefined)) {

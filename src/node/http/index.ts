@@ -28,6 +28,9 @@ export function createHttp(scope: Scope): Members {
   const simulated: Members = {
     Server,
     createServer: (options?: unknown, listener?: unknown) => Server(options, listener),
+    get WebSocket(): unknown {
+      return scope.global.WebSocket;
+    },
     setMaxIdleHTTPParsers(): void {},
   };
 

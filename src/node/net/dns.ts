@@ -8,6 +8,7 @@ import { setMember } from "../lazy";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
 import { isLocalName, LOOPBACK, refuseHost } from "./hosts";
+import { createResolvers } from "./resolver";
 
 export interface Answer {
   address: string;
@@ -51,6 +52,8 @@ export function createDns(scope: Scope): Members {
     return new Promise((resolve) => scope.kernel.setImmediate(() => resolve(found)));
   }
   const dns = unsupported(scope);
-  Object.assign(dns.promises as Members, ordering, { lookup });
-  return Object.assign(dns, ordering, { lookup: setMember(scope.get(createLookup), promisify.custom, lookup) });
+  Object.assign(dns.promises as Members, ordering, createResolvers(scope.kernel, true), { lookup });
+  return Object.assign(dns, ordering, createResolvers(scope.kernel, false), {
+    lookup: setMember(scope.get(createLookup), promisify.custom, lookup),
+  });
 }

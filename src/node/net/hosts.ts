@@ -28,7 +28,7 @@ export function endpoint(address: string, port: number): { address: string; fami
 export function refuseHost(kernel: Kernel, host: string): never {
   return kernel.refuse(
     `the host "${host}"`,
-    "Only localhost, 127.x.x.x, ::1 and Unix sockets exist there. Start a stand-in server on localhost in the spec, " +
+    "Only localhost, 127.x.x.x, ::1 and Unix sockets exist on the simulated machine. Start a stand-in server on localhost in the spec, " +
       "and give the code its address.",
   );
 }

@@ -9,7 +9,8 @@ import { Errno } from "../../types/syscall";
 import { EXEC_PATH, USER } from "../../types/machine";
 import { Ipc } from "../child-process/ipc";
 import { invalidType, withCode } from "../errors";
-import { refusing, refusingAll } from "../unsupported";
+import { refusing, refusingCopy } from "../unsupported";
+import { hostModule } from "../host-modules";
 import { lazyProperties, own, scopeOf, setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback } from "../callback";
@@ -27,6 +28,7 @@ import { loadEnvFile } from "./env-file";
 import type { ProcessObject } from "./lifecycle";
 import { kill } from "./kill";
 import { createDlopen, createReport } from "./native";
+import { PROBES } from "./probes";
 import { createStderr, createStdin, createStdout } from "./stdio";
 import { emitWarning } from "./warnings";
 
@@ -95,6 +97,11 @@ function listNatives(kernel: Kernel): object {
 function binding(scope: Scope, name: string): unknown {
   if (name === "uv") return { errname: getSystemErrorName, getErrorMap: getSystemErrorMap };
   if (name === "natives") return listNatives(scope.kernel);
+  if (name === "util") return scope.builtin("util/types");
+  if (name === "http_parser") {
+    const { HTTPParser, methods } = hostModule("_http_common");
+    return refusingCopy(scope.kernel, 'process.binding("http_parser")', { HTTPParser, methods });
+  }
   if (name !== "constants") return scope.kernel.refuse(`process.binding("${name}")`);
   const constantsOf = (module: string): unknown => (scope.builtin(module) as Members).constants;
   return { os: constantsOf("os"), fs: constantsOf("fs"), crypto: constantsOf("crypto"), zlib: constantsOf("zlib") };
@@ -117,8 +124,7 @@ const RARE: Record<string, Factory> = {
   dlopen: createDlopen,
   loadEnvFile: (scope) => (path?: PathLike) => loadEnvFile(scope, path),
   openStdin: (scope) => () => scope.get(createStdin).resume(),
-  finalization: ({ kernel }) =>
-    refusingAll(kernel, "process.finalization", ["register", "registerBeforeExit", "unregister"]),
+  ...PROBES,
   threadCpuUsage: () => cpuUsage,
   constrainedMemory: () => () => 0,
   availableMemory: () => () => FREE_MEMORY_BYTES,
@@ -139,6 +145,15 @@ function createPrototype(): object {
   for (const [name, factory] of Object.entries(RARE)) if (name in process) inherited[name] = factory;
   return Object.create(EventEmitter.prototype, {
     ...lazyProperties(inherited),
+    mainModule: {
+      configurable: true,
+      get(this: object): unknown {
+        return scopeOf(this).modules.mainModule;
+      },
+      set(this: object, value: unknown): void {
+        Object.defineProperty(this, "mainModule", { value, writable: true, configurable: true });
+      },
+    },
     [Symbol.toStringTag]: { value: "process", writable: true, configurable: true },
   }) as object;
 }

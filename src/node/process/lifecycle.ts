@@ -32,6 +32,8 @@ export class Lifecycle {
   /** Undefined until the program first uses `process`; till then it can have no handlers. */
   process: ProcessObject | undefined;
   captureCallback: Callback | null = null;
+  /** Set once `node:domain` is loaded. True if a domain took the error. */
+  offerToDomain: ((error: unknown) => boolean) | undefined;
   /** Whether a child's main module is still at a top-level await. */
   mainIsPending = false;
   /** A rejection is an uncaught exception first, whatever listens for it. */
@@ -106,6 +108,7 @@ export class Lifecycle {
   private offer(error: unknown, origin: UncaughtEvent, promise?: Promise<unknown>): boolean {
     const { process } = this;
     if (process === undefined) return false;
+    if (this.offerToDomain?.(error)) return true;
     if (origin === "unhandledRejection") {
       const emit = process.emit.bind(process, "unhandledRejection", error, promise);
       if (this.strictRejections) globalThis.process.nextTick(emit);

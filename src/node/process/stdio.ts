@@ -3,7 +3,6 @@ import { Readable, Writable } from "node:stream";
 import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { active } from "../../heap/recording";
 import type { Kernel } from "../../sim/kernel";
-import { partlySimulated } from "../unsupported";
 import { inputOf, type Input } from "../fs/input";
 import type { Callback } from "../callback";
 import type { Scope } from "../scope";
@@ -79,5 +78,3 @@ export function print({ kernel, lifecycle }: Scope, fd: 1 | 2, text: string | Ui
   if (stream === undefined) kernel.print(fd, text);
   else stream.write(text);
 }
-
-export const createTty = partlySimulated("tty", [], () => ({ isatty: () => false }));

@@ -1,11 +1,8 @@
-/**
- * Code that is made at run time. It goes through the loader, so it sees the process's globals and dies with it. A new
- * context would have the real clock and could not be killed, so contexts are refused.
- */
-import { awaitingHost } from "./background";
-import { partlySimulated, refusingAll } from "./unsupported";
-import type { Callback } from "./callback";
-import type { Members, Scope } from "./scope";
+/** Code that is made at run time. It goes through the loader, so it sees the process's globals and dies with it. */
+import { awaitingHost } from "../background";
+import { setMember } from "../lazy";
+import type { Callback } from "../callback";
+import type { Members, Scope } from "../scope";
 
 /** Cheap enough to make for every process, which the loader's is not; it is needed as `Function.prototype.constructor`. */
 export function createFunction(scope: Scope): unknown {
@@ -41,43 +38,14 @@ export function createEval(scope: Scope): Callback {
   return (source) => (typeof source === "string" ? scope.modules.evaluate(source) : source);
 }
 
-export const createVm = partlySimulated("vm", ["constants", "isContext"], (scope): Members => {
-  const { kernel } = scope;
-  class Script {
-    readonly #source: string;
-
-    constructor(source: unknown) {
-      this.#source = String(source);
-    }
-
-    runInThisContext(): unknown {
-      return scope.modules.evaluate(this.#source);
-    }
-  }
-  Object.assign(
-    Script.prototype,
-    refusingAll(kernel, "vm.Script", ["runInContext", "runInNewContext", "createCachedData"]),
-  );
-
-  return {
-    Script,
-    createScript: (source: unknown) => new Script(source),
-    runInThisContext: (source: unknown) => new Script(source).runInThisContext(),
-    compileFunction(
-      body: string,
-      parameters: string[] = [],
-      options?: { parsingContext?: object; contextExtensions?: object[] },
-    ) {
-      if (options?.parsingContext || options?.contextExtensions?.length)
-        kernel.refuse("vm.compileFunction in a context");
-      return (scope.modules.Function as Callback)(...parameters, body);
-    },
-  };
-});
-
 export function createWebAssembly({ kernel }: Scope): object {
   const host = Reflect.get(globalThis, "WebAssembly") as object;
   const simulated = Object.create(host) as Members;
   for (const method of ["compile", "instantiate"]) simulated[method] = awaitingHost(kernel, host, method);
-  return Object.assign(simulated, refusingAll(kernel, "WebAssembly", ["compileStreaming", "instantiateStreaming"]));
+  for (const method of ["compile", "instantiate"]) {
+    setMember(simulated, `${method}Streaming`, async (response: Response | Promise<Response>, ...rest: unknown[]) =>
+      (simulated[method] as Callback)(await (await response).arrayBuffer(), ...rest),
+    );
+  }
+  return simulated;
 }

@@ -70,7 +70,8 @@ test("the console, standard streams and warnings print through the kernel", asyn
   global.console.log("open");
   builtin("util").deprecate(() => {}, "old", "D1")();
   await drain();
-  expect(state.output).toBe("default: 25ms\nstill open\n(node:100) [D1] DeprecationWarning: old\n");
+  const hint = "(Use `node --trace-deprecation ...` to show where the warning was created)";
+  expect(state.output).toBe(`default: 25ms\nstill open\n(node:100) [D1] DeprecationWarning: old\n${hint}\n`);
 });
 
 test("a diagnostics channel reaches only its own process", () => {

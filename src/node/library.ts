@@ -8,7 +8,7 @@ import { compileFunction } from "node:vm";
 import { ensure } from "../types/errors";
 import type { Callback } from "./callback";
 import { codedError, invalidType, invalidValue, requireFunction } from "./errors";
-import { MAX_UINT32, toInteger, toObject } from "./fs/arguments";
+import { MAX_UINT32, toInteger, toObject, toOneOf } from "./fs/arguments";
 import { constants } from "./fs/constants";
 import { toDirent } from "./fs/stats";
 import { memoize } from "./lazy";
@@ -94,10 +94,7 @@ const INTERNALS: Record<string, unknown> = {
       if (!Array.isArray(value)) throw invalidType(name, "an instance of Array", value);
       value.forEach((item, index) => ofType("string")(item, `${name}[${index}]`));
     },
-    validateOneOf(value: unknown, name: string, allowed: string[]): void {
-      if (allowed.includes(value as string)) return;
-      throw invalidValue(name, value, `must be one of: ${allowed.map((each) => `'${each}'`).join(", ")}`);
-    },
+    validateOneOf: toOneOf,
   },
 };
 

@@ -7,7 +7,9 @@ import type { Kernel, Timer } from "../sim/kernel";
 import { requireFunction } from "./errors";
 import { setMember } from "./lazy";
 import type { Callback } from "./callback";
+import { emitWarning, warnOnce } from "./process/warnings";
 import type { Scope } from "./scope";
+import { NODE_MAJOR } from "./version";
 
 /** Node turns a longer delay into 1 ms. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
@@ -45,11 +47,11 @@ export class Timeout {
   #fire(): void {
     this.#timer = undefined;
     try {
-      this._onTimeout?.(...this._timerArgs);
+      if (this._onTimeout) Reflect.apply(this._onTimeout, this, this._timerArgs);
     } finally {
       // The callback may have refreshed it.
       if (this.#timer === undefined) {
-        if (this._repeat === null) this.#retire();
+        if (this._repeat === null || this._idleTimeout === -1) this.#retire();
         else this.refresh();
       }
     }
@@ -112,7 +114,7 @@ export class Immediate {
   constructor(kernel: Kernel, callback: Callback, args: unknown[]) {
     this.#timer = kernel.setImmediate(() => {
       this.#timer = undefined;
-      callback.apply(this, args);
+      Reflect.apply(callback, this, args);
     });
   }
 
@@ -145,14 +147,24 @@ export interface Timers {
   clearImmediate(immediate: unknown): void;
 }
 
+function toDelayMs(scope: Scope, delay: unknown = 1): number {
+  const ms = (delay as number) * 1;
+  if (ms >= 1 && ms <= MAX_DELAY_MS) return ms;
+  const complaint = (problem: string): string => `${ms} ${problem}.\nTimeout duration was set to 1.`;
+  if (ms > MAX_DELAY_MS)
+    emitWarning(scope, complaint("does not fit into a 32-bit signed integer"), "TimeoutOverflowWarning");
+  else if (NODE_MAJOR >= 24 && ms < 0) warnOnce(scope, "TimeoutNegativeWarning", complaint("is a negative number"));
+  else if (NODE_MAJOR >= 24 && Number.isNaN(ms)) warnOnce(scope, "TimeoutNaNWarning", complaint("is not a number"));
+  return 1;
+}
+
 export function createTimers(scope: Scope): Timers {
   const { kernel } = scope;
   const ids: TimeoutIds = restorable({ last: 0, active: new Map() });
 
   function start(callback: unknown, delay: unknown, args: unknown[], repeat: boolean): Timeout {
     requireFunction(callback);
-    const delayMs = (delay as number) * 1;
-    return new Timeout(kernel, ids, callback, delayMs >= 1 && delayMs <= MAX_DELAY_MS ? delayMs : 1, args, repeat);
+    return new Timeout(kernel, ids, callback, toDelayMs(scope, delay), args, repeat);
   }
 
   function clear(timeout: unknown): void {

@@ -1,4 +1,5 @@
 /** `node:tty`. No descriptor is a terminal, but its classes can be asked about colours. */
+import { Socket } from "node:net";
 import type { WriteStream as HostStream } from "node:tty";
 import { withCode } from "./errors";
 import { hostModule } from "./host-modules";
@@ -18,6 +19,10 @@ export const createTty = partlySimulated("tty", [], (scope): Members => {
   }
   function WriteStream(): void {
     notATerminal();
+  }
+  for (const Stream of [ReadStream, WriteStream]) {
+    Object.setPrototypeOf(Stream, Socket);
+    Object.setPrototypeOf(Stream.prototype, Socket.prototype);
   }
   Object.assign(WriteStream.prototype as object, {
     isTTY: true,

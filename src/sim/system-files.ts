@@ -68,6 +68,7 @@ const textFile = (path: string, text: () => string): SpecialFile => ({ path, mod
 function procFiles({ host }: Reader): SpecialFile[] {
   return [
     textFile(BOOT_ID, () => bootId(host.boots)),
+    textFile("/proc/sys/kernel/hostname", () => "simulated\n"),
     textFile("/proc/uptime", () => `${(host.readUptime() / 1000 + host.starts / TICKS_PER_SECOND).toFixed(2)} 0.00\n`),
     ...host.processes.flatMap((process) =>
       Object.entries(PROCESS_FILES).map(([name, text]) => ({
@@ -102,6 +103,7 @@ export function systemFilesOf(reader: Reader): SpecialFiles {
     const path = posix.resolve(given);
     const device = S_IFCHR | 0o666;
     if (path === "/dev/urandom" || path === "/dev/random") return { path, mode: device, generate: random };
+    if (/^\/dev\/std(?:in|out|err)$/.test(path)) return { path, mode: device };
     if (path === "/dev/zero") return { path, mode: device, generate: (length) => new Uint8Array(length) };
     // Its bytes are the host's, so it can be run but not read.
     if (!/^\/proc(?:\/|$)/.test(path)) return find([{ path: EXEC_PATH, mode: S_IFREG | 0o711 }], path);

@@ -89,9 +89,9 @@ export type Stdio = "pipe" | "ipc" | "ignore" | "inherit" | { file: number } | {
 /** Sockets, pipes, children and watches. None of these calls blocks. */
 interface ChannelCalls {
   /** `host` is "127.0.0.1", "::1", "0.0.0.0" or "::"; port 0 picks a free one. A path makes a socket file, which stays until someone unlinks it (libuv does at close). EADDRINUSE, EACCES, ENOENT. */
-  listen: [{ address: Address }, { channel: number; port: number }];
-  /** `host` is a loopback address. ECONNREFUSED, ENOENT. `port` is the local one. */
-  connect: [{ address: Address }, { channel: number; port: number }];
+  listen: [{ address: Address; ipv6Only?: boolean; reusePort?: boolean }, { channel: number; port: number }];
+  /** `host` is a loopback address. ECONNREFUSED, ENOENT, EACCES, EADDRINUSE. `port` is the local one. */
+  connect: [{ address: Address; localPort?: number | undefined }, { channel: number; port: number }];
   /** Takes all of `data` at once, and copies it. EPIPE, ECONNRESET. With `waits` and a full buffer, `room` gets "end" once it is read. */
   send: [{ channel: number; data: Uint8Array; waits?: boolean }, { room: number } | undefined];
   /** The peer gets "end". */

@@ -61,6 +61,12 @@ export function toBoolean(value: unknown, name: string, fallback = false): boole
   return value;
 }
 
+export function toOneOf<T>(value: unknown, name: string, allowed: readonly T[]): T {
+  if (allowed.includes(value as T)) return value as T;
+  const shown = allowed.map((each) => (typeof each === "string" ? `'${each}'` : String(each)));
+  throw invalidValue(name, value, `must be one of: ${shown.join(", ")}`);
+}
+
 export function toMode(value: unknown, fallback?: number): number {
   const mode = value ?? fallback;
   if (typeof mode !== "string") return toInteger(mode, "mode", 0, MAX_UINT32);

@@ -6,12 +6,14 @@ import nativeFs from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { promisify } from "node:util";
 import { restorable } from "../../heap/recording";
+import { warnOnce } from "../process/warnings";
 import type { Scope } from "../scope";
 import { toSeconds } from "./arguments";
 import { constants } from "./constants";
+import { ACCESS_MODES, statsConstructor } from "./deprecated";
 import { Dir, opendir } from "./dir";
 import { mkdtempDisposable } from "./disposable";
-import { callBack, callPromise, callSync, runLater, takeCallback } from "./drivers";
+import { callBack, callBackOnceChecked, callPromise, callSync, runLater, takeCallback } from "./drivers";
 import { realpath, realpathNative } from "./paths";
 import { copyFile } from "./copy-file";
 import { cp } from "./copy-tree";
@@ -19,7 +21,7 @@ import * as folders from "./folders";
 import * as metadata from "./metadata";
 import { rm, rmdir } from "./remove";
 import * as wholeFile from "./whole-file";
-import { Dirent, Stats } from "./stats";
+import { Dirent } from "./stats";
 import type { Caller } from "./steps";
 import { STREAM_ACCESSORS, StreamClasses } from "./streams";
 import { callBackWithBuffer, read, readv, write, writev } from "./transfer";
@@ -42,6 +44,8 @@ const READ_NAMES = Object.freeze(["bytesRead", "buffer"]);
 const READV_NAMES = Object.freeze(["bytesRead", "buffers"]);
 const WRITE_NAMES = Object.freeze(["bytesWritten", "buffer"]);
 
+const SHARED_MEMBERS = [...STREAM_ACCESSORS, ...ACCESS_MODES];
+
 function attach(target: object, key: PropertyKey, value: unknown): void {
   (target as Record<PropertyKey, unknown>)[key] = value;
 }
@@ -53,10 +57,12 @@ function throwIfFailed(error: unknown): void {
 
 export function createCallbackModule(scope: Scope, promises: object): FsModule {
   const { kernel } = scope;
-  const sync: Caller = { kernel, form: "sync" };
-  const later: Caller = { kernel, form: "callback" };
+  const warn: Caller["warn"] = (kind, message) => warnOnce(scope, kind, message);
+  const sync: Caller = { kernel, form: "sync", warn };
+  const later: Caller = { kernel, form: "callback", warn };
   const classes: StreamClasses = new StreamClasses(scope, () => fs);
   const state = restorable<{ polled: StatWatchers | undefined }>({ polled: undefined });
+  const polled = (): StatWatchers => (state.polled ??= new StatWatchers(kernel));
 
   const fs = {
     access: (...args: Args) => callBack(later, metadata.access, args),
@@ -71,9 +77,9 @@ export function createCallbackModule(scope: Scope, promises: object): FsModule {
     copyFileSync: (...args: Args) => callSync(sync, copyFile, args),
     cp: (...args: Args) => callBack(later, cp, args),
     cpSync: (...args: Args) => callSync(sync, cp, args),
-    fchmod: (...args: Args) => callBack(later, metadata.fchmod, args),
+    fchmod: (...args: Args) => callBackOnceChecked(later, metadata.fchmod, args),
     fchmodSync: (...args: Args) => callSync(sync, metadata.fchmod, args),
-    fchown: (...args: Args) => callBack(later, metadata.fchown, args),
+    fchown: (...args: Args) => callBackOnceChecked(later, metadata.fchown, args),
     fchownSync: (...args: Args) => callSync(sync, metadata.fchown, args),
     fdatasync: (...args: Args) => callBack(later, metadata.fdatasync, args),
     fdatasyncSync: (...args: Args) => callSync(sync, metadata.fdatasync, args),
@@ -81,7 +87,7 @@ export function createCallbackModule(scope: Scope, promises: object): FsModule {
     fstatSync: (...args: Args) => callSync(sync, metadata.fstat, args),
     fsync: (...args: Args) => callBack(later, metadata.fsync, args),
     fsyncSync: (...args: Args) => callSync(sync, metadata.fsync, args),
-    ftruncate: (...args: Args) => callBack(later, metadata.ftruncate, args),
+    ftruncate: (...args: Args) => callBackOnceChecked(later, metadata.ftruncate, args),
     ftruncateSync: (...args: Args) => callSync(sync, metadata.ftruncate, args),
     futimes: (...args: Args) => callBack(later, metadata.futimes, args),
     futimesSync: (...args: Args) => callSync(sync, metadata.futimes, args),
@@ -99,7 +105,7 @@ export function createCallbackModule(scope: Scope, promises: object): FsModule {
     mkdtempSync: (...args: Args) => callSync(sync, folders.mkdtemp, args),
     open: (...args: Args) => callBack(later, metadata.open, args),
     openSync: (...args: Args) => callSync(sync, metadata.open, args),
-    opendir: (...args: Args) => callBack(later, opendir, args),
+    opendir: (...args: Args) => callBack(later, opendir, args, "callback"),
     opendirSync: (...args: Args) => callSync(sync, opendir, args),
     readdir: (...args: Args) => callBack(later, folders.readdir, args),
     readdirSync: (...args: Args) => callSync(sync, folders.readdir, args),
@@ -121,7 +127,7 @@ export function createCallbackModule(scope: Scope, promises: object): FsModule {
     statfsSync: (...args: Args) => callSync(sync, metadata.statfs, args),
     symlink: (...args: Args) => callBack(later, metadata.symlink, args),
     symlinkSync: (...args: Args) => callSync(sync, metadata.symlink, args),
-    truncate: (...args: Args) => callBack(later, wholeFile.truncate, args),
+    truncate: (...args: Args) => callBackOnceChecked(later, wholeFile.truncate, args),
     truncateSync: (...args: Args) => callSync(sync, wholeFile.truncate, args),
     unlink: (...args: Args) => callBack(later, metadata.unlink, args),
     unlinkSync: (...args: Args) => callSync(sync, metadata.unlink, args),
@@ -156,23 +162,18 @@ export function createCallbackModule(scope: Scope, promises: object): FsModule {
     },
     _toUnixTimestamp: (time: unknown, name?: string) => toSeconds(kernel, time, name),
     watch: (path: unknown, options: unknown, listener: unknown) => watch(kernel, path, options, listener),
-    watchFile: (path: unknown, options: unknown, listener: unknown) =>
-      (state.polled ??= new StatWatchers(kernel)).watch(path, options, listener),
-    unwatchFile: (path: unknown, listener: unknown) => state.polled?.unwatch(path, listener),
+    watchFile: (path: unknown, options: unknown, listener: unknown) => polled().watch(path, options, listener),
+    unwatchFile: (path: unknown, listener: unknown) => polled().unwatch(path, listener),
     lchmod: undefined,
     lchmodSync: undefined,
     Dir,
     Dirent,
-    Stats,
-    F_OK: constants.F_OK,
-    R_OK: constants.R_OK,
-    W_OK: constants.W_OK,
-    X_OK: constants.X_OK,
+    Stats: statsConstructor(warn),
     constants,
     promises,
     _streamClasses: classes,
   };
-  for (const [name, accessor] of STREAM_ACCESSORS) Object.defineProperty(fs, name, accessor);
+  for (const [name, accessor] of SHARED_MEMBERS) Object.defineProperty(fs, name, accessor);
 
   if ("mkdtempDisposableSync" in nativeFs)
     attach(fs, "mkdtempDisposableSync", (...args: Args) => callSync(sync, mkdtempDisposable, args));

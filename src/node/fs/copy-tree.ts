@@ -9,7 +9,7 @@ import { codedError, invalidType, refusal, systemError } from "./errors";
 import { list, mkdir } from "./folders";
 import { chmod, exists, utimes } from "./metadata";
 import { resolve } from "./paths";
-import { isDirectory, isLink, isSameFile } from "./stats";
+import { isDirectory, isLink, isSameFile, isSocket } from "./stats";
 import { attempt, both, perform, type Caller, type Steps } from "./steps";
 
 const OWNER_WRITE = 0o200;
@@ -28,7 +28,12 @@ interface Copy {
 
 function toCopy(caller: Caller, given: unknown): Copy {
   const options = toObject(given);
-  const flag = (name: string, fallback = false): boolean => toBoolean(options[name], `options.${name}`, fallback);
+  function flag(name: string, fallback = false): boolean {
+    // Unlike other functions, `cp` does not take undefined for an option that is left out.
+    if (Object.hasOwn(options, name) && options[name] === undefined)
+      throw invalidType(`options.${name}`, "of type boolean", undefined);
+    return toBoolean(options[name], `options.${name}`, fallback);
+  }
   const { filter } = options;
   if (flag("dereference") && flag("verbatimSymlinks")) {
     const message = 'Option "dereference" cannot be used in combination with option "verbatimSymlinks"';
@@ -119,6 +124,7 @@ function* checkAncestors(copy: Copy, src: string, source: FileStatus, dest: stri
 function* copyEntry(copy: Copy, src: string, dest: string, replaces: boolean): Steps<void> {
   const source = yield* perform({ name: copy.look, path: src });
   if (isLink(source)) return yield* copyLink(copy, src, dest, replaces);
+  if (isSocket(source)) throw refusal("ERR_FS_CP_SOCKET", "cp", "EINVAL", `cannot copy a socket file: ${dest}`, dest);
   if (!isDirectory(source)) return yield* copyContent(copy, src, dest, replaces, source.mode);
   if (!copy.recursive) throw refusal("ERR_FS_EISDIR", "cp", "EISDIR", `${src} is a directory (not copied)`, src);
   if (!replaces) yield* mkdir(copy.caller, dest, undefined);

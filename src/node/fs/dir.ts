@@ -47,6 +47,7 @@ export class Dir {
   #closed = false;
 
   constructor(kernel: Kernel, fd: number, path: string, entries: Entry[], options: Options) {
+    if (kernel == null) throw codedError("ERR_MISSING_ARGS", 'The "handle" argument must be specified', TypeError);
     this.#kernel = kernel;
     this.#fd = fd;
     this.#path = path;
@@ -55,6 +56,7 @@ export class Dir {
   }
 
   get path(): string {
+    if (!(#path in this)) throw codedError("ERR_INVALID_THIS", 'Value of "this" must be of type Dir', TypeError);
     return this.#path;
   }
 

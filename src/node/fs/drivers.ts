@@ -100,9 +100,9 @@ export function callPromise<T>(caller: Caller, operation: Operation<T>, args: un
 }
 
 /** Removes the callback, and whatever follows it, from the arguments. */
-export function takeCallback(args: unknown[]): Callback {
+export function takeCallback(args: unknown[], name = "cb"): Callback {
   const index = args.findLastIndex((argument) => typeof argument === "function");
-  if (index < 0) throw invalidType("cb", "of type function", undefined);
+  if (index < 0) throw invalidType(name, "of type function", undefined);
   const callback = args[index] as Callback;
   args.length = index;
   return callback;
@@ -124,8 +124,15 @@ export function runLater<T>(kernel: Kernel, steps: Steps<T>, resolve: (value: T)
   returned = true;
 }
 
-export function callBack(caller: Caller, operation: Operation, args: unknown[]): void {
-  const callback = takeCallback(args);
+export function callBack(caller: Caller, operation: Operation, args: unknown[], callbackName?: string): void {
+  const callback = takeCallback(args, callbackName);
   const resolve = (value: unknown): void => (value === undefined ? callback(null) : callback(null, value));
   runLater(caller.kernel, operation(caller, ...args), resolve, callback);
+}
+
+/** A few functions complain of their other arguments before they miss their callback. */
+export function callBackOnceChecked(caller: Caller, operation: Operation, args: unknown[]): void {
+  // The first step only says which call it would make.
+  if (typeof args.at(-1) !== "function") operation(caller, ...args).next();
+  callBack(caller, operation, args);
 }

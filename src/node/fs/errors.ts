@@ -67,6 +67,7 @@ const REFUSALS = {
   ERR_FS_CP_EEXIST: "Target already exists",
   ERR_FS_CP_DIR_TO_NON_DIR: "Cannot overwrite non-directory with directory",
   ERR_FS_CP_NON_DIR_TO_DIR: "Cannot overwrite directory with non-directory",
+  ERR_FS_CP_SOCKET: "Cannot copy a socket file",
   ERR_FS_CP_SYMLINK_TO_SUBDIRECTORY: "Cannot overwrite symlink in subdirectory of self",
 };
 

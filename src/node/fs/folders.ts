@@ -13,6 +13,8 @@ const DEFAULT_FOLDER_MODE = 0o777;
 const TEMP_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 const TEMP_SUFFIX = "XXXXXX";
 const MAX_TEMP_ATTEMPTS = 100;
+const TEMPLATE_WARNING =
+  "mkdtemp() templates ending with X are not portable. For details see: https://nodejs.org/api/fs.html";
 
 export function* mkdir(caller: Caller, given: unknown, options: unknown): Steps<string | undefined> {
   const settings = (typeof options === "number" || typeof options === "string" ? { mode: options } : options) as
@@ -52,9 +54,10 @@ function* mkdirWithParents(caller: Caller, goal: string, mode: number): Steps<st
   return first;
 }
 
-export function* mkdtemp({ kernel, form }: Caller, given: unknown, options: unknown): Steps<string | Buffer> {
+export function* mkdtemp({ kernel, form, warn }: Caller, given: unknown, options: unknown): Steps<string | Buffer> {
   const { encoding } = toOptions(options);
   const prefix = toPath(given, "prefix");
+  if (prefix.endsWith("X")) warn?.("Warning", TEMPLATE_WARNING);
   const letter = (): string => TEMP_LETTERS.charAt(kernel.random() * TEMP_LETTERS.length);
   for (let attempts = 1; ; attempts++) {
     const path = prefix + TEMP_SUFFIX.replace(/X/g, letter);

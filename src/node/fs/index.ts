@@ -36,7 +36,7 @@ function addRefusals(kernel: Kernel, module: Module, prefix: string, names: read
 /** Builds the two modules of one simulated process. */
 export function createFs(scope: Scope): { fs: object; promises: object } {
   const { kernel } = scope;
-  const promises = createPromisesModule(kernel, {
+  const promises = createPromisesModule(scope, {
     read: (options) => createReadStream(undefined, options),
     write: (options) => createWriteStream(undefined, options),
   });

@@ -2,12 +2,13 @@
 import { Errno } from "../../types/syscall";
 import { NODE_MAJOR } from "../version";
 import * as parse from "./arguments";
-import { codedError, systemError } from "./errors";
+import { codedError, codeOf, systemError } from "./errors";
 import { toStatFs, toStats } from "./stats";
 import { attempt, perform, type Caller, type Operation, type Steps } from "./steps";
 
 const { toFd, toMode, toPath } = parse;
 const US_PER_SECOND = 1_000_000;
+const SYMLINK_TYPES = ["dir", "file", "junction"];
 
 export const open: Operation<number> = (_, path, flags, mode) =>
   perform({
@@ -27,11 +28,13 @@ export function* ftruncate(_: Caller, fd: unknown, length: unknown = 0): Steps<v
 export const access: Operation = (_, path, mode) =>
   perform({ name: "access", path: toPath(path), mode: parse.toModeBits(mode) });
 
-export function* exists(_: Caller, value: unknown): Steps<boolean> {
+export function* exists({ form, warn }: Caller, value: unknown): Steps<boolean> {
   let path: string;
   try {
     path = toPath(value);
-  } catch {
+  } catch (error) {
+    if (NODE_MAJOR >= 24 && form === "sync" && codeOf(error) === "ERR_INVALID_ARG_TYPE")
+      warn?.("DEP0187", "Passing invalid argument types to fs.existsSync is deprecated");
     return false;
   }
   return !((yield* attempt({ name: "access", path, mode: 0 })) instanceof Errno);
@@ -64,7 +67,8 @@ export const link: Operation = (_, path, to) =>
   perform({ name: "link", path: toPath(path, "existingPath"), to: toPath(to, "newPath") });
 
 export const symlink: Operation = (_, target, path, type) => {
-  if (typeof type === "string" && !["dir", "file", "junction"].includes(type)) {
+  if (NODE_MAJOR >= 24) parse.toOneOf(type, "type", [...SYMLINK_TYPES, null, undefined]);
+  else if (typeof type === "string" && !SYMLINK_TYPES.includes(type)) {
     const message = `Symlink type must be one of "dir", "file", or "junction". Received "${type}"`;
     throw codedError("ERR_FS_INVALID_SYMLINK_TYPE", message);
   }

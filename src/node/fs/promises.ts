@@ -1,6 +1,7 @@
 /** The `node:fs/promises` object of one process. */
 import nativeFs from "node:fs";
-import type { Kernel } from "../../sim/kernel";
+import { warnOnce } from "../process/warnings";
+import type { Scope } from "../scope";
 import { constants } from "./constants";
 import { opendir } from "./dir";
 import { mkdtempDisposable } from "./disposable";
@@ -22,8 +23,9 @@ function* openHandle(caller: Caller, streams: unknown, ...args: Args): Steps<Fil
   return new FileHandle(caller, streams as StreamSource, yield* metadata.open(caller, ...args));
 }
 
-export function createPromisesModule(kernel: Kernel, streams: StreamSource): Record<string, unknown> {
-  const caller: Caller = { kernel, form: "promise" };
+export function createPromisesModule(scope: Scope, streams: StreamSource): Record<string, unknown> {
+  const { kernel } = scope;
+  const caller: Caller = { kernel, form: "promise", warn: (kind, message) => warnOnce(scope, kind, message) };
   return {
     access: (...args: Args) => callPromise(caller, metadata.access, args),
     chmod: (...args: Args) => callPromise(caller, metadata.chmod, args),

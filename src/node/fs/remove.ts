@@ -9,6 +9,8 @@ import { attempt, perform, type Caller, type Steps } from "./steps";
 const DEFAULT_RETRY_DELAY_MS = 100;
 const TRANSIENT = new Set(["EBUSY", "EMFILE", "ENFILE", "ENOTEMPTY", "EPERM"]);
 const MAY_HAVE_CHILDREN = new Set(["ENOTEMPTY", "EEXIST", "EPERM"]);
+const RECURSIVE_RMDIR_WARNING =
+  "In future versions of Node.js, fs.rmdir(path, { recursive: true }) will be removed. Use fs.rm(path, { recursive: true }) instead";
 
 interface Removal {
   sync: boolean;
@@ -46,6 +48,7 @@ export function* rm(caller: Caller, given: unknown, options: unknown): Steps<voi
 export function* rmdir(caller: Caller, given: unknown, options: unknown): Steps<void> {
   const path = toPath(given);
   const removal = toRemoval(caller, options);
+  if (removal.recursive) caller.warn?.("DEP0147", RECURSIVE_RMDIR_WARNING);
   const look = caller.form === "promise" ? "stat" : "lstat";
   if (removal.recursive && isDirectory(yield* perform({ name: look, path }))) yield* removeTree(path, removal);
   else yield* perform({ name: "rmdir", path });

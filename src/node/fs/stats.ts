@@ -9,6 +9,7 @@ const TYPE = Symbol("type");
 export const isDirectory = (status: FileStatus): boolean => (status.mode & S_IFMT) === S_IFDIR;
 export const isFile = (status: FileStatus): boolean => (status.mode & S_IFMT) === S_IFREG;
 export const isLink = (status: FileStatus): boolean => (status.mode & S_IFMT) === S_IFLNK;
+export const isSocket = (status: FileStatus): boolean => (status.mode & S_IFMT) === S_IFSOCK;
 export const isSameFile = (a: FileStatus, b: FileStatus): boolean => a.ino === b.ino && a.dev === b.dev;
 
 abstract class Typed {

@@ -10,6 +10,8 @@ import { aggregate, systemError } from "./errors";
 export interface Caller {
   readonly kernel: Kernel;
   readonly form: "sync" | "callback" | "promise";
+  /** Gives one of Node's warnings, once in a process. */
+  readonly warn?: (kind: string, message: string) => void;
 }
 
 export type Request =

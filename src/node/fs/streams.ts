@@ -7,6 +7,7 @@ import { Readable, Writable } from "node:stream";
 import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { restorable } from "../../heap/recording";
 import { DEAD } from "../../sim/kernel";
+import { warnOnce } from "../process/warnings";
 import type { Scope } from "../scope";
 import { toOptions } from "./arguments";
 import { loadUtf8Stream } from "./borrowed";
@@ -128,6 +129,11 @@ export class StreamClasses {
   set WriteStream(value) {
     this.#made.Writer = value;
   }
+  /** The other shared accessors of `fs` find their process here too. */
+  warn(kind: string, message: string): void {
+    warnOnce(this.#scope, kind, message);
+  }
+
   get Utf8Stream(): unknown {
     return this.#scope.get(loadUtf8Stream);
   }

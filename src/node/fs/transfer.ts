@@ -1,11 +1,13 @@
 /** `read`, `write`, `readv` and `writev`: one system call each, whose short count is a success. */
 import { Errno } from "../../types/syscall";
+import { NODE_MAJOR } from "../version";
 import { MAX_INT32, toBuffer, toBytes, toFd, toInteger, toObject, type Encoding } from "./arguments";
 import { runLater, takeCallback } from "./drivers";
 import { invalidType, invalidValue, outOfRange, systemError } from "./errors";
 import { attempt, perform, type Caller, type Operation, type Steps } from "./steps";
 
 const DEFAULT_READ_BYTES = 16384;
+const MAX_INT64 = 2n ** 63n - 1n;
 
 /** How many bytes moved, and the caller's buffer, buffers or string. */
 export interface Transfer {
@@ -18,11 +20,13 @@ function loosePosition(position: unknown): number | null {
   return Number.isSafeInteger(position) && (position as number) >= 0 ? (position as number) : null;
 }
 
-function readPosition(caller: Caller, position: unknown): number | null {
-  if (typeof position === "bigint") return position < 0n ? null : Number(position);
-  if (position == null || caller.form === "promise") return loosePosition(position);
-  if (typeof position !== "number") throw invalidType("position", "of type bigint or integer", position);
-  return loosePosition(toInteger(position, "position", -1));
+function readPosition(caller: Caller, position: unknown, length: number): number | null {
+  if (position == null || (caller.form === "promise" && NODE_MAJOR < 22)) return loosePosition(position);
+  if (typeof position === "number") return loosePosition(toInteger(position, "position", -1));
+  if (typeof position !== "bigint") throw invalidType("position", "of type bigint or integer", position);
+  const [min, max] = NODE_MAJOR < 22 ? [-MAX_INT64 - 1n, MAX_INT64] : [-1n, MAX_INT64 - BigInt(length)];
+  if (position < min || position > max) throw outOfRange("position", `>= ${min} && <= ${max}`, position);
+  return position < 0n ? null : Number(position);
 }
 
 export function* read(caller: Caller, descriptor: unknown, ...args: unknown[]): Steps<Transfer> {
@@ -38,11 +42,12 @@ export function* read(caller: Caller, descriptor: unknown, ...args: unknown[]): 
   const start = toInteger(offset ?? 0, "offset", 0);
   const room = buffer.byteLength - start;
   const wanted = length === undefined || (length === null && caller.form === "promise") ? room : (length as number) | 0;
+  if (NODE_MAJOR >= 24) readPosition(caller, position, wanted);
   if (wanted === 0) return { count: 0, buffer };
   if (buffer.byteLength === 0) throw invalidValue("buffer", buffer, "is empty and cannot be written");
   if (wanted < 0) throw outOfRange("length", ">= 0", wanted);
   if (wanted > room) throw outOfRange("length", `<= ${room}`, wanted);
-  const bytes = yield* perform({ name: "read", fd, length: wanted, position: readPosition(caller, position) });
+  const bytes = yield* perform({ name: "read", fd, length: wanted, position: readPosition(caller, position, wanted) });
   toBuffer(buffer).set(bytes, start);
   return { count: bytes.length, buffer };
 }
@@ -117,6 +122,7 @@ export function* writev(_: Caller, descriptor: unknown, buffers: unknown, positi
 
 /** The callback of a transfer gets the count and the buffer, even after an error. */
 export function callBackWithBuffer(caller: Caller, operation: Operation<Transfer>, args: unknown[]): void {
+  toFd(args[0]);
   const callback = takeCallback(args);
   runLater(
     caller.kernel,

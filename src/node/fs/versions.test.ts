@@ -16,6 +16,26 @@ const CASES: Record<string, (fs: any, dir: string) => unknown> = {
   "cp over its own link": (fs, dir) => twice(() => fs.promises.cp(`${dir}/folder`, `${dir}/copy`, { recursive: true })),
   "createReadStream with new": (fs, dir) => new fs.createReadStream(`${dir}/file`, "utf8").toArray(),
   "an error as text": (fs) => fs.promises.readFile().catch((error: Error) => [String(error), Object.keys(error)]),
+  "cp with an option that is undefined": (fs, dir) => fs.cpSync(`${dir}/file`, `${dir}/copy`, { force: undefined }),
+  "a link of an unknown type": (fs, dir) => fs.symlinkSync("file", `${dir}/link`, "soft"),
+  "a bad mode and no callback": (fs) => fs.fchmod(1, "rw"),
+  "unwatchFile of a bad path": (fs) => fs.unwatchFile("a\0"),
+  "promises.watch with a bad queue": (fs, dir) =>
+    fs.promises.watch(dir, { maxQueue: "long", signal: AbortSignal.abort() }).next(),
+  async "positions at the edges"(fs, dir) {
+    const handle = await fs.promises.open(`${dir}/file`);
+    const code = (error: any) => error.code;
+    const results = [await handle.read(Buffer.alloc(1), 0, 1, 0.5).then(() => "read", code)];
+    for (const [length, position] of [
+      [1, -2n],
+      [1, 2n ** 63n],
+      [0, "start"],
+    ]) {
+      results.push(await (async () => fs.readSync(handle.fd, Buffer.alloc(1), 0, length, position))().catch(code));
+    }
+    await handle.close();
+    return results;
+  },
   async mkdtempDisposable(fs, dir) {
     const made = [fs.mkdtempDisposableSync?.(`${dir}/t`), await fs.promises.mkdtempDisposable?.(`${dir}/t`)];
     const during = fs.readdirSync(dir).length;

@@ -5,9 +5,11 @@ import type picomatch from "picomatch";
 import type { Kernel, Subscription } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
 import { NODE_MAJOR } from "../version";
-import { encodeName, toBoolean, toOptions, toPath, type Options } from "./arguments";
-import { invalidType, systemError, throwIfAborted } from "./errors";
+import { encodeName, toBoolean, toInteger, toOneOf, toOptions, toPath, type Options } from "./arguments";
+import { codedError, invalidType, systemError, throwIfAborted } from "./errors";
 import type { Callback } from "./drivers";
+
+const DEFAULT_QUEUE_EVENTS = 2048;
 
 /** One rule of the option `ignore`: a glob, a regular expression or a function. */
 function toMatcher(rule: unknown): (filename: string) => unknown {
@@ -77,11 +79,15 @@ export function watch(kernel: Kernel, path: unknown, given?: unknown, listener?:
 /** As in Node, nothing is watched until the first event is asked for. */
 export async function* watchEvents(kernel: Kernel, path: unknown, given: unknown): AsyncGenerator<object> {
   const options = toOptions(given);
+  const maxQueue = NODE_MAJOR < 22 ? Infinity : toInteger(options.maxQueue ?? DEFAULT_QUEUE_EVENTS, "options.maxQueue");
+  const overflow = toOneOf(options.overflow ?? "ignore", "options.overflow", ["ignore", "error"]);
   throwIfAborted(options.signal);
-  const queue: object[] = [];
+  let queue: object[] = [];
   let wake: (() => void) | undefined;
   const watcher = watch(kernel, path, options, (eventType: string, filename: unknown) => {
-    queue.push({ __proto__: null, eventType, filename });
+    if (queue.length < maxQueue) queue.push({ __proto__: null, eventType, filename });
+    else if (overflow === "error")
+      queue = [codedError("ERR_FS_WATCH_QUEUE_OVERFLOW", `fs.watch() queued more than ${maxQueue} events`)];
     wake?.();
   });
   watcher.once("close", () => wake?.());
@@ -90,6 +96,7 @@ export async function* watchEvents(kernel: Kernel, path: unknown, given: unknown
     for (;;) {
       throwIfAborted(options.signal);
       const event = queue.shift();
+      if (event instanceof Error) throw event;
       if (event !== undefined) yield event;
       else await new Promise<void>((resolve) => (wake = resolve));
     }

@@ -1,13 +1,14 @@
 /** `node:dns`. It can look up the machine's own name. No question ever goes to a resolver. */
+import { ADDRCONFIG, ALL, V4MAPPED } from "node:dns";
 import { isIP } from "node:net";
 import { promisify } from "node:util";
 import { restorable } from "../../heap/recording";
-import { invalidType, requireFunction } from "../errors";
+import { invalidType, invalidValue, requireFunction } from "../errors";
 import { unsupportedModule } from "../unsupported";
 import { setMember } from "../lazy";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
-import { isLocalName, LOOPBACK, refuseHost } from "./hosts";
+import { isLocalName, isNoHost, LOOPBACK, refuseHost } from "./hosts";
 import { createResolvers } from "./resolver";
 
 export interface Answer {
@@ -15,15 +16,25 @@ export interface Answer {
   family: number;
 }
 
-type Options = number | null | undefined | { family?: number | string; all?: boolean };
+type Options = number | null | undefined | { family?: number | string; all?: boolean; hints?: number };
+
+/** libuv's `UV_EAI_NONAME`. */
+const NO_NAME_ERRNO = -3008;
 
 const unsupported = unsupportedModule("dns");
 
-function answer({ kernel }: Scope, host: unknown, options: Options): Answer | Answer[] {
+function notFound(hostname: string): Error {
+  const details = { errno: NO_NAME_ERRNO, code: "ENOTFOUND", syscall: "getaddrinfo", hostname };
+  return Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), details);
+}
+
+function answer({ kernel }: Scope, host: unknown, options: Options): Answer | Answer[] | Error {
   if (typeof host !== "string") throw invalidType("hostname", "of type string", host);
-  const { family, all = false } = typeof options === "number" ? { family: options } : (options ?? {});
+  const { family, all = false, hints = 0 } = typeof options === "number" ? { family: options } : (options ?? {});
+  if (hints & ~(ADDRCONFIG | ALL | V4MAPPED)) throw invalidValue("hints", hints);
   let found: Answer;
   if (isIP(host) !== 0) found = { address: host, family: isIP(host) };
+  else if (isNoHost(host)) return notFound(host);
   else if (!isLocalName(host)) refuseHost(kernel, host);
   else if (family === 6 || family === "IPv6") found = { address: LOOPBACK[6], family: 6 };
   else found = { address: LOOPBACK[4], family: 4 };
@@ -35,9 +46,11 @@ export function createLookup(scope: Scope): Callback {
     const [options, callback] = typeof rest[0] === "function" ? [undefined, rest[0]] : rest;
     requireFunction(callback);
     const found = answer(scope, host, options as Options);
-    scope.kernel.setImmediate(() =>
-      Array.isArray(found) ? callback(null, found) : callback(null, found.address, found.family),
-    );
+    scope.kernel.setImmediate(() => {
+      if (found instanceof Error) callback(found);
+      else if (Array.isArray(found)) callback(null, found);
+      else callback(null, found.address, found.family);
+    });
   };
 }
 
@@ -49,7 +62,9 @@ export function createDns(scope: Scope): Members {
   };
   function lookup(host: unknown, options?: Options): Promise<unknown> {
     const found = answer(scope, host, options);
-    return new Promise((resolve) => scope.kernel.setImmediate(() => resolve(found)));
+    return new Promise((resolve, reject) =>
+      scope.kernel.setImmediate(() => (found instanceof Error ? reject : resolve)(found)),
+    );
   }
   const dns = unsupported(scope);
   Object.assign(dns.promises as Members, ordering, createResolvers(scope.kernel, true), { lookup });

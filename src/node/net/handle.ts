@@ -44,12 +44,35 @@ export abstract class Handle {
       socket.read(0);
     } else if (event.type === "data") {
       const wantsMore = socket[socketKeys().buffer]
-        ? fillBuffers(socket, event.data)
+        ? this.fillBuffers(event.data)
         : socket.push(Buffer.from(event.data));
       if (wantsMore) return;
       this.reading = false;
       this.readStop();
     }
+  }
+
+  /** The `onread` option: data goes into the program's own buffer, and not through the stream. */
+  protected fillBuffers(data: Uint8Array): boolean {
+    const { socket } = this;
+    const keys = socketKeys();
+    let wantsMore = true;
+    for (let at = 0; at < data.length && !socket.destroyed;) {
+      if (!wantsMore && this.holdBack(data.subarray(at))) break;
+      const buffer = socket[keys.buffer] as Uint8Array;
+      const part = data.subarray(at, at + buffer.length);
+      if (part.length === 0) return !socket.destroy(socketError("ENOBUFS", "read"));
+      buffer.set(part);
+      at += part.length;
+      wantsMore = (socket[keys.onRead] as Callback).call(socket, part.length, buffer) !== false && this.reading;
+      socket[keys.buffer] = (socket[keys.nextBuffer] as Callback | null)?.() ?? buffer;
+    }
+    return wantsMore;
+  }
+
+  /** Whether it has kept these bytes until reading starts again. */
+  protected holdBack(_data: Uint8Array): boolean {
+    return false;
   }
 
   getAsyncId(): number {
@@ -62,20 +85,4 @@ export abstract class Handle {
   setBlocking(): number {
     return 0;
   }
-}
-
-/** The `onread` option: data goes into the program's own buffer, and not through the stream. */
-function fillBuffers(socket: HostSocket & Keyed, data: Uint8Array): boolean {
-  const keys = socketKeys();
-  let wantsMore = true;
-  for (let at = 0; at < data.length && !socket.destroyed;) {
-    const buffer = socket[keys.buffer] as Uint8Array;
-    const part = data.subarray(at, at + buffer.length);
-    if (part.length === 0) return !socket.destroy(socketError("ENOBUFS", "read"));
-    buffer.set(part);
-    at += part.length;
-    wantsMore = (socket[keys.onRead] as Callback)(part.length, buffer) !== false;
-    socket[keys.buffer] = (socket[keys.nextBuffer] as Callback | null)?.() ?? buffer;
-  }
-  return wantsMore;
 }

@@ -4,8 +4,8 @@ import type { Kernel, Subscription } from "../../sim/kernel";
 import { type Address, type ChannelEvent, Errno } from "../../types/syscall";
 import type { Callback } from "../callback";
 import type { Scope } from "../scope";
-import { endpoint, IPV4_IN_IPV6, isLocalName, localAddress, LOOPBACK, refuseHost } from "./hosts";
-import { normalizeArgs, statusOf } from "./internals";
+import { endpoint, IPV4_IN_IPV6, isLocalName, localAddress, LOOPBACK, refuseHost, socketPath } from "./hosts";
+import { normalizeArgs, socketError, statusOf } from "./internals";
 import { simulateSockets } from "./socket";
 import { StreamHandle, TcpHandle } from "./stream-handle";
 
@@ -16,6 +16,8 @@ const ACCESS_FOR_ALL = [
 ] as const;
 const PERMISSIONS = 0o7777;
 const NO_PORT = -1;
+/** libuv's flags for `ipv6Only` and `reusePort`. */
+const [IPV6_ONLY, REUSE_PORT] = [1, 2];
 
 interface HostServer extends net.Server {
   _handle: Listener | null;
@@ -32,17 +34,22 @@ class Listener {
   declare onconnection: (status: number, client: StreamHandle) => void;
   protected readonly kernel: Kernel;
   protected port = 0;
-  readonly #address: Address;
+  /** Undefined if nothing can listen there. */
+  readonly #address: Address | undefined;
+  readonly #flags: number;
   #channel: number | undefined;
   #subscription: Subscription | undefined;
 
-  constructor(kernel: Kernel, address: Address) {
+  constructor(kernel: Kernel, address: Address | undefined, flags = 0) {
     this.kernel = kernel;
+    this.#flags = flags;
     this.#address = address;
   }
 
   listen(): number {
-    const result = this.kernel.call({ name: "listen", address: this.#address });
+    if (this.#address === undefined) return statusOf("EINVAL");
+    const [ipv6Only, reusePort] = [(this.#flags & IPV6_ONLY) !== 0, (this.#flags & REUSE_PORT) !== 0];
+    const result = this.kernel.call({ name: "listen", address: this.#address, ipv6Only, reusePort });
     // libuv reports a missing folder as Windows does.
     if (result instanceof Errno) return statusOf(result.code === "ENOENT" ? "EACCES" : result.code);
     ({ channel: this.#channel, port: this.port } = result);
@@ -58,7 +65,8 @@ class Listener {
 
   /** A path that starts with a zero byte is in Linux's abstract namespace, and has no file. */
   get #file(): string | undefined {
-    return "path" in this.#address && !this.#address.path.startsWith("\0") ? this.#address.path : undefined;
+    const address = this.#address;
+    return address && "path" in address && !address.path.startsWith("\0") ? address.path : undefined;
   }
 
   fchmod(flags: number): number {
@@ -92,8 +100,8 @@ class Listener {
 class TcpListener extends Listener {
   readonly #host: string;
 
-  constructor(kernel: Kernel, host: string, port: number) {
-    super(kernel, { host, port });
+  constructor(kernel: Kernel, host: string, port: number, flags: number | undefined) {
+    super(kernel, { host, port }, flags);
     this.#host = host;
   }
 
@@ -115,13 +123,17 @@ class TcpListener extends Listener {
 /** Node would ask the host's resolver about a name, and the host's cluster about a port. */
 function listenLocally(kernel: Kernel, server: HostServer, args: unknown[]): unknown {
   const [given, listener] = normalizeArgs<ListenOptions>(args);
-  if ((given.fd ?? given.handle ?? given._handle) != null) {
-    kernel.refuse("listening on a descriptor or a handle", "Listen on a port or a path.");
+  if ((given.handle ?? given._handle) != null) kernel.refuse("listening on a handle", "Listen on a port or a path.");
+  if (typeof given.fd === "number" && given.fd >= 0) {
+    // No descriptor is a listening socket, since nothing starts a process with one.
+    const error = Object.assign(socketError("EINVAL", "listen"), { message: "listen EINVAL: invalid argument" });
+    process.nextTick(() => server.emit("error", error));
+    return server;
   }
   const options = { ...given, exclusive: true };
   if (args.length === 0 || typeof args[0] === "function") options.port = 0;
   const { host } = options;
-  if (host && typeof host === "string" && (options.port !== undefined || !options.path)) {
+  if (host && typeof host === "string" && "port" in options) {
     options.host = isLocalName(host) ? LOOPBACK[4] : (localAddress(host) ?? refuseHost(kernel, host));
   }
   return Reflect.apply(listen, server, [options, listener as Callback]);
@@ -134,11 +146,18 @@ export function simulateServers(scope: Scope): true {
   realm.localize(prototype, "listen", function listen(this: HostServer, ...args: unknown[]) {
     return listenLocally(kernel, this, args);
   });
-  realm.localize(prototype, "_listen2", function (this: HostServer, name: string | null, port: number) {
-    const address = name ?? "::";
-    this._handle ??=
-      port === NO_PORT ? new Listener(kernel, { path: address }) : new TcpListener(kernel, address, port);
-    _listen2.call(this, address, port, port === NO_PORT ? NO_PORT : net.isIP(address));
-  });
+  realm.localize(
+    prototype,
+    "_listen2",
+    function (this: HostServer, name: string | null, port: number, ...rest: unknown[]) {
+      const address = name ?? "::";
+      const [path, flags] = [socketPath(address), rest[3] as number | undefined];
+      this._handle ??=
+        port === NO_PORT
+          ? new Listener(kernel, path ? { path } : undefined)
+          : new TcpListener(kernel, address, port, flags);
+      _listen2.call(this, address, port, port === NO_PORT ? NO_PORT : net.isIP(address));
+    },
+  );
   return true;
 }

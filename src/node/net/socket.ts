@@ -4,6 +4,7 @@
  */
 import net from "node:net";
 import { requireFunction } from "../errors";
+import { MAX_INT32, toBoolean, toInteger } from "../fs/arguments";
 import { invalidType, outOfRange } from "../fs/errors";
 import type { Callback } from "../callback";
 import type { Scope } from "../scope";
@@ -118,7 +119,10 @@ function connectSocket(scope: Scope, defaults: SocketDefaults, socket: Socket, a
     const nextBuffer = (socket as unknown as Keyed)[keys.nextBuffer] as Callback | null;
     if (nextBuffer) (socket as unknown as Keyed)[keys.buffer] = nextBuffer();
   }
-  const tryAll = (options.autoSelectFamily ?? defaults.autoSelectFamily) && !family && !options.localAddress;
+  const tryAll =
+    toBoolean(options.autoSelectFamily ?? undefined, "options.autoSelectFamily", defaults.autoSelectFamily) &&
+    !family &&
+    !options.localAddress;
   const lookup = lookupFor(scope, socket._handle as TcpHandle, options, tryAll);
   const port = options.port;
   return Reflect.apply(connect, socket, [{ ...options, host, path, port, lookup, autoSelectFamily: false }, listener]);
@@ -146,7 +150,7 @@ export function createSocketClass(scope: Scope): unknown {
     const fd = (options as { fd?: number } | undefined)?.fd;
     if (fd !== undefined) {
       const channel =
-        kernel.inherited?.channels[fd] ??
+        kernel.inherited?.channels[toInteger(fd, "fd", 0, MAX_INT32)] ??
         kernel.refuse(`a net.Socket over descriptor ${fd}`, "Only a pipe from a parent process can be opened so.");
       options = { ...options, fd: undefined, handle: new StreamHandle(kernel, channel) };
     }

@@ -4,7 +4,7 @@ import { SOCKET_BUFFER_BYTES } from "../../types/machine";
 import { Errno } from "../../types/syscall";
 import type { Callback } from "../callback";
 import { Handle, type Request } from "./handle";
-import { endpoint, localAddress, LOOPBACK, refuseHost } from "./hosts";
+import { endpoint, localAddress, LOOPBACK, refuseHost, socketPath } from "./hosts";
 import { socketError, statusOf } from "./internals";
 
 /** A writer that has sent this much must wait for a turn, so that it sees `drain` as it would there. */
@@ -21,6 +21,7 @@ export class StreamHandle extends Handle {
   #started = false;
   #referenced = true;
   #bytesThisTurn = 0;
+  #heldBack: Uint8Array | undefined;
 
   constructor(kernel: Kernel, channel?: number) {
     super();
@@ -28,8 +29,15 @@ export class StreamHandle extends Handle {
     this.#channel = channel;
   }
 
-  connect(request: Request, path: string, _port?: number): number {
+  connect(request: Request, given: string, _port?: number): number {
+    const path = socketPath(given);
+    if (path === undefined) return statusOf("EINVAL");
     return this.finishConnect(request, this.kernel.call({ name: "connect", address: { path } }));
+  }
+
+  /** Undefined unless it is connected. */
+  get channel(): number | undefined {
+    return this.#channel;
   }
 
   protected finishConnect(request: Request, result: { channel: number } | Errno): number {
@@ -47,7 +55,8 @@ export class StreamHandle extends Handle {
   readStart(): number {
     this.#started = true;
     if (this.#channel === undefined || this.#connecting) return 0;
-    if (this.#subscription !== undefined) this.#subscription.paused = false;
+    if (this.#heldBack !== undefined) this.kernel.setImmediate(() => this.#deliverHeldBack());
+    else if (this.#subscription !== undefined) this.#subscription.paused = false;
     else {
       this.#subscription = this.kernel.subscribe(this.#channel, (event) => {
         if (this.#channel !== undefined) this.deliver(event);
@@ -55,6 +64,20 @@ export class StreamHandle extends Handle {
       if (!this.#referenced) this.unref();
     }
     return 0;
+  }
+
+  protected override holdBack(data: Uint8Array): boolean {
+    this.#heldBack = data;
+    this.bytesRead -= data.length;
+    return true;
+  }
+
+  #deliverHeldBack(): void {
+    const data = this.#heldBack;
+    if (data === undefined || !this.#started || this.#channel === undefined) return;
+    this.#heldBack = undefined;
+    this.deliver({ type: "data", data });
+    if (this.#started) this.readStart();
   }
 
   readStop(): number {
@@ -113,12 +136,14 @@ export class TcpHandle extends StreamHandle {
   /** The host's other addresses, tried in turn if the first refuses. */
   fallbacks: readonly string[] = [];
 
+  #localPort: number | undefined;
+
   override connect(request: Request, host: string, port = 0): number {
     let result: { channel: number; port: number } | Errno = new Errno("ECONNREFUSED");
     for (const candidate of [host, ...this.fallbacks]) {
       const local = localAddress(candidate) ?? refuseHost(this.kernel, candidate);
       const address = local === "::" ? LOOPBACK[6] : local === "0.0.0.0" ? LOOPBACK[4] : local;
-      result = this.kernel.call({ name: "connect", address: { host: address, port } });
+      result = this.kernel.call({ name: "connect", address: { host: address, port }, localPort: this.#localPort });
       if (result instanceof Errno) continue;
       this.peer = endpoint(address, port);
       this.local = endpoint(address === LOOPBACK[6] ? address : LOOPBACK[4], result.port);
@@ -133,11 +158,22 @@ export class TcpHandle extends StreamHandle {
 
   bind(host: string, port?: number): number {
     if (localAddress(host) === undefined) refuseHost(this.kernel, host);
-    return port ? this.kernel.refuse("the localPort option of net.connect", "Let the machine pick the port.") : 0;
+    this.#localPort = port;
+    if (port) this.local = endpoint(host, port);
+    return 0;
   }
 
   bind6(host: string, port?: number): number {
     return this.bind(host, port);
+  }
+
+  /** Neither changes anything here, where no packet waits and no idle connection is lost. */
+  setNoDelay(): number {
+    return 0;
+  }
+
+  setKeepAlive(): number {
+    return 0;
   }
 
   reset(done: Callback): number {

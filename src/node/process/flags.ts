@@ -13,15 +13,18 @@ export interface Flags {
   required: string[];
   imported: string[];
   conditions: string[];
+  noWarnings?: boolean;
+  noDeprecation?: boolean;
+  disabledWarnings: string[];
   envFiles: { path: string; optional: boolean }[];
 }
 
 const INVALID_ARGUMENT_STATUS = 9;
 
 const IGNORED = new RegExp(
-  `^--(?:${`no-warnings no-deprecation pending-deprecation trace-(?:warnings|deprecation|uncaught|exit) enable-source-maps
+  `^--(?:${`pending-deprecation trace-(?:warnings|deprecation|uncaught|exit) enable-source-maps
   max-(?:old|semi)-space-size=.* stack-size=.* stack-trace-limit=.* inspect(?:-port)?(?:=.*)? no-addons jitless no-opt harmony
-  optimize-for-size use-(?:openssl|bundled|system)-ca unhandled-rejections=throw dns-result-order=.* disable-warning=.*
+  optimize-for-size use-(?:openssl|bundled|system)-ca unhandled-rejections=throw dns-result-order=.*
   (?:no-)?experimental-(?:strip-types|transform-types|detect-module|require-module|modules|json-modules|vm-modules|fetch)
   experimental-specifier-resolution=.* title=.*`
     .split(/\s+/)
@@ -38,6 +41,7 @@ export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
     required: [],
     imported: [],
     conditions: [],
+    disabledWarnings: [],
     envFiles: [],
   };
   while (/^-./.test(args[flags.count] ?? "") && args[flags.count] !== "--") {
@@ -54,6 +58,9 @@ export function parseFlags(kernel: Kernel, args: readonly string[]): Flags {
     else if (name === "-C" || name === "--conditions") flags.conditions.push(value as string);
     else if (name === "--env-file" || name === "--env-file-if-exists")
       flags.envFiles.push({ path: value as string, optional: name !== "--env-file" });
+    else if (name === "--no-warnings") flags.noWarnings = true;
+    else if (name === "--no-deprecation") flags.noDeprecation = true;
+    else if (name === "--disable-warning") flags.disabledWarnings.push(value as string);
     else if (name === "--input-type") flags.inputType = value as string;
     else if (name === "--unhandled-rejections" && value === "strict") flags.strictRejections = true;
     else if (name === "-v" || name === "--version") flags.version = true;

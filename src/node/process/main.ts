@@ -9,6 +9,7 @@ import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
 import { loadEnvFiles } from "./env-file";
 import { exitWithUsage, optionWords, parseFlags, type Flags } from "./flags";
+import { createWarnings } from "./warnings";
 
 /** Each returns a promise if it has to wait. */
 type StartupTask = () => unknown;
@@ -60,11 +61,14 @@ function stepsOf(scope: Scope): StartupTask[] {
   const { kernel, modules } = scope;
   if (kernel.argv[0] === SHELL) return [() => runShell(scope)];
   const execArgv = kernel.inherited?.execArgv ?? [];
-  const options = optionWords(loadEnvFiles(scope, parseFlags(kernel, execArgv).envFiles).NODE_OPTIONS);
+  const env = loadEnvFiles(scope, parseFlags(kernel, execArgv).envFiles);
+  const options = optionWords(env.NODE_OPTIONS);
   if (parseFlags(kernel, options).envFiles.length > 0)
     exitWithUsage(kernel, "--env-file= is not allowed in NODE_OPTIONS");
   const flags = parseFlags(kernel, [...options, ...execArgv]);
   scope.lifecycle.strictRejections = flags.strictRejections;
+  scope.get(createWarnings).muted = flags.noWarnings || env.NODE_NO_WARNINGS === "1" ? "all" : flags.disabledWarnings;
+  if (flags.noDeprecation) (scope.builtin("process") as Members).noDeprecation = true;
   if (flags.conditions.length > 0) modules.useConditions(flags.conditions);
   if (flags.version) return [() => kernel.print(1, `${process.version}\n`)];
   const [, file = "-"] = kernel.argv;

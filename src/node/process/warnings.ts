@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+import { restorable } from "../../heap/recording";
 import { invalidType } from "../errors";
 import { createNextTick } from "../microtasks";
 import type { Scope } from "../scope";
@@ -8,6 +10,29 @@ interface Details {
   type?: string;
   code?: string;
   detail?: string;
+}
+
+interface Warnings {
+  /** Those of Node's that it gives only once, and has given. */
+  readonly given: Set<string>;
+  /** The names and codes of those that are not printed. */
+  muted: readonly string[] | "all";
+  hinted: boolean;
+}
+
+export const createWarnings = (): Warnings => restorable({ given: new Set(), muted: [], hinted: false });
+
+function printWarning(scope: Scope, process: ProcessObject, warning: Error & Details): void {
+  const state = scope.get(createWarnings);
+  const { name, code, detail } = warning;
+  if (state.muted === "all" || state.muted.some((muted) => muted === name || muted === code)) return;
+  const lines = [`(node:${scope.kernel.pid}) ${code === undefined ? "" : `[${code}] `}${String(warning)}`];
+  if (detail !== undefined) lines.push(detail);
+  const flag = name === "DeprecationWarning" ? "--trace-deprecation" : "--trace-warnings";
+  const program = posix.basename(process.argv0 as string);
+  if (!state.hinted) lines.push(`(Use \`${program} ${flag} ...\` to show where the warning was created)`);
+  state.hinted = true;
+  print(scope, 2, `${lines.join("\n")}\n`);
 }
 
 /** `process.emitWarning`. */
@@ -28,10 +53,17 @@ export function emitWarning(scope: Scope, given: unknown, type?: unknown, code?:
   if (isDeprecation && process.noDeprecation) return;
   scope.get(createNextTick)(() => {
     if (isDeprecation && process.throwDeprecation) throw warning;
-    const heading = `(node:${scope.kernel.pid}) ${warning.code === undefined ? "" : `[${warning.code}] `}`;
-    print(scope, 2, `${heading}${String(warning)}\n${warning.detail === undefined ? "" : `${warning.detail}\n`}`);
+    printWarning(scope, process, warning);
     process.emit("warning", warning);
   });
+}
+
+/** For a warning of Node's own. A `kind` such as "DEP0147" is the code of a deprecation, and any other is a name. */
+export function warnOnce(scope: Scope, kind: string, message: string): void {
+  const { given } = scope.get(createWarnings);
+  if (given.has(kind)) return;
+  given.add(kind);
+  emitWarning(scope, message, kind.startsWith("DEP") ? { type: "DeprecationWarning", code: kind } : kind);
 }
 
 /**

@@ -30,7 +30,7 @@ export class ChannelTable {
   execute(call: Exclude<ChannelSyscall, { name: "spawn" }>, delivery?: Delivery): SyscallResult {
     if (call.name === "watch") return this.watch(call.path, call.recursive);
     if (call.name === "listen" || call.name === "connect") {
-      const opened = this.network[call.name](call.address, this.files);
+      const opened = this.network[call.name](call, this.files);
       return opened instanceof Errno ? opened : { channel: this.add(opened.endpoint), port: opened.port };
     }
     const endpoint = this.get(call.channel);

@@ -1,7 +1,8 @@
 /** Who listens where. There is loopback and there are Unix paths; nothing leaves the simulated machine. */
 import { Errno } from "../../types/syscall";
-import type { Address } from "../../types/syscall";
+import type { Address, Syscall } from "../../types/syscall";
 import type { FileTable } from "../disk";
+import { W_OK } from "../disk/linux";
 import { Endpoint } from "./endpoint";
 
 const FIRST_EPHEMERAL_PORT = 32_768;
@@ -10,16 +11,28 @@ const FIRST_UNPRIVILEGED_PORT = 1024;
 
 type Opened = { endpoint: Endpoint; port: number } | Errno;
 
-const covers = (bound: string, host: string): boolean =>
-  bound === host || bound === "::" || (bound === "0.0.0.0" && !host.includes(":"));
+interface Binding {
+  host: string;
+  port: number;
+  endpoint: Endpoint;
+  ipv6Only: boolean | undefined;
+  reusePort: boolean | undefined;
+}
+
+function covers({ host: bound, ipv6Only }: Binding, host: string): boolean {
+  return bound === host || (host.includes(":") ? bound === "::" : bound === "0.0.0.0" || (bound === "::" && !ipv6Only));
+}
+
+const clash = (a: Binding, b: Binding): boolean =>
+  a.port === b.port && !(a.reusePort && b.reusePort) && (covers(a, b.host) || covers(b, a.host));
 
 export class Network {
-  private ports: { host: string; port: number; endpoint: Endpoint }[] = [];
+  private ports: Binding[] = [];
   /** By the inode of the socket file, or by its name in Linux's abstract namespace, which has no file. */
   private readonly paths = new Map<object | string, Endpoint>();
   portsGiven = 0;
 
-  listen(address: Address, files: FileTable): Opened {
+  listen({ address, ipv6Only, reusePort }: Omit<Syscall<"listen">, "name">, files: FileTable): Opened {
     const endpoint = new Endpoint("other");
     if ("path" in address) {
       const key = address.path.startsWith("\0") ? address.path : files.makeSocket(address.path);
@@ -32,19 +45,20 @@ export class Network {
     const { host } = address;
     const port = address.port || this.freePort();
     if (port < FIRST_UNPRIVILEGED_PORT) return new Errno("EACCES");
-    if (this.ports.some((bound) => bound.port === port && (covers(bound.host, host) || covers(host, bound.host)))) {
-      return new Errno("EADDRINUSE");
-    }
-    this.ports.push({ host, port, endpoint });
+    const binding = { host, port, endpoint, ipv6Only, reusePort };
+    if (this.ports.some((bound) => clash(bound, binding))) return new Errno("EADDRINUSE");
+    this.ports.push(binding);
     endpoint.onClose = () => void (this.ports = this.ports.filter((bound) => bound.endpoint !== endpoint));
     return { endpoint, port };
   }
 
-  connect(address: Address, files: FileTable): Opened {
+  connect({ address, localPort }: Omit<Syscall<"connect">, "name">, files: FileTable): Opened {
+    if (localPort && localPort < FIRST_UNPRIVILEGED_PORT) return new Errno("EACCES");
+    if (localPort && this.ports.some(({ port }) => port === localPort)) return new Errno("EADDRINUSE");
     const listener = this.listenerAt(address, files) ?? new Errno("ECONNREFUSED");
     if (listener instanceof Errno) return listener;
     const [client, server] = Endpoint.pair("path" in address ? "unix" : "tcp");
-    const port = "path" in address ? 0 : this.freePort();
+    const port = "path" in address ? 0 : localPort || this.freePort();
     client.listener = listener;
     listener.push({ type: "connection", endpoint: server, port });
     return { endpoint: client, port };
@@ -52,9 +66,14 @@ export class Network {
 
   private listenerAt(address: Address, files: FileTable): Endpoint | Errno | undefined {
     if (!("path" in address)) {
-      return this.ports.find((bound) => bound.port === address.port && covers(bound.host, address.host))?.endpoint;
+      // Linux picks among those that share a port by the client's port.
+      const sharing = this.ports.filter((bound) => bound.port === address.port && covers(bound, address.host));
+      return sharing[this.portsGiven % sharing.length]?.endpoint;
     }
-    const key = address.path.startsWith("\0") ? address.path : files.inodeAt(address.path);
+    const { path } = address;
+    if (path.startsWith("\0")) return this.paths.get(path);
+    const denial = files.execute({ name: "access", path, mode: W_OK });
+    const key = denial instanceof Errno ? denial : files.inodeAt(path);
     return key instanceof Errno ? key : this.paths.get(key);
   }
 

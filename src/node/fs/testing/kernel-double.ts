@@ -8,13 +8,16 @@ import { createFs } from "..";
 export type NodeFs = typeof import("node:fs");
 export const NOW_MS = 1_800_000_000_000;
 
+/** It has no parts but `fs`, and every warning counts as given. */
+const scopeOf = (kernel: object) => ({ kernel, get: () => ({ given: { has: () => true } }) }) as unknown as Scope;
+
 export class KernelDouble {
   readonly disk = new Disk({ profile: profileNamed(DEFAULT_PROFILE), now: () => NOW_MS });
   readonly calls: FileSyscall[] = [];
   readonly results: SyscallResult[] = [];
   readonly printed: [number, string][] = [];
   readonly slept: number[] = [];
-  readonly fs = createFs({ kernel: this, get: () => class {} } as unknown as Scope).fs as NodeFs;
+  readonly fs = createFs(scopeOf(this)).fs as NodeFs;
   /** Returns a result in place of the disk's, or nothing to let the call through. */
   intercept: (call: FileSyscall) => SyscallResult = () => undefined;
   dead = false;

@@ -41,7 +41,7 @@ const PROBE = `(fs, require, dir) => {
     devices: [bytes("/dev/zero"), bytes("/dev/urandom") === bytes("/dev/urandom"), fs.statSync("/dev/urandom").isCharacterDevice()],
     node: [fs.statSync(process.execPath).isFile(), fs.existsSync(require("path").dirname(process.execPath))],
     env: [process.env.SHELF, process.env.KEPT, code(() => process.loadEnvFile(dir + "/none"))],
-    unreferenced: ["late()", "fs.stat('.', late)", "setTimeout(late)", "late(); setTimeout(() => {}, 5)"].map(late),
+    unreferenced: ["late()", "fs.stat('.', late)", "setTimeout(late, 200)", "late(); setTimeout(() => {}, 5)"].map(late),
     hook: [hookedBefore, require(dir + "/page.tpl"), require(dir + "/page.tpl") === require(dir + "/page.tpl")],
   };
 }`;

@@ -14,6 +14,9 @@ import { withoutBom } from "./text";
 /** Programs can make up specifiers without end, such as "./a.js?t=1". */
 const MAX_CACHED_RESOLUTIONS = 100_000;
 
+/** Specs of one project load much the same files, and compiling an application takes longer than many runs. */
+const compiledBefore = new TextCache<Unit>();
+
 /** The file that asks for a module. */
 export interface Importer {
   readonly path: string;
@@ -113,11 +116,18 @@ export class Catalog {
   }
 
   private compile(path: string): Unit {
-    return new Unit(path, this.files.read(path), false, {
+    const text = this.files.read(path);
+    const surroundings = {
       packageType: () => this.files.packageOf(dirname(path))?.manifest.type,
-      compilerOptions: () => this.tsconfigs.of(path).compilerOptions,
+      compilerOptions: (): Record<string, unknown> =>
+        isTranspiled(path) ? this.tsconfigs.of(path).compilerOptions : {},
       compileWithTypes: () => this.tsconfigs.compileWithTypes(path),
-    });
+    };
+    const compile = (): Unit => new Unit(path, text, false, surroundings);
+    const settings = orFailure(() => ({ type: surroundings.packageType(), options: surroundings.compilerOptions() }));
+    // Decorator metadata depends on other files too.
+    if (settings instanceof LoadFailure || settings.options.emitDecoratorMetadata) return compile();
+    return compiledBefore.get(`${path}\0${JSON.stringify(settings)}\0${text}`, compile);
   }
 }
 

@@ -121,13 +121,16 @@ export class PolyfillWatch {
 
   private findChanges(): void {
     for (const [object, originals] of this.originals ?? []) {
-      for (const key of new Set([...originals.keys(), ...Reflect.ownKeys(object)])) {
-        const original = originals.get(key);
-        if (isSame(original, Reflect.getOwnPropertyDescriptor(object, key))) continue;
-        const isWatched = this.watched.some((slot) => slot.object === object && slot.key === key);
-        if (!isWatched) this.watched.push({ object, key, original });
-      }
+      originals.forEach((original, key) => {
+        if (!isSame(original, Reflect.getOwnPropertyDescriptor(object, key))) this.watch({ object, key, original });
+      });
+      for (const key of Reflect.ownKeys(object))
+        if (!originals.has(key)) this.watch({ object, key, original: undefined });
     }
+  }
+
+  private watch(slot: Slot): void {
+    if (!this.watched.some(({ object, key }) => object === slot.object && key === slot.key)) this.watched.push(slot);
   }
 }
 

@@ -2,14 +2,16 @@
 import type { Routine } from "../sim/pump";
 import { ENDLESS_WORK } from "../oracle/failures";
 import { UNREPEATABLE } from "../runner/halts";
-import type { LoadedSpec } from "../runner/loaded-spec";
+import type { LoadedSpec, RunOptions } from "../runner/loaded-spec";
+import type { LossCheckpoint } from "../runner/model/power-loss-fork";
 import { Forks } from "../runner/scenario/forks";
 import type { Explorer } from "../search/explorer";
+import { ImageSearch } from "../search/image-search";
 import type { Planner } from "../search/planner";
 import { shrink } from "../search/shrinker";
 import type { InconclusiveReason, RunOutcome } from "../types/outcome";
 import { FAMILIES, familyNamed } from "../faults";
-import type { Plan } from "../types/plan";
+import type { CommandStep, Plan, Step } from "../types/plan";
 import type { Finding } from "../types/result";
 import { recordCalls } from "./call-digests";
 import { marksOf } from "./coverage";
@@ -34,13 +36,16 @@ export interface BlockListener {
 class BlockRunner {
   readonly tally = emptyTally();
   private sinceRepeat = REPEAT_EVERY_RUNS;
+  private readonly images: ImageSearch;
 
   constructor(
     private readonly explorer: Explorer,
     private readonly planner: Planner,
     private readonly stopped: () => boolean,
     private readonly onCount: BlockListener["onCount"],
-  ) {}
+  ) {
+    this.images = new ImageSearch(explorer.loadedSpec, (outcome) => addBranch(this.tally, outcome));
+  }
 
   /** Gives the run's last plan, which is the one that failed if any did. */
   *make(run: number): Routine<[Plan, RunOutcome]> {
@@ -48,11 +53,17 @@ class BlockRunner {
     const forks = branches && new Forks();
     let plan = branches ? (branches.next().value as Plan) : this.planner.plan(run);
     for (let first = true; ; first = false) {
-      const outcome = yield* this.judge(plan, forks);
+      const checkpoints: LossCheckpoint[] = [];
+      const outcome = yield* this.judge(plan, { forks, checkpoints: this.images.wanted ? checkpoints : undefined });
       if (first) this.planner.learn(outcome);
       (first ? addRun : addBranch)(this.tally, outcome);
       this.onCount?.(this.tally);
-      if (!branches || outcome.failure || outcome.inconclusive) return [plan, outcome];
+      if (outcome.failure || outcome.inconclusive) return [plan, outcome];
+      if (!branches) {
+        const found = yield* this.images.after(plan, outcome, checkpoints);
+        if (found) addBranch(this.tally, found[1]);
+        return found ?? [plan, outcome];
+      }
       const next = branches.next(outcome);
       if (next.done) {
         this.tally.branched.whole += 1;
@@ -64,9 +75,9 @@ class BlockRunner {
   }
 
   /** The second run takes no shortcut, so it also checks those of the first. */
-  private *judge(plan: Plan, forks: Forks | undefined): Routine<RunOutcome> {
+  private *judge(plan: Plan, shortcuts: RunOptions): Routine<RunOutcome> {
     const { loadedSpec, judged } = this.explorer;
-    const outcome = yield* loadedSpec.run(plan, { judged, forks });
+    const outcome = yield* loadedSpec.run(plan, { judged, ...shortcuts });
     if (outcome.failure || outcome.inconclusive || this.sinceRepeat++ < REPEAT_EVERY_RUNS) return outcome;
     this.sinceRepeat = 1;
     return repeats(outcome, yield* loadedSpec.run(plan)) ? outcome : { ...outcome, inconclusive: UNREPEATABLE };
@@ -115,12 +126,22 @@ function trim(plan: Plan, { steps }: RunOutcome): Plan {
 }
 
 /** A model's plan is drawn again, which gives fast-check the context that it needs to shrink the arguments. */
-function* redraw(explorer: Explorer, { from, to }: Block, hurried: () => boolean): Routine<Plan | undefined> {
+function* redraw(
+  explorer: Explorer,
+  { from, to }: Block,
+  failing: Plan | undefined,
+  hurried: () => boolean,
+): Routine<Plan | undefined> {
   const planner = yield* explorer.planner(from);
   explorer.args.shrinkable = true;
   for (let run = from; run < to - 1 && !hurried(); run++)
     planner.learn(yield* explorer.loadedSpec.run(planner.plan(run)));
-  return hurried() ? undefined : planner.plan(to - 1);
+  if (hurried()) return undefined;
+  const drawn = planner.plan(to - 1);
+  // The plan that failed may be a fork of it, with fewer steps and another crash image.
+  const withContext = (step: Step, position: number): Step =>
+    step.op === "command" ? { ...step, args: (drawn.steps[position] as CommandStep).args } : step;
+  return failing ? { ...failing, steps: failing.steps.map(withContext) } : drawn;
 }
 
 /** `failing` is the plan that failed in the block's last run. Nothing, if it was hurried before the shrinking could begin. */
@@ -130,7 +151,8 @@ export function* shrinkLastRun(
   hurried: () => boolean,
 ): Routine<{ finding: Finding } | { inconclusive: InconclusiveReason } | undefined> {
   const { loadedSpec, args } = explorer;
-  const plan = (loadedSpec.definition.kind === "scenario" && failing) || (yield* redraw(explorer, block, hurried));
+  const plan =
+    (loadedSpec.definition.kind === "scenario" && failing) || (yield* redraw(explorer, block, failing, hurried));
   if (!plan || hurried()) {
     args.shrinkable = false;
     return undefined;
@@ -139,6 +161,9 @@ export function* shrinkLastRun(
   const finding =
     failure && (yield* retell(loadedSpec, yield* shrink(loadedSpec, plan, { ...outcome, failure }, { args, hurried })));
   args.shrinkable = false;
+  const { runtimes } = loadedSpec.source;
+  // The story is told on fresh modules, so it may be the reused ones that misled the shrinker.
+  if (!finding && runtimes.reuses > 0) runtimes.doubt();
   if (!finding) return { inconclusive: UNREPEATABLE };
   return { finding: hurried() ? finding : { ...finding, calls: yield* recordCalls(loadedSpec, finding.plan) } };
 }

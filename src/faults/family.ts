@@ -142,8 +142,8 @@ export interface Sweep {
   afterwards?: readonly Fault[];
   /** The calls of `recover` get them too. */
   inRecover?: boolean;
-  /** For a whole sweep: a fault for each disk that a crash at this point can leave. Each is answered with its step's record. */
-  images?(at: CrashPoint): Generator<Fault, void, StepRecord | undefined>;
+  /** A fault for each disk that a crash at this point can leave. Each is answered with what the disk asked. */
+  images?(at: CrashPoint): Generator<Fault, void, Pick<StepRecord, "questions"> | undefined>;
   /** A step whose record tells how many files there are, and the steps to try for that many. */
   steps?: { probe: FaultStep; list(files: number): FaultStep[] };
 }

@@ -45,7 +45,7 @@ function draw(random: RandomSource, calls: readonly CallRecord[], settings: Sett
   return { kind: "powerLoss", at: crashPointOf(at), image: { seed: random.seed() } };
 }
 
-function* images(at: CrashPoint): Generator<PowerLoss, void, StepRecord | undefined> {
+function* images(at: CrashPoint): Generator<PowerLoss, void, Pick<StepRecord, "questions"> | undefined> {
   const tree = everyImage();
   for (let next = tree.next(); !next.done;) {
     const record = yield { kind: "powerLoss", at, ...next.value };

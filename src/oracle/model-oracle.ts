@@ -2,8 +2,10 @@
  * Judges a model's history as it unfolds. It keeps every candidate that explains the results so far, and fails when none is left.
  * An operation may take effect before one that ends sooner, so an ending waits until the results of all that it overlaps are in.
  */
+import { hash } from "node:crypto";
 import type { Guarantee } from "../spec/api";
 import type { Settings } from "../types/settings";
+import { ensure } from "../types/errors";
 import type { Failure, Operation, Result } from "../types/history";
 import { minus, plus } from "../types/lists";
 import { Effects, UNKNOWN, outcomeOf } from "./effects";
@@ -65,6 +67,23 @@ export class ModelOracle {
   /** About how many characters the candidates take to write down. Judging a command costs in proportion. */
   get stateChars(): number {
     return this.candidates.length * (this.candidates[0]?.state.key.length ?? 0);
+  }
+
+  /** Two oracles with one key, and nothing under way, allow the same results. */
+  get key(): string {
+    const states = ({ state, alternatives, earlier }: CandidateState): string[] =>
+      [state, ...alternatives.map((each) => each.state), ...earlier].map(({ key }) => key);
+    return hash("sha1", JSON.stringify([this.blind, this.lossy, this.candidates.map(states)]), "base64");
+  }
+
+  /** One that goes on from here by itself. Nothing may be under way. */
+  copy(): ModelOracle {
+    ensure(this.pending.length + this.unjudged.length === 0, "an oracle is copied only between operations");
+    return Object.assign(Object.create(ModelOracle.prototype) as ModelOracle, this, {
+      compared: 0,
+      unjudged: [],
+      trail: [...this.trail],
+    });
   }
 
   begin(operation: Operation): Operation {

@@ -11,7 +11,8 @@ import type { Settings } from "../types/settings";
 import { UsageError, ensure } from "../types/errors";
 import type { Limits } from "../types/limits";
 import type { RunOutcome } from "../types/outcome";
-import type { Family, Plan } from "../types/plan";
+import type { Family, Fault, Plan } from "../types/plan";
+import { mix } from "../types/random";
 import { DATA_DIR, EPOCH_MS } from "../types/machine";
 import type { FsProfile } from "../types/machine";
 import { screenAbsences } from "./absence-blame";
@@ -20,6 +21,8 @@ import { loadJudge } from "./judge";
 import type { Judge } from "./judge";
 import { runWithLoss } from "./model/loss-control";
 import type { Loss, LossResult } from "./model/loss-control";
+import { forkAt } from "./model/power-loss-fork";
+import type { Fork, LossCheckpoint } from "./model/power-loss-fork";
 import { probeRefusal } from "./model/refusal-probe";
 import { ModelRun } from "./model/run";
 import { ScenarioTrial } from "./scenario/trial";
@@ -31,6 +34,10 @@ import type { Snapshot, RunConfig, Variation } from "./driver";
 
 /** The shortcuts are for scenarios. */
 export interface RunOptions extends Shortcuts, Variation {
+  /** For a model: gets the power losses from which the run can be forked. */
+  checkpoints?: LossCheckpoint[] | undefined;
+  /** A failure on reused modules is not confirmed on fresh ones. The caller confirms the one that it reports. */
+  provisional?: boolean;
   /** Also tell the story. */
   narrate?: boolean;
   /** Stricter limits, which make a hang cheaper to shrink. */
@@ -107,7 +114,7 @@ export class LoadedSpec {
     } finally {
       runtimes.enabled = false;
     }
-    if (runtimes.reuses === reuses || !(outcome.failure ?? outcome.inconclusive)) return outcome;
+    if (options.provisional || runtimes.reuses === reuses || !(outcome.failure ?? outcome.inconclusive)) return outcome;
     // Nobody is accused on the strength of reused modules.
     const fresh = yield* this.runPatiently(plan, { ...options, forks: undefined });
     if (fresh.failure?.signature !== outcome.failure?.signature || !fresh.inconclusive !== !outcome.inconclusive)
@@ -130,6 +137,24 @@ export class LoadedSpec {
       return options.narrate ? yield* this.runOnce(plan, options, drainTimers) : patient;
     }
     return outcome;
+  }
+
+  /** Ends a model's run from a checkpoint, with another power loss in place of its own. */
+  *fork(plan: Plan, checkpoint: LossCheckpoint, fault: Fault, judged: Set<string>): Routine<Fork> {
+    const { rules, judge, source } = this;
+    ensure(rules, "only a model's run has checkpoints");
+    const { nowUs, nextPid: firstPid, oracle } = checkpoint;
+    source.runtimes.enabled = this.options.reusesModules ?? false;
+    try {
+      return yield* this.configured(plan, {}, 0, (config) => {
+        const later = { ...config, from: { ...config.from, nowUs }, firstPid };
+        // With the same seed, its first process would draw the numbers that the run's own did.
+        const rest = { ...plan, seed: mix(plan.seed), steps: [] };
+        return forkAt(checkpoint, fault, judged, new ModelRun(rest, rules, judge, later, { oracle: oracle.copy() }));
+      });
+    } finally {
+      source.runtimes.enabled = false;
+    }
   }
 
   /** A control run of a model: before the step at `position`, all restart and meet this `loss`. */
@@ -164,7 +189,7 @@ export class LoadedSpec {
     const { rules, trial, judge } = this;
     return this.configured(plan, options, drainTimers, (config) =>
       rules
-        ? new ModelRun(plan, rules, judge, config).run(probeRefusal)
+        ? new ModelRun(plan, rules, judge, config, options).run(probeRefusal)
         : (trial as ScenarioTrial).run(plan, config, options),
     );
   }

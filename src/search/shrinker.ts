@@ -82,6 +82,7 @@ class Shrinker {
 
   private *measured(plan: Plan): Routine<RunOutcome> {
     const outcome = yield* this.loadedSpec.run(plan, {
+      provisional: true,
       limits: this.options.limits,
       maxDrainTimers: this.options.maxDrainTimers,
     });

@@ -17,6 +17,8 @@ import { showDuration } from "../../types/duration";
 import { requireSilence } from "../judge";
 import type { Judge } from "../judge";
 import { History } from "../../oracle/history";
+import { watchForLosses } from "./power-loss-fork";
+import type { LossCheckpoint } from "./power-loss-fork";
 import { ProcessDriver } from "./process-driver";
 import type { Answer, RunContext } from "./process-driver";
 import { Restarts } from "./restarts";
@@ -25,6 +27,13 @@ import { Situations } from "../situations";
 import { Driver } from "../driver";
 import type { Activity } from "../activity";
 import type { Client, RunConfig } from "../driver";
+
+export interface Forking {
+  /** What is known of the run that this one is a fork of. */
+  oracle?: ModelOracle;
+  /** Gets the points from which this run can be forked. */
+  checkpoints?: LossCheckpoint[] | undefined;
+}
 
 export class ModelRun implements RunContext, Client {
   readonly driver: Driver;
@@ -50,17 +59,19 @@ export class ModelRun implements RunContext, Client {
     private readonly rules: Rules,
     private readonly judge: Judge,
     options: RunConfig,
+    { oracle, checkpoints }: Forking = {},
   ) {
     ({ definition: this.definition } = rules);
     ({ settings: this.settings } = options);
     this.seed = plan.seed;
-    this.oracle = new ModelOracle(rules, this.settings);
+    this.oracle = oracle ?? new ModelOracle(rules, this.settings);
     this.slots = Array.from({ length: this.settings.processes }, (_, index) => new ProcessDriver(index, this));
     const driver = (this.driver = new Driver(options, plan.steps, this));
     const { sim, verdict, loop } = driver;
     this.restarts = new Restarts(driver, this.slots, () => this.recovering);
     const { sometimes } = this.definition;
     driver.situations = sometimes && new Situations(sometimes, judge.consult);
+    if (checkpoints) watchForLosses(driver, this.oracle, checkpoints);
     this.history = new History(sim, verdict, this.oracle, this.settings, loop.later);
     sim.events.listen({
       started: (process) => process.parent && this.childStarted(process),
@@ -70,7 +81,7 @@ export class ModelRun implements RunContext, Client {
   }
 
   /** `probe` runs once the plan has ended and every view has been judged. */
-  *run(probe: (run: ModelRun) => Routine): Routine<RunOutcome> {
+  *run(probe?: (run: ModelRun) => Routine): Routine<RunOutcome> {
     yield* this.driver.run(this.play(probe));
     const outcome = this.driver.outcome(this.oracle.compared);
     outcome.stateChars = this.stateChars;
@@ -198,11 +209,11 @@ export class ModelRun implements RunContext, Client {
     });
   }
 
-  private *play(probe: (run: ModelRun) => Routine): Routine {
+  private *play(probe?: (run: ModelRun) => Routine): Routine {
     yield* this.driver.takeSteps();
     this.stateChars = this.oracle.stateChars;
     yield* this.finish();
-    if (!this.oracle.tooIndeterminate) yield* probe(this);
+    if (probe && !this.oracle.tooIndeterminate) yield* probe(this);
     this.history.closeAll();
   }
 

@@ -12,6 +12,7 @@ const config: Config = {
   testPathIgnorePatterns: ["/node_modules/", "<rootDir>/properties/external/"],
   modulePathIgnorePatterns: ["/fixtures/"],
   transform: { "\\.ts$": "<rootDir>/properties/testing/transform.js" },
+  globalSetup: "<rootDir>/properties/testing/shared-cli/start.js",
   // Most tests wait for a child process, so no core need be kept free for Jest itself.
   maxWorkers: "100%",
   testTimeout: 180_000,

@@ -24,14 +24,14 @@ const throwing = (errors: string) =>
   );
 
 /** The report without its times. Each call has a project of its own, so the folder's name must not matter either. */
-function reportOf(specs: Record<string, string>, flags: string[], env = {}, runs = RUNS) {
+function reportOf(specs: Record<string, string>, flags: string[], env?: NodeJS.ProcessEnv, runs = RUNS) {
   const { stdout } = fuzz(".", ["--runs", `${runs}`, "--corpus", "corpus", ...flags], { cwd: project(specs), env });
   return JSON.parse(stdout, (key, value) => (/_at$|_ms$/.test(key) ? undefined : value));
 }
 
 test("one seed gives one passing report on 1 worker and on 2, whatever the host; another seed does not", () => {
   // Two blocks, so that each of two workers gets one.
-  const passing = (flags: string[], env = {}) => reportOf(PASSING, flags, env, BLOCK_RUNS + 20);
+  const passing = (flags: string[], env?: NodeJS.ProcessEnv) => reportOf(PASSING, flags, env, BLOCK_RUNS + 20);
   const report = passing(["--workers", "1"]);
   expect(report.passed).toBe(2);
   expect(passing(["--workers", "2"], ELSEWHERE)).toEqual(report);

@@ -98,9 +98,10 @@ ${model(`open() { throw new Error(${open}); }`)}`,
 
   test("of powercut holds for all processes, and is in the command that replays", () => {
     const cwd = project(files(`[mode, child("node")].join()`));
-    const [failure] = fuzz("a.model.mjs", ["--faults", "none", "--conditions", "fast"], { cwd }).test.failures;
+    const [failure] = fuzz("a.model.mjs", ["--faults", "none", "--conditions", "fast"], { cwd, fresh: true }).test
+      .failures;
     expect(failure.actual).toBe("Error: fast,fast");
     const replay = /npx powercut (replay .*)/.exec(failure.story)![1]!.split(" ");
-    expect(cli(replay, { cwd }).stdout).toContain("fast,fast");
+    expect(cli(replay, { cwd, fresh: true }).stdout).toContain("fast,fast");
   });
 });

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { spawnSync, type SpawnSyncOptions } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -23,23 +23,33 @@ export function project(files: Record<string, string> = {}) {
 
 export interface CliOptions {
   cwd?: string;
+  /** The command gets a process of its own, for a test of what belongs to one: its start, its memory or its state. */
+  fresh?: boolean;
+  /** Implies `fresh`. */
   env?: NodeJS.ProcessEnv;
-  /** With false, a failure is reported as it was found: its story has a headline, but no steps. */
+  /** With false, a failure is reported as it was found: its story has a headline, but no steps. Not with `fresh`. */
   shrink?: boolean;
 }
 
-/** Runs the built command line. */
-export function cli(args: string[], { cwd = ROOT, env = {}, shrink = true }: CliOptions = {}) {
-  const preload = shrink ? [] : ["--require", path.join(__dirname, "no-shrinking.js")];
-  const { status, stdout, stderr, error } = spawnSync(process.execPath, [...preload, BIN, ...args], {
-    cwd,
-    env: { ...process.env, FORCE_COLOR: "0", ...env },
+function node(args: string[], options: SpawnSyncOptions) {
+  const limits = { timeout: CLI_TIMEOUT_MS, maxBuffer: 64 * 1024 * 1024 };
+  const { status, stdout, stderr, error } = spawnSync(process.execPath, args, {
+    ...options,
+    ...limits,
     encoding: "utf8",
-    timeout: CLI_TIMEOUT_MS,
-    maxBuffer: 64 * 1024 * 1024,
   });
   if (error) throw error;
   return { status, stdout, stderr };
+}
+
+/** Runs the built command line, in a process that this Jest worker's tests share unless it is to be `fresh`. */
+export function cli(args: string[], { cwd = ROOT, env, fresh = env !== undefined, shrink = true }: CliOptions = {}) {
+  if (fresh) return node([BIN, ...args], { cwd, env: { ...process.env, FORCE_COLOR: "0", ...env } });
+  const socket = path.join(process.env.POWERCUT_TEST_SERVERS!, process.env.JEST_WORKER_ID!);
+  const input = JSON.stringify({ args, cwd, shrink });
+  const { stdout, stderr } = node([path.join(__dirname, "shared-cli/client.js"), socket], { input });
+  if (stdout === "") throw new Error(`The shared command line has died. ${stderr}`);
+  return JSON.parse(stdout) as ReturnType<typeof node>;
 }
 
 /** Fuzzes with one worker, seed 1 and an empty corpus, unless `flags` say otherwise. `test` is the first in the report. */

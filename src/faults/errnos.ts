@@ -47,6 +47,11 @@ const ERRNOS: Record<SyscallName, readonly string[]> = {
   release: [],
   spawn: [],
   watch: [],
+  clone: [],
+  terminate: [],
+  post: [],
+  poll: [],
+  memory: [],
 };
 
 /** The errors that may be injected into a call, the plainest first. */

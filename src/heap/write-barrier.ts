@@ -18,7 +18,11 @@ let watching = false;
 /** Writes come in runs on one object, so this saves most lookups. */
 let latest: unknown;
 
+/** Set while a thread that shares memory runs. It hears of each typed array that is about to be assigned to. */
+export const sharedWrites: { before: ((array: ArrayBufferView) => void) | undefined } = { before: undefined };
+
 export function written<T>(object: T): T {
+  if (sharedWrites.before !== undefined && ArrayBuffer.isView(object)) sharedWrites.before(object);
   if (watching && object !== latest) {
     latest = object;
     watchers.get(object as object)?.willChange();

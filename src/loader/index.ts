@@ -2,4 +2,4 @@ export type { ModuleHost, Evaluator, ModuleSystem, Patch, Prefix } from "./contr
 export { FUEL } from "./instrument/guards";
 export { Loader } from "./loader";
 export { readPatch } from "./patch";
-export { loadProblemOf } from "./problems";
+export { loadProblemOf, shareProblem } from "./problems";

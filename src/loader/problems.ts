@@ -40,6 +40,12 @@ export function loadProblemOf(error: unknown): UsageError | undefined {
   return typeof error === "object" && error !== null ? problems.get(error)?.() : undefined;
 }
 
+/** For the copy that another thread gets of an error. */
+export function shareProblem(original: object, copy: object): void {
+  const problem = problems.get(original);
+  if (problem) problems.set(copy, problem);
+}
+
 export function syntaxFailure(path: string, line: number | undefined, message: string): LoadFailure {
   return new LoadFailure({
     type: SyntaxError,

@@ -3,6 +3,7 @@ import { EventEmitter } from "node:events";
 import { isBuiltin } from "node:module";
 import { createAsyncHooks } from "./async-hooks";
 import { createChildProcess } from "./child-process";
+import { createCluster } from "./cluster";
 import { createConsole } from "./console";
 import { createCrypto } from "./crypto";
 import { createFile } from "./date";
@@ -68,6 +69,7 @@ const BUILTINS = new Map<string, Factory>(
       return own(scope, copyBuffer(scope), LAZY_FILE);
     },
     child_process: createChildProcess,
+    cluster: createCluster,
     console: createConsole,
     constants: createConstants,
     crypto: createCrypto,

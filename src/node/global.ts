@@ -18,7 +18,8 @@ import { createObserverClass, createPerformance, PERFORMANCE_CLASSES } from "./p
 import { createProcess, createStructuredClone } from "./process";
 import { CPU_COUNT } from "./process/facts";
 import type { Factory, Members, Scope } from "./scope";
-import { createAtomics, createMessageChannel, MessagePort } from "./threads";
+import { createAtomics } from "./threads/atomics";
+import { createBroadcastChannel, createMessageChannel, MessagePort } from "./threads/ports";
 import { createTimers } from "./timers";
 import { createEval, createFunction, createWebAssembly } from "./vm";
 import { createWebCodecs } from "./zlib";
@@ -48,6 +49,7 @@ const WEB_APIS =
 const SIMULATED: Record<string, Factory> = {
   AbortSignal: createAbortSignal,
   Atomics: createAtomics,
+  BroadcastChannel: createBroadcastChannel,
   Buffer: createBuffer,
   CompressionStream: (scope) => scope.get(createWebCodecs).CompressionStream,
   Date: createDate,

@@ -7,7 +7,6 @@ test.each<[string, (builtin: any, global: any) => unknown]>([
   ["http2.createServer", (builtin) => builtin("http2").createServer()],
   ["dgram.Socket.bind", (builtin) => builtin("dgram").createSocket("udp4").bind()],
   ["wasi.WASI", (builtin) => new (class extends builtin("wasi").WASI {})()],
-  ["worker_threads.Worker", (builtin) => new (builtin("worker_threads").Worker)()],
   ["inspector.Session.post", (builtin) => new (builtin("inspector").Session)().post()],
   ["process.report.writeReport", (_, global) => global.process.report.writeReport()],
   ['process.binding("fs")', (_, global) => global.process.binding("fs")],

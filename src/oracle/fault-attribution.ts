@@ -40,9 +40,9 @@ export class FaultAttribution {
     events.listen({
       started: (process) => this.started(process),
       ended: (process, ending) => this.ended(process, ending),
-      called: ({ process, call, result }) => this.called(process, call, result),
+      called: ({ process, call, result }) => this.called(process.main, call, result, process),
       fault: ({ effect, process, delayMs = 0 }) => {
-        if (effect === "error" && process) this.errorInjected(process);
+        if (effect === "error" && process) this.errorInjected(process.main);
         if (effect === "pause") this.paused(clock.nowUs + toMicroseconds(delayMs));
       },
     });
@@ -99,10 +99,10 @@ export class FaultAttribution {
     for (const other of this.living) if (this.faulted.has(other)) this.witness(process, other);
   }
 
-  private called(process: Process, { name }: Syscall, result: SyscallResult): void {
+  private called(process: Process, { name }: Syscall, result: SyscallResult, thread: Process): void {
     if (name !== "listen" && name !== "connect") return;
     if (result instanceof Errno) return void this.turnedAway.add(process);
-    const endpoint = process.channels.get((result as { channel: number }).channel);
+    const endpoint = thread.channels.get((result as { channel: number }).channel);
     if (name === "listen") return void (endpoint && this.listeners.set(endpoint, process));
     const server = endpoint?.listener && this.listeners.get(endpoint.listener);
     if (!server) return;

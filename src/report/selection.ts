@@ -7,7 +7,7 @@ const FEW_CALLS = 24;
 const CALLS_BEFORE = 12;
 const CALLS_AFTER = 6;
 /** What processes say to each other is rare beside file calls, and tells more, so the last of it is always shown. */
-const TALK = new Set(["send", "spawn", "kill"]);
+const TALK = new Set(["send", "spawn", "kill", "start", "post", "terminate"]);
 const TALK_SHOWN = 12;
 /** More commands in a row than this are folded, but for a few at either end. */
 const FEW_COMMANDS = 20;

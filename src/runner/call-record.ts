@@ -2,7 +2,7 @@
 import type { Process } from "../sim/process";
 import type { CallRecord } from "../types/outcome";
 import type { InjectionPoint } from "../types/plan";
-import { dataOf, isFileCall } from "../types/syscall";
+import { dataOf, isFileCall, isThreadCall } from "../types/syscall";
 import type { Syscall, SyscallName } from "../types/syscall";
 import { PAGE_BYTES } from "../types/machine";
 
@@ -32,7 +32,7 @@ export const changesState = (call: Syscall): boolean =>
     ? call.signal !== 0
     : call.name === "open"
       ? (call.flags & WRITING_FLAGS) !== 0
-      : !READ_ONLY.has(call.name);
+      : !READ_ONLY.has(call.name) && !isThreadCall(call);
 
 /** What a plan needs to know to aim at a call that is about to be made. */
 export function describeCall(process: Process, call: Syscall, { syscall, nth }: InjectionPoint): CallRecord {
@@ -49,6 +49,7 @@ export function describeCall(process: Process, call: Syscall, { syscall, nth }: 
     pages: offset === undefined ? 0 : Math.floor(((offset % PAGE_BYTES) + bytes - 1) / PAGE_BYTES),
     overlaps: process.overlapping,
     children: process.sim.connected && process.sim.processes.some(({ parent }) => parent),
+    threads: process.hasThreads,
     socket: call.name === "send" && process.channels.get(call.channel)?.isSocket === true,
   };
 }

@@ -18,6 +18,8 @@ const MAX_PLAUSIBLE_US = 2 * 60 * 60 * 1e6;
 /** A fast poll may fire this often more while the process waits for another timer, such as that of a delayed save. */
 const MAX_EXTRA_TIMERS = 2000;
 
+const timersOf = ({ allThreads }: Process): Alarm[] => allThreads.flatMap(({ events }) => events.referencedTimers);
+
 export class DrainDeadline {
   private readonly lastTask: number;
   private readonly lastCall: number;
@@ -37,7 +39,7 @@ export class DrainDeadline {
     this.beganUs = process.sim.clock.nowUs;
     this.lastTimer = process.timersFired + timers;
     this.lastReferencedTimer = process.referencedTimersFired + timers;
-    this.setBefore = new Set(process.events.referencedTimers);
+    this.setBefore = new Set(timersOf(process));
   }
 
   get outOfTasks(): boolean {
@@ -50,10 +52,10 @@ export class DrainDeadline {
   }
 
   get outOfTimers(): boolean {
-    const { timersFired, referencedTimersFired, events } = this.process;
+    const { timersFired, referencedTimersFired } = this.process;
     if (timersFired < this.lastTimer) return false;
     const awaited = (timer: Alarm): boolean =>
       referencedTimersFired < this.lastReferencedTimer || this.setBefore.has(timer);
-    return timersFired >= this.lastTimer + MAX_EXTRA_TIMERS || !events.referencedTimers.some(awaited);
+    return timersFired >= this.lastTimer + MAX_EXTRA_TIMERS || !timersOf(this.process).some(awaited);
   }
 }

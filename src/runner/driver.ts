@@ -350,6 +350,8 @@ export class Driver {
   }
 
   private hung(forEver: boolean): never {
+    const endless = this.sim.processes.map(({ threads }) => threads.endless).find(Boolean);
+    if (endless) return this.halted(this.sim.halted ?? endless);
     const who = this.running[0]?.title() ?? "the process";
     return this.verdict.stop(forEver ? neverSettles(who) : neverFinishes(who, this.config.settings.recoverWithinMs));
   }

@@ -44,9 +44,9 @@ export interface InjectorOptions {
 
 const QUIET: Directive = Object.freeze({ quiet: true });
 
-/** A child process serves whoever calls it, so its calls count for every step that is under way. */
+/** A child process serves whoever calls it, so its calls count for every step that is under way. A thread's are its process's. */
 const counts = (activity: Activity, process: Process): boolean =>
-  activity.process === process || process.parent !== undefined;
+  activity.process === process.main || process.parent !== undefined;
 
 function withPreemption(directive: Directive, made: Preemption): Directive {
   if (made.hold === "process") return { ...directive, preempt: true };
@@ -247,7 +247,7 @@ export class Injector implements Hooks {
     if (activity.record && done.questions) activity.record.questions = done.questions;
     activity.disarm(fault);
     if (kind.effect === "powerLoss") for (const other of this.open) other.armed = [];
-    else if (victim === activity.process) this.abandon(activity);
+    else if (victim?.main === activity.process) this.abandon(activity);
     this.report({ activity, fault: struck }, victim, {
       label,
       detail: call ? when : "",

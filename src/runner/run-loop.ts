@@ -135,7 +135,7 @@ export class RunLoop {
       this.draining.delete(process);
       if (!process.alive) continue;
       any = true;
-      this.cutShort ||= process.runnable || process.wakesAtUs < Infinity;
+      this.cutShort ||= process.allThreads.some(({ runnable, wakesAtUs }) => runnable || wakesAtUs < Infinity);
       this.neverDrains ||= deadline.endless;
       this.sim.events.emit("remark", process, "it does not end by itself, and is ended");
       process.finish();

@@ -56,6 +56,7 @@ export class Trace {
     else if (typeof result === "string") this.addName(result);
     else if (result instanceof Errno) this.addName(result.code);
     else if (result instanceof Uint8Array) this.addNumber(digestOfBytes(result));
+    else if ("found" in result) this.addNumber(digestOfBytes(result.found));
     else this.addNumber("size" in result ? result.size : "length" in result ? result.length : 0);
   }
 

@@ -7,7 +7,7 @@ import type { Settings } from "../types/settings";
 
 const ATOMIC_PIPE_BYTES = 4096;
 
-/** Nothing, if there is neither another process nor another call to give way to. */
+/** Nothing, if there is neither another process or thread nor another call to give way to. */
 export function drawPreemption(
   random: RandomSource,
   calls: readonly CallRecord[],
@@ -26,8 +26,9 @@ export function drawPreemption(
     };
   }
   const rivals = processes > 1 || calls.some((call) => call.children);
-  if (rivals && calls.length > 0 && (overlapping.length === 0 || random.chance(clients > 1 ? 0.5 : 0.8))) {
-    return { hold: "process", at: pointAt(drawCall(random, calls)) };
+  const contested = rivals ? calls : calls.filter((call) => call.threads);
+  if (contested.length > 0 && (overlapping.length === 0 || random.chance(clients > 1 ? 0.5 : 0.8))) {
+    return { hold: "process", at: pointAt(drawCall(random, contested)) };
   }
   if (overlapping.length === 0) return undefined;
   const tasks = random.pick([1, 2, 3, random.between(4, 12), random.between(12, 100)]);

@@ -36,6 +36,8 @@ export class ScenarioPlanner implements Planner {
   private readonly profile = new CallProfile();
   private readonly crashedRecoveries = new Set<string>();
   private drewRandomness = false;
+  /** Whether a process has had threads, which can race as several processes do. */
+  private threaded = false;
   private readonly settings: Settings;
 
   /** `survey` is the outcome of a run without faults. */
@@ -54,6 +56,9 @@ export class ScenarioPlanner implements Planner {
   learn(outcome: RunOutcome): void {
     this.profile.learn(outcome);
     this.drewRandomness ||= outcome.drewRandomness === true;
+    this.threaded ||= outcome.steps.some(
+      ({ step, calls }) => step.op === "workload" && calls.some(({ threads }) => threads),
+    );
   }
 
   branches(run: number): Branches | undefined {
@@ -69,9 +74,10 @@ export class ScenarioPlanner implements Planner {
     const steps = random.shuffled(
       Array.from({ length: processes }, (_, process): Step => ({ op: "workload", process })),
     );
-    if (processes > 1 || random.chance(0.3)) this.addPreemptions(random, steps);
+    const races = processes > 1 || this.threaded;
+    if (races || random.chance(0.3)) this.addPreemptions(random, steps);
     const due = families[run % Math.max(1, families.length)];
-    const first = due && (processes === 1 || random.chance(0.75)) ? [due] : [];
+    const first = due && (!races || random.chance(0.75)) ? [due] : [];
     const faults = [...first, ...first.flatMap(() => (random.chance(0.4) ? [random.pick(families)] : []))];
     const strikeSomewhere = (family: FaultFamily): void => this.strikeWorkload(random, steps, family);
     const draft: Draft = { steps, random, settings: this.settings, strikeSomewhere };

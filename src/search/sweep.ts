@@ -1,13 +1,15 @@
 /** Lists a scenario's single faults: one run for each distinct crash point and error site that a run without faults shows. */
 import { familyNamed, kindOf } from "../faults";
 import type { Sweep } from "../faults/family";
-import { isCrash } from "../faults/points";
+import { isCrash, pointAt } from "../faults/points";
 import type { CallRecord, RunOutcome } from "../types/outcome";
-import { withFault } from "../types/plan";
+import { withFault, withPreemption } from "../types/plan";
 import type { Fault, Plan, Step } from "../types/plan";
 import { RandomSource, mix } from "../types/random";
 import type { Settings } from "../types/settings";
 import type { CampaignConfig } from "./planner";
+
+const MAX_PREEMPTIONS_LISTED = 50;
 
 export const WORKLOAD: Step = { op: "workload", process: 0 };
 export const RECOVER: Step = { op: "recover", process: 0 };
@@ -49,10 +51,18 @@ function singleFaults(sweep: Sweep, survey: RunOutcome, files: number): Step[][]
   ];
 }
 
+/** A race between threads would otherwise be looked for only after the last fault. */
+function singlePreemptions(survey: RunOutcome, random: RandomSource): Step[][] {
+  const calls = survey.steps.find(({ step }) => step.op === "workload")?.calls.filter(({ threads }) => threads) ?? [];
+  const chosen = random.shuffled(calls).slice(0, MAX_PREEMPTIONS_LISTED);
+  return chosen.map((call) => [withPreemption(WORKLOAD, { hold: "process", at: pointAt(call) }), RECOVER]);
+}
+
 /** A run without faults, then each single fault. Shuffled and taken in turns, so that any start of it is a fair sample. */
 export function enumerate(config: CampaignConfig, survey: RunOutcome, files: number): Step[][] {
   const random = RandomSource.seeded(config.seed);
   const lists = sweepsOf(config).map((sweep) => random.shuffled(singleFaults(sweep, survey, files)));
+  if (lists.some(({ length }) => length > 0)) lists.push(singlePreemptions(survey, random));
   const longest = Math.max(0, ...lists.map((list) => list.length));
   const turns = Array.from({ length: longest }, (_, turn) => lists.flatMap((list) => list.slice(turn, turn + 1)));
   return [[WORKLOAD, RECOVER], ...turns.flat()];

@@ -3,6 +3,7 @@
  * failed. A process that must wait in synchronous code is unwound here, and is taken up at the same call when it resumes.
  */
 import { BeyondLimits } from "../types/errors";
+import { isThreadCall } from "../types/syscall";
 import type { ChannelEvent, Syscall, SyscallResult } from "../types/syscall";
 import { CallStack } from "./call-stack";
 import type { Endpoint } from "./channels/endpoint";
@@ -42,11 +43,17 @@ export class CallDispatcher {
     const event = this.process.channels.take(channel, nowUs);
     this.awaited = event || waited || timeoutUs <= 0 ? undefined : this.process.channels.get(channel);
     if (!this.awaited) return event;
+    if (this.process.hasThreads && timeoutUs < Infinity && !this.givesWayUntil(nowUs + timeoutUs)) {
+      this.awaited = undefined;
+      return void this.sim.clock.advanceTo(nowUs + timeoutUs);
+    }
     this.process.pausedUntilUs = nowUs + timeoutUs;
     return this.unwind(NO_DIRECTIVE);
   }
 
   callNow(call: Syscall): SyscallResult {
+    if (isThreadCall(call) && call.name !== "clone" && !this.process.hasThreads && !this.stopped)
+      return this.process.execute(call);
     const stack = this.locate();
     const resumed = this.resume();
     const directive = resumed?.directive ?? this.sim.hooks.direct(this.process, call);
@@ -71,12 +78,10 @@ export class CallDispatcher {
 
   sleep(us: number): void {
     if (this.resume()) return;
-    const { clock, scheduler, hooks } = this.sim;
+    const { clock, hooks } = this.sim;
     hooks.sensed?.("the clock");
     const untilUs = clock.nowUs + us;
-    const givesWay =
-      this.interruptible && (this.sleeps++ < COURTEOUS_SLEEPS || scheduler.othersWakeBy(this.process, untilUs));
-    if (!givesWay && untilUs < Infinity) return clock.advanceTo(untilUs);
+    if (!this.givesWayUntil(untilUs) && untilUs < Infinity) return clock.advanceTo(untilUs);
     this.process.pausedUntilUs = untilUs;
     this.unwind(NO_DIRECTIVE);
   }
@@ -107,8 +112,26 @@ export class CallDispatcher {
     instance.run(new Task(pending.id, pending.outcome.result));
   }
 
+  /** Unwinds it, never to be resumed. */
+  abandon(): void {
+    this.process.pausedUntilUs = Infinity;
+    this.stopped = { directive: NO_DIRECTIVE, instance: this.process.dropInstance() };
+  }
+
   private get interruptible(): boolean {
     return this.process.log.entries !== undefined && this.sim.concurrent;
+  }
+
+  /** Whether a blocking wait unwinds it. Otherwise the time simply passes. */
+  private givesWayUntil(untilUs: number): boolean {
+    const { process } = this;
+    if (!this.interruptible) return false;
+    const sleeps = this.sleeps++;
+    // A worker that polls for ever is like a heartbeat: the runner must get a turn now and then, and may end it.
+    const isWorker = process.main !== process;
+    if (isWorker && untilUs < Infinity) process.main.timersFired += 1;
+    const courteous = sleeps < COURTEOUS_SLEEPS || (isWorker && Number.isInteger(Math.log2(sleeps)));
+    return courteous || this.sim.scheduler.othersWakeBy(process, untilUs);
   }
 
   private locate(): string | undefined {
@@ -140,13 +163,22 @@ export class CallDispatcher {
     const concurrent = this.interruptible;
     if (directive.pauseMs !== undefined) {
       events.emit("held", this.process, call, directive, stack);
-      this.process.pause(directive.pauseMs);
-      if (!concurrent) clock.advanceTo(this.process.pausedUntilUs);
+      const untilUs = this.process.pause(directive.pauseMs);
+      if (!concurrent) clock.advanceTo(untilUs);
       return concurrent;
     }
-    if (!concurrent || !(directive.preempt || scheduler.sliceIsOver(this.process))) return false;
+    if (!concurrent || !(directive.preempt || this.spins(call) || scheduler.sliceIsOver(this.process))) return false;
     events.emit("held", this.process, call, directive, stack);
     scheduler.hold(this.process);
+    return true;
+  }
+
+  /** A thread that only waits for another to change something gives way long before its time slice ends. */
+  private spins(call: Syscall | undefined): boolean {
+    if (call?.name !== "memory" && call?.name !== "poll") return false;
+    const { pace } = this.process.thread;
+    if (!pace.spins || !this.sim.scheduler.othersWakeBy(this.process, this.sim.clock.nowUs)) return false;
+    pace.giveWay();
     return true;
   }
 
@@ -156,7 +188,8 @@ export class CallDispatcher {
     // Closing a socket is part of giving up on it.
     if (this.process.task === "timer" && call.name !== "release") this.process.task = "timer with calls";
     if (!this.process.alive) return undefined;
-    clock.chargeCall(call.name === "fsync" || call.name === "fdatasync");
+    if (isThreadCall(call)) clock.chargeRead();
+    else clock.chargeCall(call.name === "fsync" || call.name === "fdatasync");
     try {
       return hooks.perform(this.process, call, directive, stack);
     } catch (error) {

@@ -47,6 +47,9 @@ export class Reader implements Subscription {
   paused = false;
   /** It has had its last event. */
   spent = false;
+  holdsMessages = false;
+  /** How many more messages it may take in this turn of the loop. */
+  batch = 0;
 
   constructor(
     readonly id: number,
@@ -59,11 +62,15 @@ export class Reader implements Subscription {
   }
 
   get dueUs(): number {
-    return this.paused ? Infinity : (this.channels.get(this.channel)?.nextDueUs ?? Infinity);
+    const endpoint = this.paused ? undefined : this.channels.get(this.channel);
+    return !endpoint || (this.holdsMessages && endpoint.hasMessage) ? Infinity : endpoint.nextDueUs;
   }
 }
 
 export type LoopEvent = Alarm | PoolCall | Reader;
+
+/** In one turn of the loop a port delivers this many messages, or all that were waiting if those are more. */
+const MESSAGES_IN_TURN = 1000;
 
 const DUE_TIMERS = { kind: "timers" } as const;
 
@@ -103,6 +110,12 @@ export class EventQueue {
   /** Makes a call that was just taken the next one again. */
   putBack(call: PoolCall): void {
     this.turn.push(call);
+  }
+
+  /** A message has been taken, and `unread` more events wait behind it. */
+  continueBatch(reader: Reader, unread: number): void {
+    reader.batch = unread === 0 ? 0 : (reader.batch || Math.max(unread + 1, MESSAGES_IN_TURN)) - 1;
+    if (reader.batch > 0) this.turn.push(reader);
   }
 
   delay(call: PoolCall, untilTask: number): void {

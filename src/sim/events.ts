@@ -63,6 +63,10 @@ export interface SimulationEvents {
   /** `index` is set for one of the spec's own processes. */
   started: [process: Process, index: number | undefined];
   ended: [process: Process, ending: Ending];
+  threadStarted: [thread: Process];
+  /** Not for one that ends with its process. */
+  threadEnded: [thread: Process, ending: Ending];
+  /** In this and the following, `process` may be a worker thread. Its `main` is then the process. */
   calling: [process: Process, call: Syscall];
   called: [event: CallEvent];
   /** A directive, or the end of a time slice, held back a process or one of its calls. */
@@ -88,6 +92,8 @@ export class Events {
   private readonly byName: Record<keyof SimulationEvents, Listener[] | undefined> = {
     started: undefined,
     ended: undefined,
+    threadStarted: undefined,
+    threadEnded: undefined,
     calling: undefined,
     called: undefined,
     held: undefined,

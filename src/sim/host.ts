@@ -11,6 +11,7 @@ import { Process } from "./process";
 import type { ProcessOptions } from "./process";
 import type { Simulation } from "./simulation";
 import { TICKS_PER_SECOND } from "./system-files";
+import type { ThreadState } from "./threads/thread-group";
 
 export interface HostOptions {
   /** The host gets a copy of it. */
@@ -88,15 +89,22 @@ export class Host {
     if (pid !== undefined) this.freedPids.splice(this.freedPids.indexOf(pid), 1);
     const process = new Process(this, pid ?? this.nextPid++, options);
     this.sim.processes.push(process);
+    this.sim.threads.push(process);
     this.starts += 1;
     return process;
   }
 
+  startThread(main: Process, thread: ThreadState, options: ProcessOptions): Process {
+    const worker = new Process(this, main.pid, options, { main, thread });
+    this.sim.threads.push(worker);
+    return worker;
+  }
+
   remove(process: Process): void {
-    const { processes, scheduler } = this.sim;
+    const { processes } = this.sim;
     ensure(processes.includes(process), "a process ends once");
     processes.splice(processes.indexOf(process), 1);
-    scheduler.forget(process);
+    this.sim.removeThread(process);
     if (!process.parent) this.freePid(process.pid);
   }
 

@@ -9,9 +9,9 @@ export class InputLog {
   entries: unknown[] | undefined = [];
   private bytes = 0;
 
-  /** `payload` is the part of the entry that may be large. */
-  add(entry: unknown, payload: unknown = entry): void {
-    this.bytes += ENTRY_BYTES + (payload instanceof Uint8Array ? payload.length : 0);
+  /** `payload` is the part of the entry that may be large. `extraBytes` counts what is held elsewhere in it. */
+  add(entry: unknown, payload: unknown = entry, extraBytes = 0): void {
+    this.bytes += ENTRY_BYTES + extraBytes + (payload instanceof Uint8Array ? payload.length : 0);
     if (this.bytes > MAX_LOG_BYTES) this.entries = undefined;
     this.entries?.push(entry);
   }

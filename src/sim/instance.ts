@@ -16,6 +16,7 @@ import type { Inherited, Kernel, Program, Subscription, Timer } from "./kernel";
 import type { Process } from "./process";
 import { makeCurrent } from "./pump";
 import type { CurrentProcess } from "./pump";
+import { InstanceThreads, MemoryUpdate } from "./threads/instance-threads";
 
 /** `report` runs its argument once for the process: not after its death, and not again when it is resumed. */
 export type Job<P extends Program = Program> = (program: P, report: (effect: () => void) => void) => void;
@@ -44,6 +45,8 @@ export class Instance implements Kernel, CurrentProcess {
   private generator: seedrandom.PRNG | undefined;
   private ended = false;
   private cursor = 0;
+  /** Made on first use. */
+  private threadKernel: InstanceThreads | undefined;
 
   /** `replaying` lasts until the code asks for the first input that the log does not hold. */
   constructor(
@@ -53,7 +56,8 @@ export class Instance implements Kernel, CurrentProcess {
     ({ pid: this.pid, argv: this.argv, env: this.env, startedAt: this.startedAt } = process);
     const { sim } = process;
     this.fuelCounter = new PortionedFuel({
-      exhausted: () => sim.halt({ kind: "limit", limit: "work", process, stack: captureStack() }),
+      exhausted: () =>
+        process.exhausted({ kind: "limit", limit: "work", process: process.main, stack: captureStack() }),
       outOfMemory: (error) => sim.halt({ kind: "error", error }),
     });
   }
@@ -66,6 +70,10 @@ export class Instance implements Kernel, CurrentProcess {
     return this.process.inherited;
   }
 
+  get threads(): InstanceThreads {
+    return (this.threadKernel ??= new InstanceThreads(this, this.process));
+  }
+
   /** From now on no line of its code runs. */
   end(): void {
     this.ended = true;
@@ -73,7 +81,12 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   run(task: Task): void {
-    if (!this.replaying) this.process.log.add(task, task.value);
+    this.threadKernel?.beginTask();
+    if (!this.replaying) {
+      this.threadKernel?.catchUp();
+      if (this.threadKernel) this.process.thread.pace.beginTask();
+      this.process.log.add(task, task.value);
+    }
     this.fuelCounter.fill(this.process.sim.budget.limits.work);
     const program = (this.program ??= this.process.boot(this));
     makeCurrent(this);
@@ -92,6 +105,7 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   runLogged(): void {
+    this.replayUpdates();
     const task = this.process.log.entries?.[this.cursor++];
     if (task instanceof Task) this.run(task);
     else this.process.sim.halt({ kind: "unrepeatable" });
@@ -115,7 +129,7 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name> {
-    const logged = this.logged();
+    const logged = this.logged(call as Syscall);
     return (logged === LIVE ? this.log(this.process.calls.callNow(call as Syscall)) : logged) as SyscallResult<Name>;
   }
 
@@ -199,7 +213,7 @@ export class Instance implements Kernel, CurrentProcess {
   print(fd: 1 | 2, text: string | Uint8Array): void {
     this.spendWork(workOfPrinting(text.length));
     this.live();
-    if (!this.replaying) this.process.print(fd, text);
+    if (!this.replaying) this.process.main.print(fd, text);
   }
 
   exit(status: number | NodeJS.Signals): never {
@@ -213,11 +227,11 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   title(title?: string): string | undefined {
-    return this.input(() => (this.process.title = title ?? this.process.title));
+    return this.input(() => (this.process.main.title = title ?? this.process.main.title));
   }
 
   noteMissing(missing: Missing): void {
-    this.input(() => this.process.sim.events.emit("missed", this.process, missing));
+    this.input(() => this.process.sim.events.emit("missed", this.process.main, missing));
   }
 
   crash(error: unknown): never {
@@ -252,18 +266,30 @@ export class Instance implements Kernel, CurrentProcess {
     return logged === LIVE ? this.log(read()) : (logged as T);
   }
 
-  private logged(): unknown {
+  private logged(call?: Syscall): unknown {
     this.live();
     const { entries: log } = this.process.log;
-    if (!this.replaying || !log) return LIVE;
+    if (!this.replaying || !log) {
+      if (this.threadKernel?.isStale) this.threadKernel.catchUp();
+      return LIVE;
+    }
+    this.replayUpdates();
     if (this.cursor === log.length) {
       this.replaying = false;
+      this.threadKernel?.catchUp(call);
+      if (this.threadKernel) this.process.thread.pace.resume();
+      this.live();
       return LIVE;
     }
     const entry = log[this.cursor++];
     if (entry instanceof Task) this.process.sim.halt({ kind: "unrepeatable" });
     this.live();
     return entry;
+  }
+
+  private replayUpdates(): void {
+    const { entries: log = [] } = this.process.log;
+    while (log[this.cursor] instanceof MemoryUpdate) this.threads.apply(log[this.cursor++] as MemoryUpdate);
   }
 
   private log<T>(value: T): T {

@@ -6,7 +6,7 @@
  * of these inputs. Once the process is dead, each method throws `DEAD`.
  */
 import type { Missing } from "../types/absence";
-import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../types/syscall";
+import type { ChannelEvent, Letter, Syscall, SyscallName, SyscallResult } from "../types/syscall";
 
 /** Unwinds the stack of a dead process. It is no Error and has no `code`, so no retry loop mistakes it for one. */
 export const DEAD: object = Object.freeze(Object.create(null) as object);
@@ -29,6 +29,8 @@ export interface Subscription {
   referenced: boolean;
   /** While true, events wait in the machine, and it does not keep the process alive. */
   paused: boolean;
+  /** While true, a port's messages wait, and all behind them. It still keeps the process alive. */
+  holdsMessages?: boolean;
 }
 
 /** What a child process is born with. */
@@ -40,6 +42,35 @@ export interface Inherited {
   /** The descriptor of its IPC channel. */
   ipc: number | undefined;
   execArgv: readonly string[];
+  /** Set in a worker thread. Its first message waits on `control`, which leads to the thread that started it. */
+  thread?: { id: number; title: string; control: number };
+}
+
+export type Access = Omit<Syscall<"memory">, "name">;
+
+/** What threads do to each other, apart from the system calls. A memory has one number in all threads. */
+export interface ThreadKernel {
+  /** Two channels that lead to each other. */
+  openPorts(): readonly number[];
+  /** A channel that leads to all others of this name in the process. */
+  openBroadcast(name: string): number;
+  /** Like the call `post`, but nothing can come before it. */
+  tell(channel: number, letter: Letter): void;
+  close(channel: number): void;
+  /** Gives the number by which another thread can `map` it. */
+  share(buffer: SharedArrayBuffer): number;
+  map(memory: number, byteLength: number): SharedArrayBuffer;
+  /** Undefined if it has not been shared. */
+  idOf(buffer: SharedArrayBuffer): number | undefined;
+  /** To be asked before each access to shared memory. If false, `access` must be called. */
+  skipsAccess(): boolean;
+  access(access: Access): void;
+  /** A channel that gets "end" when it is notified. */
+  addWaiter(memory: number, offset: number): number;
+  /** Wakes at most `count` waiters, oldest first, and gives their number. */
+  notify(memory: number, offset: number, count: number): number;
+  /** The environment that it shares with other threads, after replacing that with `variables` if they are given. */
+  sharedEnv(variables?: Readonly<Record<string, string>>): Readonly<Record<string, string>>;
 }
 
 export interface Kernel {
@@ -49,8 +80,9 @@ export interface Kernel {
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly fuelCounter: FuelCounter;
-  /** Set in a child process. */
+  /** Set in a child process, and in a worker thread. */
   readonly inherited: Inherited | undefined;
+  readonly threads: ThreadKernel;
 
   /** A blocking system call. */
   call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name>;

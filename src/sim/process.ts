@@ -1,9 +1,11 @@
 /**
  * A process as the machine sees it: its descriptors, its event queue and whether it may run. It can be held, paused or
  * ended at any system call. Once it has ended, none of its code runs and none of its pending calls takes effect.
+ *
+ * A worker thread is one of these too: see `threads/thread-group.ts`.
  */
 import { ensure } from "../types/errors";
-import { Errno, isFileCall } from "../types/syscall";
+import { Errno, isFileCall, isThreadCall } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
 import { ENVIRONMENT, USER } from "../types/machine";
 import { CallDispatcher } from "./call-dispatcher";
@@ -14,6 +16,7 @@ import { toMicroseconds } from "./clock";
 import type { FileTable } from "./disk";
 import { EventQueue, Reader } from "./event-queue";
 import type { Alarm, LoopEvent } from "./event-queue";
+import type { Halt } from "./hooks";
 import type { Host } from "./host";
 import { InputLog } from "./input-log";
 import { Instance, Task } from "./instance";
@@ -23,6 +26,7 @@ import type { Simulation } from "./simulation";
 import { spawnChild } from "./spawning";
 import type { Stream } from "./spawning";
 import { systemFilesOf } from "./system-files";
+import { ThreadGroup, ThreadState } from "./threads/thread-group";
 
 export type Ending =
   | { cause: "kill" | "powerLoss" }
@@ -48,6 +52,8 @@ const INIT_PID = 1;
 
 export class Process {
   readonly sim: Simulation;
+  /** The main thread of its process, which stands for that. Itself, unless it is a worker thread. */
+  readonly main: Process;
   readonly env: Readonly<Record<string, string>>;
   readonly parent: Process | undefined;
   readonly group: number;
@@ -89,6 +95,11 @@ export class Process {
   uncaught: { error: unknown } | undefined;
   lastSignal: NodeJS.Signals | undefined;
   private instance: Instance | undefined;
+  /** These two are made on first use. */
+  private threadGroup: ThreadGroup | undefined;
+  private threadState: ThreadState | undefined;
+  /** None of its threads runs before this time. */
+  private allPausedUntilUs = 0;
   private readonly jobs: Job[] = [];
   private exitPhase: "staying" | "draining" | "warned" = "staying";
 
@@ -96,17 +107,20 @@ export class Process {
     readonly host: Host,
     readonly pid: number,
     private readonly options: ProcessOptions,
+    worker?: { main: Process; thread: ThreadState },
   ) {
+    this.main = worker?.main ?? this;
+    this.threadState = worker?.thread;
     ({ argv: this.argv, seed: this.seed, boot: this.boot } = options);
     const sim = (this.sim = host.sim);
     this.startedAt = sim.clock.monotonicMs;
     this.startTicks = host.ticks;
-    this.files = host.disk.openTable(options.cwd, USER, systemFilesOf(this));
-    this.channels = new ChannelTable(sim.network, this.files);
+    this.files = worker?.main.files ?? host.disk.openTable(options.cwd, USER, systemFilesOf(this));
+    this.channels = new ChannelTable(sim.network, this.files, options.parent);
     this.calls = new CallDispatcher(this, sim);
     this.env = options.env ?? ENVIRONMENT;
-    this.parent = options.parent;
-    this.group = options.parent && !options.detached ? options.parent.group : pid;
+    this.parent = worker?.main.parent ?? options.parent;
+    this.group = worker?.main.group ?? (options.parent && !options.detached ? options.parent.group : pid);
     this.reusesPids = options.parent?.reusesPids ?? false;
     this.instance = new Instance(this, false);
   }
@@ -117,12 +131,32 @@ export class Process {
 
   /** The spec's process from which it descends, dead or alive; itself, if it is one. */
   get ancestor(): Process {
-    return this.parent?.ancestor ?? this;
+    return this.parent?.ancestor ?? this.main;
+  }
+
+  get threads(): ThreadGroup {
+    return (this.main.threadGroup ??= new ThreadGroup(this.main));
+  }
+
+  get thread(): ThreadState {
+    return (this.threadState ??= new ThreadState(0));
+  }
+
+  /** Whether its process has a worker thread. */
+  get hasThreads(): boolean {
+    const { threadGroup } = this.main;
+    return threadGroup !== undefined && threadGroup.workers.length > 0;
+  }
+
+  /** The main thread and the workers. */
+  get allThreads(): readonly Process[] {
+    return [this.main, ...(this.main.threadGroup?.workers ?? [])];
   }
 
   /** Queues a job as a task of its own. `P` is what `boot` returns. */
   post<P extends Program>(job: Job<P>): void {
     this.calls.sleeps = 0;
+    if (this.hasThreads) for (const worker of this.threads.workers) worker.calls.sleeps = 0;
     this.jobs.push(job as Job);
   }
 
@@ -133,6 +167,8 @@ export class Process {
 
   /** Ends it cleanly, whatever is still pending. */
   finish(): void {
+    const endless = this.threadGroup?.endless;
+    if (endless) return this.sim.halt(endless);
     // A child that blocks, as a shell does on its command, would never get to it.
     const blocks = this.parent && this.calls.stopped && this.blockedUntilUs > this.sim.clock.nowUs;
     if (blocks) return this.end({ cause: "drained", status: 0 });
@@ -142,9 +178,16 @@ export class Process {
     });
   }
 
+  /** A worker thread ends alone, unless it is killed. */
   end(ending: Ending): void {
     if (!this.alive) return;
+    if (this.main !== this && ending.cause === "kill") return this.main.end(ending);
     this.freeze();
+    if (this.main !== this) {
+      this.options.onEnd(ending);
+      return this.threads.remove(this, ending);
+    }
+    this.threadGroup?.endThreadsOf(this);
     this.files.closeAll();
     this.channels.closeAll();
     this.host.remove(this);
@@ -160,9 +203,18 @@ export class Process {
     else this.post((program) => program.signal(name));
   }
 
-  /** It runs nothing, its timers included, until this much time has passed. */
-  pause(ms: number): void {
-    this.pausedUntilUs = this.sim.clock.nowUs + toMicroseconds(ms);
+  /** Its process runs nothing, timers included, until this much time has passed. Gives that time. */
+  pause(ms: number): number {
+    const untilUs = this.sim.clock.nowUs + toMicroseconds(ms);
+    return this.hasThreads ? (this.main.allPausedUntilUs = untilUs) : (this.pausedUntilUs = untilUs);
+  }
+
+  /** A task has used all its fuel. Other threads go on, since they may be about to terminate this one or to end its loop. */
+  exhausted(halt: Halt): void {
+    if (!this.hasThreads || (this.main === this && this.thread.mappings.size === 0)) return this.sim.halt(halt);
+    this.thread.endless = halt;
+    this.sim.events.emit("remark", this, "it uses up limits.work, and is taken to loop for ever");
+    this.calls.abandon();
   }
 
   /** Stops its code for good, and tells nobody. */
@@ -175,6 +227,7 @@ export class Process {
   dropInstance(): Instance | undefined {
     const { instance } = this;
     instance?.end();
+    this.threadState?.releaseMemory();
     this.instance = undefined;
     return instance;
   }
@@ -213,9 +266,9 @@ export class Process {
     if (this.exitPhase === "warned") this.exitPhase = "draining";
     if (event.kind === "call") return this.calls.advance(event, instance);
     if (event.kind === "reader") return this.read(event, instance);
-    if (event.dueUs > 0 && event.referenced) this.referencedTimersFired += 1;
+    if (event.dueUs > 0 && event.referenced) this.main.referencedTimersFired += 1;
     if (event.dueUs > 0) {
-      this.timersFired += 1;
+      this.main.timersFired += 1;
       this.sim.scheduler.timersFired += 1;
       [this.task, this.brokenSocket] = ["timer", undefined];
     }
@@ -227,7 +280,12 @@ export class Process {
   /** Carries out a call as it is. */
   execute(call: Syscall, delivery?: Delivery): SyscallResult {
     ensure(this.alive, "a dead process makes no call");
-    if (isFileCall(call)) return this.files.execute(call);
+    if (isFileCall(call)) {
+      const result = this.files.execute(call);
+      this.main.threadGroup?.noteFileCall(this, call, result);
+      return result;
+    }
+    if (isThreadCall(call)) return this.threads.execute(this, call);
     if (call.name === "kill")
       return this.host.signal(call.pid || -this.group, call.signal) ? undefined : new Errno("ESRCH");
     this.sim.connected ||= call.name !== "watch" && call.name !== "release";
@@ -265,13 +323,16 @@ export class Process {
   }
 
   private get blockedUntilUs(): number {
-    return Math.min(this.pausedUntilUs, this.calls.awaited?.nextDueUs ?? Infinity);
+    const ownUs = Math.min(this.pausedUntilUs, this.calls.awaited?.nextDueUs ?? Infinity);
+    return Math.max(ownUs, this.main.allPausedUntilUs);
   }
 
   private read(reader: Reader, instance: Instance): void {
     const event = this.channels.take(reader.channel, this.sim.clock.nowUs);
     reader.spent ||= event?.type === "end" || event?.type === "error" || event?.type === "exit";
     this.sim.clock.chargeRead();
+    if (event?.type === "message")
+      this.events.continueBatch(reader, this.channels.get(reader.channel)?.unreadEvents ?? 0);
     if (event) this.brokenSocket = event.type === "error" ? this.socket(reader.channel) : undefined;
     if (event) instance.run(new Task(reader.id, event));
   }

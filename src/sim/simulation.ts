@@ -29,9 +29,11 @@ export class Simulation {
   readonly scheduler: Scheduler;
   /** The living processes of every host, oldest first. */
   readonly processes: Process[] = [];
+  /** What the scheduler chooses from: those, and their worker threads. */
+  readonly threads: Process[] = [];
   hooks: Hooks = NO_FAULTS;
   halted: Halt | undefined;
-  /** Whether any process has used a socket or started a child, so that what befalls one process can reach another. */
+  /** Whether any process has used a socket or started a child or a thread, so that what befalls one process can reach another. */
   connected = false;
   private readonly shared: boolean;
   private realWork: Promise<unknown>[] = [];
@@ -39,15 +41,15 @@ export class Simulation {
   constructor({ nowUs, limits, concurrent }: SimulationOptions) {
     this.clock = new Clock(nowUs);
     this.shared = concurrent;
-    this.scheduler = new Scheduler(this.processes, this.clock);
+    this.scheduler = new Scheduler(this.threads, this.clock);
     this.budget = new Budget(limits, (limit) =>
-      this.halt({ kind: "limit", limit, process: this.scheduler.running, stack: captureStack() }),
+      this.halt({ kind: "limit", limit, process: this.scheduler.running?.main, stack: captureStack() }),
     );
   }
 
   /** Whether a process that is interrupted may have another to give way to. */
   get concurrent(): boolean {
-    return this.shared || this.processes.length > 1;
+    return this.shared || this.threads.length > 1;
   }
 
   /** Gives the next step a full budget. */
@@ -63,7 +65,12 @@ export class Simulation {
   }
 
   shutDown(): void {
-    for (const process of this.processes) process.freeze();
+    for (const thread of this.threads) thread.freeze();
+  }
+
+  removeThread(thread: Process): void {
+    this.threads.splice(this.threads.indexOf(thread), 1);
+    this.scheduler.forget(thread);
   }
 
   waitFor(work: Promise<unknown>): void {

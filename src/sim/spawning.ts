@@ -26,14 +26,15 @@ function connect(parent: Process, child: Process, stdio: Stdio, fd: number): { s
     return { stream: { channel: child.channels.add(theirs) }, pipe: parent.channels.add(ours) };
   }
   const own = stdio === "inherit" ? fd : typeof stdio === "object" && "file" in stdio ? stdio.file : Infinity;
-  const shared =
-    own < Math.max(STANDARD_STREAMS, parent.streams.length) || stdio === "inherit" ? parent.streams[own] : stdio;
+  const { streams } = parent.main;
+  const isStream = own < Math.max(STANDARD_STREAMS, streams.length) || stdio === "inherit";
+  const shared = isStream ? streams[own] : stdio;
   if (typeof shared !== "object") return { stream: shared };
   if ("file" in shared) {
     const file = child.files.share(parent.files, shared.file);
     return { stream: file === undefined ? "ignore" : { file } };
   }
-  const endpoint = parent.channels.get(shared.channel);
+  const endpoint = (isStream ? parent.main : parent).channels.get(shared.channel);
   return { stream: endpoint ? { channel: child.channels.add(endpoint) } : "ignore" };
 }
 
@@ -52,7 +53,7 @@ export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResu
       seed: `${parent.seed}/${parent.children++}`,
       boot: parent.boot,
       env: { ...call.env },
-      parent,
+      parent: parent.main,
       detached: call.detached,
       onEnd: (ending) => {
         news.push(exitEvent(ending));
@@ -61,7 +62,7 @@ export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResu
         else host.freePid(child.pid);
       },
     },
-    parent.reusesPids ? host.freedPids.at(-1) : undefined,
+    parent.main.reusesPids ? host.freedPids.at(-1) : undefined,
   );
   if (call.replaces) parent.successor = child;
   child.files.umask = files.umask;

@@ -6,6 +6,8 @@ export const TEMP_DIR = "/tmp";
 export const EXEC_PATH = "/usr/local/bin/node";
 /** A process whose `argv` begins with this is a shell, and not Node. */
 export const SHELL = "/bin/sh";
+/** In the environment with which a worker of a cluster is started. */
+export const CLUSTER_ID_VARIABLE = "NODE_UNIQUE_ID";
 /** What a spec gets as `dir`. */
 export const DATA_DIR = "/srv/simulated";
 

@@ -20,6 +20,8 @@ export interface CallRecord extends InjectionPoint {
   overlaps: boolean;
   /** A child process was alive. */
   children: boolean;
+  /** Its process had a worker thread. */
+  threads?: boolean;
   /** It sent `bytes` over a socket. */
   socket: boolean;
   /** In a scenario's workload: an ack or a wait came between it and the next call. */

@@ -88,12 +88,18 @@ export type Stdio = "pipe" | "ipc" | "ignore" | "inherit" | { file: number } | {
 
 /** Sockets, pipes, children and watches. None of these calls blocks. */
 interface ChannelCalls {
-  /** `host` is "127.0.0.1", "::1", "0.0.0.0" or "::"; port 0 picks a free one. A path makes a socket file, which stays until someone unlinks it (libuv does at close). EADDRINUSE, EACCES, ENOENT. */
-  listen: [{ address: Address; ipv6Only?: boolean; reusePort?: boolean }, { channel: number; port: number }];
+  /** `host` is "127.0.0.1", "::1", "0.0.0.0" or "::"; port 0 picks a free one. A path makes a socket file, which stays until someone unlinks it (libuv does at close). EADDRINUSE, EACCES, ENOENT. Children of one parent that give the same `pool` share the address. */
+  listen: [
+    { address: Address; ipv6Only?: boolean; reusePort?: boolean; pool?: string | undefined },
+    { channel: number; port: number },
+  ];
   /** `host` is a loopback address. ECONNREFUSED, ENOENT, EACCES, EADDRINUSE. `port` is the local one. */
   connect: [{ address: Address; localPort?: number | undefined }, { channel: number; port: number }];
-  /** Takes all of `data` at once, and copies it. EPIPE, ECONNRESET. With `waits` and a full buffer, `room` gets "end" once it is read. */
-  send: [{ channel: number; data: Uint8Array; waits?: boolean }, { room: number } | undefined];
+  /** Takes all of `data` at once, and copies it. EPIPE, ECONNRESET. With `waits` and a full buffer, `room` gets "end" once it is read. The peer gets a copy of the channel that it `passes`, in a "message" ahead of the data. */
+  send: [
+    { channel: number; data: Uint8Array; waits?: boolean; passes?: number | undefined },
+    { room: number } | undefined,
+  ];
   /** The peer gets "end". */
   shutdown: [{ channel: number }, void];
   /** Closes any channel. With `reset`, or with data unread, the peer gets ECONNRESET. */
@@ -116,7 +122,52 @@ interface ChannelCalls {
   watch: [{ path: string; recursive: boolean }, { channel: number }];
 }
 
+/** What one thread sends another. `body` is never changed afterwards. The channels in `ports` move with it. */
+export interface Letter {
+  body: { readonly value: unknown };
+  ports: readonly number[];
+}
+
+/** Between the threads of one process. While it has only one, they are carried out uncounted. */
+interface ThreadCalls {
+  /** Starts a worker thread, whose control channel gets `letter`. `channel` is the other end, and gets one "exit". EAGAIN. */
+  clone: [
+    {
+      /** For stories. */
+      title: string;
+      argv: readonly string[];
+      execArgv: readonly string[];
+      env: Readonly<Record<string, string>>;
+      sharesEnv: boolean;
+      /** The files that it leaves open are closed when it ends. */
+      closesFiles: boolean;
+      letter: Letter;
+    },
+    { thread: number; channel: number },
+  ];
+  terminate: [{ thread: number }, void];
+  post: [{ channel: number; letter: Letter }, void];
+  /** Takes a port's next message, if it has one. */
+  poll: [{ channel: number }, ChannelEvent | undefined];
+  /** Comes before an access to shared memory, which the caller makes itself. `gap` more may follow without a call. */
+  memory: [
+    {
+      memory: number;
+      offset: number;
+      /** In bytes. 0 for a plain assignment, whose place is not known. */
+      size: number;
+      /** For a plain assignment: the bytes that its array covers. */
+      elements?: { from: number; to: number; bytesEach: number };
+      /** For stories: the function of `Atomics`, and its arguments after the array. */
+      operation: string;
+      operands: readonly unknown[];
+    },
+    { gap: number; found: Uint8Array },
+  ];
+}
+
 export type ChannelEvent =
+  | { type: "message"; body: Letter["body"]; ports: readonly number[] } // shared with the log, like "data"
   | { type: "connection"; channel: number; port: number } // on a listener; `port` is the peer's
   | { type: "data"; data: Uint8Array } // shared with the log: copy before handing it to the program
   | { type: "end" }
@@ -124,12 +175,26 @@ export type ChannelEvent =
   | { type: "exit"; code: number | null; signal: NodeJS.Signals | null }
   | { type: "change"; event: "rename" | "change"; filename: string };
 
-type Calls = FileCalls & ProcessCalls & ChannelCalls;
+type Calls = FileCalls & ProcessCalls & ChannelCalls & ThreadCalls;
 
 export type SyscallName = keyof Calls;
 export type Syscall<Name extends SyscallName = SyscallName> = { [N in Name]: { name: N } & Calls[N][0] }[Name];
 export type FileSyscall = Syscall<keyof FileCalls>;
 export type ChannelSyscall = Syscall<keyof ChannelCalls>;
+export type ThreadSyscall = Syscall<keyof ThreadCalls>;
+
+export function isThreadCall(call: Syscall): call is ThreadSyscall {
+  switch (call.name) {
+    case "clone":
+    case "terminate":
+    case "post":
+    case "poll":
+    case "memory":
+      return true;
+    default:
+      return false;
+  }
+}
 
 /** Asked several times for each call, and a switch is faster than a set. */
 export function isFileCall(call: Syscall): call is FileSyscall {
@@ -144,7 +209,7 @@ export function isFileCall(call: Syscall): call is FileSyscall {
     case "watch":
       return false;
     default:
-      return true;
+      return !isThreadCall(call);
   }
 }
 

@@ -1,6 +1,7 @@
-/** The message channel between a parent and a child. Messages arrive whole and in order; handles cannot be sent. */
+/** The message channel between a parent and a child. Messages arrive whole and in order, each with its socket or server if it has one. */
 import { EventEmitter } from "node:events";
 import { deserialize, serialize } from "node:v8";
+import { restorable } from "../../heap/recording";
 import type { Subscription } from "../../sim/kernel";
 import { Errno, type ChannelEvent } from "../../types/syscall";
 import { toObject } from "../fs/arguments";
@@ -9,6 +10,7 @@ import { setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
+import { type HandleFacts, openParcel, toParcel } from "./handles";
 import { callError } from "./launch";
 
 interface Format {
@@ -18,6 +20,14 @@ interface Format {
   decode(frame: Buffer): unknown;
 }
 
+/** A message that has a handle. */
+interface Wrapped {
+  cmd: typeof HANDLE_COMMAND;
+  facts: HandleFacts;
+  message: unknown;
+}
+
+const HANDLE_COMMAND = "NODE_HANDLE";
 const LENGTH_BYTES = 4;
 
 const JSON_LINES: Format = {
@@ -55,7 +65,9 @@ export class Ipc {
   private readonly nextTick: (callback: Callback) => void;
   private unread: Buffer = Buffer.alloc(0);
   /** What arrived while nothing listened. */
-  private readonly held: unknown[] = [];
+  private readonly held: [message: unknown, handle: unknown][] = [];
+  /** Those of handles, which arrive ahead of their messages. */
+  private readonly passed: number[] = [];
   private open = true;
   private followsListeners: boolean;
 
@@ -69,6 +81,7 @@ export class Ipc {
     this.followsListeners = options.side === "child";
     this.subscription = scope.kernel.subscribe(options.channel, (event) => this.receive(event));
     this.countListeners(0);
+    restorable(this);
 
     const channel = Object.assign(new EventEmitter(), {
       ref: () => this.setReferenced(true),
@@ -101,6 +114,7 @@ export class Ipc {
   }
 
   private receive(event: ChannelEvent): void {
+    if (event.type === "message") return void this.passed.push(...event.ports);
     if (event.type !== "data") {
       if (this.target.connected) this.disconnect();
       return this.options.onEnd?.();
@@ -113,16 +127,20 @@ export class Ipc {
     }
   }
 
-  private deliver(message: unknown): void {
+  private deliver(message: unknown, handle?: unknown): void {
     const command = (message as { cmd?: unknown } | null)?.cmd;
-    if (typeof command === "string" && /^NODE_./.test(command)) this.target.emit("internalMessage", message, undefined);
-    else if (this.target.listenerCount("message") > 0) this.target.emit("message", message, undefined);
-    else if (this.open) this.held.push(message);
+    if (command === HANDLE_COMMAND && this.passed.length > 0) {
+      const wrapped = message as Wrapped;
+      this.deliver(wrapped.message, openParcel(this.scope, this.passed.shift() as number, wrapped.facts));
+    } else if (typeof command === "string" && /^NODE_./.test(command))
+      this.target.emit("internalMessage", message, handle);
+    else if (this.target.listenerCount("message") > 0) this.target.emit("message", message, handle);
+    else if (this.open) this.held.push([message, handle]);
   }
 
   private deliverHeld(): void {
     if (!this.open || this.target.listenerCount("message") === 0) return;
-    for (const message of this.held.splice(0)) this.target.emit("message", message, undefined);
+    for (const [message, handle] of this.held.splice(0)) this.target.emit("message", message, handle);
   }
 
   private send([message, ...rest]: unknown[]): boolean {
@@ -140,8 +158,10 @@ export class Ipc {
       throw invalidType("message", "one of type string, object, number, or boolean", message);
     }
     const { kernel } = this.scope;
-    if (handle) kernel.refuse("sending a socket or a server to another process", "Let that process listen or connect.");
-    const result = kernel.call({ name: "send", channel: this.options.channel, data: this.format.encode(message) });
+    const parcel = toParcel(handle);
+    const data = this.format.encode(parcel ? { cmd: HANDLE_COMMAND, facts: parcel.facts, message } : message);
+    const result = kernel.call({ name: "send", channel: this.options.channel, data, passes: parcel?.channel });
+    if (!(options as Members | undefined)?.keepOpen) parcel?.giveUp();
     if (result instanceof Errno) return fail(callError(result.code, "write"));
     if (callback) this.nextTick(() => callback(null));
     return true;

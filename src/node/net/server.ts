@@ -6,6 +6,7 @@ import type { Callback } from "../callback";
 import type { Scope } from "../scope";
 import { endpoint, IPV4_IN_IPV6, isLocalName, localAddress, LOOPBACK, refuseHost, socketPath } from "./hosts";
 import { normalizeArgs, socketError, statusOf } from "./internals";
+import { createListenerSharing } from "./sharing";
 import { simulateSockets } from "./socket";
 import { StreamHandle, TcpHandle } from "./stream-handle";
 
@@ -18,26 +19,31 @@ const PERMISSIONS = 0o7777;
 const NO_PORT = -1;
 /** libuv's flags for `ipv6Only` and `reusePort`. */
 const [IPV6_ONLY, REUSE_PORT] = [1, 2];
+const EXCLUSIVE = Symbol("exclusive");
 
 interface HostServer extends net.Server {
   _handle: Listener | null;
+  [EXCLUSIVE]?: boolean;
   _listen2(address: string | null, port: number, ...rest: unknown[]): void;
 }
 
-type ListenOptions = net.ListenOptions & { fd?: number; handle?: unknown; _handle?: unknown };
+type ListenOptions = net.ListenOptions & { reusePort?: boolean; fd?: number; handle?: unknown; _handle?: unknown };
 
 const prototype = net.Server.prototype as HostServer;
 const { listen, _listen2 } = prototype;
 
-class Listener {
+export class Listener {
   /** Node sets it. */
   declare onconnection: (status: number, client: StreamHandle) => void;
+  /** The name under which it shares its address with the other workers of a cluster. */
+  pool: string | undefined;
   protected readonly kernel: Kernel;
   protected port = 0;
   /** Undefined if nothing can listen there. */
   readonly #address: Address | undefined;
   readonly #flags: number;
   #channel: number | undefined;
+  #adopted: { channel: number; port: number } | undefined;
   #subscription: Subscription | undefined;
 
   constructor(kernel: Kernel, address: Address | undefined, flags = 0) {
@@ -46,10 +52,28 @@ class Listener {
     this.#address = address;
   }
 
+  get channel(): number | undefined {
+    return this.#channel;
+  }
+
+  get boundTo(): Address {
+    const address = this.#address as Address;
+    return "path" in address ? address : { ...address, port: this.port };
+  }
+
+  /** It is to take connections from a channel that another process listens on too. */
+  adopt(channel: number): this {
+    this.#adopted = { channel, port: this.#address && "port" in this.#address ? this.#address.port : 0 };
+    return this;
+  }
+
   listen(): number {
     if (this.#address === undefined) return statusOf("EINVAL");
+    if (this.#channel !== undefined) return 0;
     const [ipv6Only, reusePort] = [(this.#flags & IPV6_ONLY) !== 0, (this.#flags & REUSE_PORT) !== 0];
-    const result = this.kernel.call({ name: "listen", address: this.#address, ipv6Only, reusePort });
+    const result =
+      this.#adopted ??
+      this.kernel.call({ name: "listen", address: this.#address, ipv6Only, reusePort, pool: this.pool });
     // libuv reports a missing folder as Windows does.
     if (result instanceof Errno) return statusOf(result.code === "ENOENT" ? "EACCES" : result.code);
     ({ channel: this.#channel, port: this.port } = result);
@@ -84,7 +108,8 @@ class Listener {
     if (channel === undefined) return;
     this.#channel = this.#subscription = undefined;
     // As libuv does, even if the name is another server's by now.
-    if (this.#file !== undefined) this.kernel.call({ name: "unlink", path: this.#file });
+    if (this.#file !== undefined && !this.pool && !this.#adopted)
+      this.kernel.call({ name: "unlink", path: this.#file });
     this.kernel.call({ name: "release", channel });
   }
 
@@ -120,9 +145,34 @@ class TcpListener extends Listener {
   }
 }
 
+const listenerFor = (kernel: Kernel, address: Address | undefined, flags?: number): Listener =>
+  address && "port" in address
+    ? new TcpListener(kernel, address.host, address.port, flags)
+    : new Listener(kernel, address);
+
+function startListening(server: HostServer, address: Address): void {
+  if ("path" in address) _listen2.call(server, address.path, NO_PORT, NO_PORT);
+  else _listen2.call(server, address.host, address.port, net.isIP(address.host));
+}
+
+/** For a server that another process has sent. */
+export function adoptListener(kernel: Kernel, channel: number, address: Address): net.Server {
+  const server = new net.Server() as HostServer;
+  server._handle = listenerFor(kernel, address).adopt(channel);
+  startListening(server, address);
+  return server;
+}
+
 /** Node would ask the host's resolver about a name, and the host's cluster about a port. */
 function listenLocally(kernel: Kernel, server: HostServer, args: unknown[]): unknown {
   const [given, listener] = normalizeArgs<ListenOptions>(args);
+  const handle = given._handle ?? given.handle ?? given;
+  if (handle instanceof Listener) {
+    server._handle = handle;
+    if (listener) server.once("listening", listener);
+    startListening(server, handle.boundTo);
+    return server;
+  }
   if ((given.handle ?? given._handle) != null) kernel.refuse("listening on a handle", "Listen on a port or a path.");
   if (typeof given.fd === "number" && given.fd >= 0) {
     // No descriptor is a listening socket, since nothing starts a process with one.
@@ -130,6 +180,7 @@ function listenLocally(kernel: Kernel, server: HostServer, args: unknown[]): unk
     process.nextTick(() => server.emit("error", error));
     return server;
   }
+  server[EXCLUSIVE] = Boolean(given.exclusive || given.reusePort);
   const options = { ...given, exclusive: true };
   if (args.length === 0 || typeof args[0] === "function") options.port = 0;
   const { host } = options;
@@ -150,13 +201,14 @@ export function simulateServers(scope: Scope): true {
     prototype,
     "_listen2",
     function (this: HostServer, name: string | null, port: number, ...rest: unknown[]) {
-      const address = name ?? "::";
-      const [path, flags] = [socketPath(address), rest[3] as number | undefined];
-      this._handle ??=
-        port === NO_PORT
-          ? new Listener(kernel, path ? { path } : undefined)
-          : new TcpListener(kernel, address, port, flags);
-      _listen2.call(this, address, port, port === NO_PORT ? NO_PORT : net.isIP(address));
+      const host = name ?? "::";
+      const path = port === NO_PORT ? socketPath(host) : undefined;
+      const address = port !== NO_PORT ? { host, port } : path ? { path } : undefined;
+      const shares = address && !this[EXCLUSIVE] && !this._handle;
+      const shared = shares ? scope.get(createListenerSharing).share?.(this, address, name) : undefined;
+      this._handle ??= listenerFor(kernel, shared?.address ?? address, rest[3] as number | undefined);
+      this._handle.pool ??= shared?.pool;
+      startListening(this, port === NO_PORT ? { path: host } : { host, port });
     },
   );
   return true;

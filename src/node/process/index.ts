@@ -6,7 +6,7 @@ import { getSystemErrorMap, getSystemErrorName } from "node:util";
 import { statelessProxy } from "../../heap/recording";
 import type { Inherited, Kernel } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
-import { EXEC_PATH, USER } from "../../types/machine";
+import { CLUSTER_ID_VARIABLE, EXEC_PATH, USER } from "../../types/machine";
 import { Ipc } from "../child-process/ipc";
 import { invalidType, withCode } from "../errors";
 import { refusing, refusingCopy } from "../unsupported";
@@ -15,6 +15,7 @@ import { lazyProperties, own, scopeOf, setMember } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback } from "../callback";
 import type { Factory, Members, Scope } from "../scope";
+import { createEnvHandler } from "../threads/shared-env";
 import {
   ARCH,
   ARGV0_VARIABLE,
@@ -40,11 +41,12 @@ const STRINGS_ONLY: ProxyHandler<Record<string, string>> = {
   defineProperty: (env, name, { value }) => Reflect.set(env, name, `${value}`),
 };
 
-function createEnv({ kernel }: Scope): object {
-  const env = { ...kernel.env };
+function createEnv(scope: Scope): object {
+  const env = { ...scope.kernel.env };
   delete env[ARGV0_VARIABLE];
   delete env[SERIALIZATION_VARIABLE];
-  return statelessProxy(env, STRINGS_ONLY);
+  delete env[CLUSTER_ID_VARIABLE];
+  return statelessProxy(env, Object.assign(scope.get(createEnvHandler), STRINGS_ONLY));
 }
 
 /** Node's can copy `process.env`, which here is a proxy. */

@@ -21,6 +21,7 @@ export function kill({ kernel, lifecycle }: Scope, target: unknown, given: unkno
   const result = kernel.call({ name: "kill", pid, signal });
   if (result instanceof Errno) throw killError(result.code);
   // Linux acts on a process's signal to itself before `kill` returns.
-  if ((pid === kernel.pid || pid === 0) && signal !== 0 && !lifecycle.catches(signal)) doDefaultAction(kernel, signal);
+  const isOwn = (pid === kernel.pid || pid === 0) && !kernel.inherited?.thread;
+  if (isOwn && signal !== 0 && !lifecycle.catches(signal)) doDefaultAction(kernel, signal);
   return true;
 }

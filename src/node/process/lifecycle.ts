@@ -38,6 +38,8 @@ export class Lifecycle {
   mainIsPending = false;
   /** A rejection is an uncaught exception first, whatever listens for it. */
   strictRejections: boolean | undefined;
+  /** Set in a worker thread, which hands the error that ends it to its parent. */
+  reportFatal: ((error: unknown) => void) | undefined;
 
   constructor(
     private readonly kernel: Kernel,
@@ -101,7 +103,8 @@ export class Lifecycle {
   private die(error: unknown, status: number): never {
     const { kernel } = this;
     if (kernel.inherited === undefined) return kernel.crash(error);
-    kernel.print(2, describeFatal(this.loader, error));
+    if (this.reportFatal) this.reportFatal(error);
+    else kernel.print(2, describeFatal(this.loader, error));
     return status === 1 ? kernel.crash(error) : kernel.exit(status);
   }
 

@@ -4,9 +4,11 @@ import { posix } from "node:path";
 import { DEAD } from "../../sim/kernel";
 import { SHELL } from "../../types/machine";
 import { runShell } from "../child-process/shell/interpreter";
+import { joinCluster } from "../cluster";
 import { hostModule } from "../host-modules";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
+import { enterThread } from "../threads/inside";
 import { loadEnvFiles } from "./env-file";
 import { exitWithUsage, optionWords, parseFlags, type Flags } from "./flags";
 import { createWarnings } from "./warnings";
@@ -72,7 +74,12 @@ function stepsOf(scope: Scope): StartupTask[] {
   if (flags.conditions.length > 0) modules.useConditions(flags.conditions);
   if (flags.version) return [() => kernel.print(1, `${process.version}\n`)];
   const [, file = "-"] = kernel.argv;
+  joinCluster(scope);
+  const entry = kernel.inherited?.thread && enterThread(scope);
   const main = (): unknown => {
+    if (entry && "url" in entry) return (scope.get(workingModule).import as Callback)(entry.url);
+    if (entry && "source" in entry) return evaluate(scope, entry.source, "[worker eval]", { ...flags, prints: false });
+    if (entry) return modules.load(entry.file, { main: true });
     if (flags.source !== undefined) return evaluate(scope, flags.source, "[eval]", flags);
     if (file !== "-") return modules.load(file, { main: true });
     return evaluate(scope, (scope.builtin("fs") as typeof import("node:fs")).readFileSync(0, "utf8"), "[stdin]", flags);

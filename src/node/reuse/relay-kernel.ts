@@ -7,7 +7,7 @@
 import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { restorable } from "../../heap/recording";
 import { DEAD } from "../../sim/kernel";
-import type { FuelCounter, Inherited, Kernel, Subscription, Timer } from "../../sim/kernel";
+import type { FuelCounter, Inherited, Kernel, Subscription, ThreadKernel, Timer } from "../../sim/kernel";
 import type { Missing } from "../../types/absence";
 import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../../types/syscall";
 
@@ -138,6 +138,10 @@ export class RelayKernel implements Kernel {
 
   get ppid(): number {
     return this.#present("its pid").ppid;
+  }
+
+  get threads(): ThreadKernel {
+    return this.#present("a port or shared memory").threads;
   }
 
   get startedAt(): number {

@@ -52,8 +52,8 @@ export class RuntimePool {
   }
 
   start(kernel: Kernel, options: StartOptions): Runtime {
-    // Flags can load other modules first.
-    if (!this.enabled || kernel.inherited?.execArgv.length || kernel.env.NODE_OPTIONS)
+    // Flags can load other modules first, and a worker thread is set up before its first module.
+    if (!this.enabled || kernel.inherited?.execArgv.length || kernel.env.NODE_OPTIONS || kernel.inherited?.thread)
       return createRuntime(kernel, options);
     return new PooledRuntime(kernel, (holder) => this.acquire(holder, options));
   }

@@ -41,6 +41,7 @@ export function fakeProcess({ seed = "seed", loader = fakeLoader() } = {}) {
     env: ENVIRONMENT,
     fuelCounter: { fuel: 1, stop: () => end("stopped") },
     startedAt: 0,
+    threads: { idOf: () => undefined } as any,
     call: (call: any): any => (call.name === "kill" && call.pid === 100 ? undefined : new Errno("ESRCH")),
     submit: (call: any, done: any) => void schedule(0, () => done(kernel.call(call))),
     awaitHost: (work) => work,

@@ -123,7 +123,7 @@ export class ReferenceRun {
       this.callCounts.push(callsMade());
       this.waiting.push(order?.waiting ?? 0);
       this.pending.push(
-        run.driver.sim.processes.reduce((sum, { parent, events }) => sum + events.pending + (parent ? 1 : 0), 0),
+        run.driver.sim.threads.reduce((sum, { parent, events }) => sum + events.pending + (parent ? 1 : 0), 0),
       );
       order?.boundary();
     };

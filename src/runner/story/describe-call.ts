@@ -1,8 +1,9 @@
 /** A system call in a story's words. */
 import path from "node:path";
 import type { Process } from "../../sim/process";
-import { Errno } from "../../types/syscall";
-import type { Syscall, SyscallResult } from "../../types/syscall";
+import { clip, show } from "../../oracle/show";
+import { Errno, isThreadCall } from "../../types/syscall";
+import type { Syscall, SyscallResult, SyscallValue, ThreadSyscall } from "../../types/syscall";
 import { DATA_DIR, HOME_DIR, SHELL } from "../../types/machine";
 import { changesState } from "../call-record";
 
@@ -17,7 +18,30 @@ export function shortenPath(file: string, root: string): string {
   return base === DATA_DIR ? relative : `${base === HOME_DIR ? "~" : "."}/${relative}`;
 }
 
+export const nameOfCall = (call: Syscall): string =>
+  call.name === "memory" ? call.operation : call.name === "clone" ? "start" : call.name;
+
+function describeThreadCall(call: ThreadSyscall): string {
+  if (call.name === "clone") return `a thread, ${call.title}`;
+  if (call.name === "terminate") return `thread ${call.thread}`;
+  if (call.name === "post") return clip(show(call.letter.body.value), SEND_PREVIEW_BYTES);
+  if (call.name === "poll") return "a port";
+  const memory = `shared#${call.memory}`;
+  if (call.elements) return `to ${memory}, without Atomics`;
+  const [, ...values] = call.operands;
+  return [`${memory}[${call.offset / call.size}]`, ...values.map(show)].join(", ");
+}
+
+/** As a signed little-endian number. */
+function numberIn(bytes: Uint8Array): bigint {
+  return BigInt.asIntN(
+    8 * bytes.length,
+    bytes.reduceRight((sum, byte) => (sum << 8n) + BigInt(byte), 0n),
+  );
+}
+
 export function describeTarget(process: Process, call: Syscall, shorten: (file: string) => string): string {
+  if (isThreadCall(call)) return describeThreadCall(call);
   if (call.name === "kill") return `${call.pid} ${call.signal}`;
   if (call.name === "spawn" && call.argv[0] === SHELL) return `sh -c ${call.argv[2]}`;
   if (call.name === "spawn") return [...call.execArgv, ...call.argv.slice(1)].map((word) => shorten(word)).join(" ");
@@ -31,6 +55,8 @@ export function describeTarget(process: Process, call: Syscall, shorten: (file: 
 
 export function describeResult(call: Syscall, result: SyscallResult): string {
   if (result instanceof Errno) return result.code;
+  if (call.name === "poll") return result ? "a message" : "nothing";
+  if (call.name === "memory" && call.size > 0) return `finds ${numberIn((result as SyscallValue<"memory">).found)}`;
   if (call.name === "write")
     return result === call.data.length ? `${call.data.length} B` : `${String(result)} of ${call.data.length} B`;
   if (result instanceof Uint8Array) return `${result.length} B`;

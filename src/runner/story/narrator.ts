@@ -1,6 +1,6 @@
 /** Listens to a failing run while it is repeated, and writes its story. Stacks are costly, so no other run has a narrator. */
 import path from "node:path";
-import { SHELL } from "../../types/machine";
+import { CLUSTER_ID_VARIABLE, SHELL } from "../../types/machine";
 import type { ActivityInfo, CallEvent, FaultEvent } from "../../sim/events";
 import { captureStack } from "../../sim/hooks";
 import type { CallDirective } from "../../sim/hooks";
@@ -13,7 +13,7 @@ import { isFileCall } from "../../types/syscall";
 import type { Syscall } from "../../types/syscall";
 import type { Source } from "../source";
 import { CallSites } from "./call-sites";
-import { describeResult, describeTarget, shortenPath } from "./describe-call";
+import { describeResult, describeTarget, nameOfCall, shortenPath } from "./describe-call";
 import { Hints } from "./hints";
 import { lossesBetween } from "./losses";
 import { Output } from "./output";
@@ -58,6 +58,8 @@ export class Narrator {
     host.sim.events.listen({
       started: (process, index) => (index === undefined ? this.childStarted(process) : this.lanes.set(process, index)),
       ended: (process, ending) => process.parent && this.childEnded(process, ending),
+      threadStarted: (thread) => this.threadStarted(thread),
+      threadEnded: (thread, ending) => this.childEnded(thread, ending),
       calling: (process, call) => {
         this.next = { call, target: describeTarget(process, call, this.shorten), position: this.lines.length };
       },
@@ -143,16 +145,20 @@ export class Narrator {
     else if (pieceBytes)
       this.mark("switch", process, "SPLIT", `${call.name} ${target}: in pieces of ${pieceBytes} B`, stack);
     else if (++this.callsNoted <= MAX_CALLS_NOTED) {
-      const line = { process: this.laneOf(process), name: call.name, target, result: outcome, place };
-      this.lines.splice((call.name === "spawn" ? position : undefined) ?? this.lines.length, 0, {
-        kind: "call",
-        ...line,
-      });
+      const line = { process: this.laneOf(process), name: nameOfCall(call), target, result: outcome, place };
+      this.lines.splice(
+        (call.name === "spawn" || call.name === "clone" ? position : undefined) ?? this.lines.length,
+        0,
+        {
+          kind: "call",
+          ...line,
+        },
+      );
     } else if (this.callsNoted === MAX_CALLS_NOTED + 1) this.remark(process, "and so on");
   }
 
   private held(process: Process, call: Syscall | undefined, directive: CallDirective, stack: string | undefined): void {
-    const what = call ? `${call.name} ${describeTarget(process, call, this.shorten)}` : "";
+    const what = call ? `${nameOfCall(call)} ${describeTarget(process, call, this.shorten)}` : "";
     const before = call ? `before ${what}` : "";
     if (directive.pauseMs !== undefined)
       this.mark("fault", process, "PAUSED", `${showDuration(directive.pauseMs)} ${before}`, stack);
@@ -162,15 +168,26 @@ export class Narrator {
     else this.remark(process, "its time slice ends");
   }
 
-  /** A program that is started again gets the lane that it had. */
   private childStarted(child: Process): void {
-    const name = child.argv[0] === SHELL ? "sh" : path.basename(child.argv[1] ?? "node");
-    const taken = child.sim.processes.map((process) => this.lanes.get(process));
+    const program = child.argv[0] === SHELL ? "sh" : path.basename(child.argv[1] ?? "node");
+    this.openLane(
+      child,
+      child.env[CLUSTER_ID_VARIABLE] ? `${program} (worker ${child.env[CLUSTER_ID_VARIABLE]})` : program,
+    );
+    this.remark(child, `starts as pid ${child.pid}`);
+  }
+
+  private threadStarted(thread: Process): void {
+    this.openLane(thread, `${thread.inherited?.thread?.title} (thread ${thread.thread.id})`);
+  }
+
+  /** A program that is started again gets the lane that it had. */
+  private openLane(child: Process, name: string): void {
+    const taken = child.sim.threads.map((process) => this.lanes.get(process));
     const old = [...this.children].find(([lane, known]) => known === name && !taken.includes(lane));
     const lane = old?.[0] ?? this.processes + this.children.size;
     this.children.set(lane, name);
     this.lanes.set(child, lane);
-    this.remark(child, `starts as pid ${child.pid}`);
   }
 
   private childEnded(child: Process, ending: Ending): void {
@@ -182,7 +199,12 @@ export class Narrator {
     if (!story) return;
     const cutOff = story.atCall ? this.next : undefined;
     if (process && cutOff) this.hints.cutOff(process.pid, cutOff.call);
-    const detail = [story.path && `${this.shorten(story.path)}:`, story.detail, cutOff?.call.name, cutOff?.target];
+    const detail = [
+      story.path && `${this.shorten(story.path)}:`,
+      story.detail,
+      cutOff && nameOfCall(cutOff.call),
+      cutOff?.target,
+    ];
     this.mark("fault", process, story.label, detail.filter(Boolean).join(" "), story.stack);
     if (effect === "jump") return;
     this.crash = { before: this.diskBeforeFault, after: this.host.disk.image() };

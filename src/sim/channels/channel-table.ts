@@ -4,7 +4,7 @@ import type { ChannelEvent, ChannelSyscall, SyscallResult } from "../../types/sy
 import type { FileTable } from "../disk";
 import { Endpoint } from "./endpoint";
 import type { Delivery } from "./endpoint";
-import type { Network } from "./network";
+import type { Network, PoolOwner } from "./network";
 
 /** Above every file descriptor, so that a number says which it is. */
 const FIRST_CHANNEL = 100_000;
@@ -16,6 +16,7 @@ export class ChannelTable {
   constructor(
     private readonly network: Network,
     private readonly files: FileTable,
+    private readonly parent?: PoolOwner,
   ) {}
 
   add(endpoint: Endpoint): number {
@@ -27,15 +28,26 @@ export class ChannelTable {
     return this.endpoints.get(channel);
   }
 
+  /** Takes a channel out of the table. The caller then holds its endpoint. */
+  remove(channel: number): Endpoint | undefined {
+    const endpoint = this.get(channel);
+    this.endpoints.delete(channel);
+    return endpoint;
+  }
+
   execute(call: Exclude<ChannelSyscall, { name: "spawn" }>, delivery?: Delivery): SyscallResult {
     if (call.name === "watch") return this.watch(call.path, call.recursive);
     if (call.name === "listen" || call.name === "connect") {
-      const opened = this.network[call.name](call, this.files);
+      const { network, parent } = this;
+      const pooled = call.name === "listen" && call.pool && parent;
+      const opened = pooled ? network.joinPool(call, parent) : network[call.name](call, this.files);
       return opened instanceof Errno ? opened : { channel: this.add(opened.endpoint), port: opened.port };
     }
     const endpoint = this.get(call.channel);
     if (!endpoint) return new Errno("EBADF");
     if (call.name === "send") {
+      const passed = call.passes === undefined ? undefined : this.get(call.passes);
+      if (passed) Endpoint.post(endpoint.peer, { value: undefined }, [passed.hold()]);
       const error = endpoint.send(call.data, delivery);
       const room = !error && call.waits ? endpoint.awaitRoom() : undefined;
       return room ? { room: this.add(room) } : error;
@@ -50,6 +62,11 @@ export class ChannelTable {
     const arrival = endpoint?.take(nowUs);
     if (arrival?.type === "connection")
       return { type: "connection", channel: this.add(arrival.endpoint), port: arrival.port };
+    if (arrival?.type === "message") {
+      const ports = arrival.ports.map((port) => this.add(port));
+      for (const port of arrival.ports) port.release();
+      return { type: "message", body: arrival.body, ports };
+    }
     // The child is reaped, and its pid is free.
     if (arrival?.type === "exit") endpoint?.release();
     return arrival;

@@ -1,18 +1,20 @@
 /**
- * What a channel number stands for: one end of a socket or pipe, a listener, a watch, or the news of a child's exit.
+ * What a channel number stands for: one end of a socket or pipe, a message port, a listener, a watch, or the news of a child's exit.
  * Its events arrive in order and none is lost, though bytes may be joined, split or late. Its buffer has no limit, but
  * a writer can ask to hear when it has room.
  */
 import { SOCKET_BUFFER_BYTES } from "../../types/machine";
 import { Errno } from "../../types/syscall";
-import type { ChannelEvent } from "../../types/syscall";
+import type { ChannelEvent, Letter } from "../../types/syscall";
 
 /** What one read gives at most. */
 const READ_BYTES = 65_536;
 const MAX_PIECES = 64;
 
 export type Arrival =
-  Exclude<ChannelEvent, { type: "connection" }> | { type: "connection"; endpoint: Endpoint; port: number };
+  | Exclude<ChannelEvent, { type: "connection" | "message" }>
+  | { type: "connection"; endpoint: Endpoint; port: number }
+  | { type: "message"; body: Letter["body"]; ports: readonly Endpoint[] };
 
 export interface Delivery {
   /** Not before this time. */
@@ -27,6 +29,8 @@ export class Endpoint {
   listener: Endpoint | undefined;
   /** Runs when its last holder lets go. */
   onClose: (() => void) | undefined;
+  /** For a listener: who gets a connection that it has not accepted when it closes. */
+  heir: (() => Endpoint | undefined) | undefined;
   private holders = 0;
   private readonly inbox: { arrival: Arrival; dueUs: number; alone: boolean }[] = [];
   private closed = false;
@@ -42,6 +46,21 @@ export class Endpoint {
     const [a, b] = [new Endpoint(kind), new Endpoint(kind)];
     [a.peer, b.peer] = [b, a];
     return [a, b];
+  }
+
+  /** The message holds `ports` until it is taken. They are let go if it never can be. */
+  static post(to: Endpoint | undefined, body: Letter["body"], ports: readonly Endpoint[]): void {
+    if (to && !to.closed) to.push({ type: "message", body, ports });
+    else for (const port of ports) port.release();
+  }
+
+  /** Whether its next event is a message. */
+  get hasMessage(): boolean {
+    return this.inbox[0]?.arrival.type === "message";
+  }
+
+  get unreadEvents(): number {
+    return this.inbox.length;
   }
 
   get isSocket(): boolean {
@@ -139,7 +158,12 @@ export class Endpoint {
     this.waiting?.push({ type: "error", code: "EPIPE" });
     if (reset || (this.isSocket && unread.some(({ type }) => type === "data"))) this.reset();
     else this.shutdown();
-    for (const arrival of unread) if (arrival.type === "connection") arrival.endpoint.release(true);
+    for (const arrival of unread) {
+      const heir = arrival.type === "connection" ? this.heir?.() : undefined;
+      if (heir) heir.push(arrival);
+      else if (arrival.type === "connection") arrival.endpoint.release(true);
+      if (arrival.type === "message") for (const port of arrival.ports) port.release();
+    }
     this.onClose?.();
   }
 }

@@ -4,12 +4,19 @@ import type { Address, Syscall } from "../../types/syscall";
 import type { FileTable } from "../disk";
 import { W_OK } from "../disk/linux";
 import { Endpoint } from "./endpoint";
+import { ListenerPool } from "./listener-pool";
 
 const FIRST_EPHEMERAL_PORT = 32_768;
 const EPHEMERAL_PORTS = 28_232;
 const FIRST_UNPRIVILEGED_PORT = 1024;
 
 type Opened = { endpoint: Endpoint; port: number } | Errno;
+
+/** The process on whose behalf its children listen. */
+export interface PoolOwner {
+  readonly alive: boolean;
+  readonly files: FileTable;
+}
 
 interface Binding {
   host: string;
@@ -30,6 +37,8 @@ export class Network {
   private ports: Binding[] = [];
   /** By the inode of the socket file, or by its name in Linux's abstract namespace, which has no file. */
   private readonly paths = new Map<object | string, Endpoint>();
+  /** By the endpoint that holds their address. */
+  private readonly pools = new Map<Endpoint, { owner: PoolOwner; name: string; pool: ListenerPool }>();
   portsGiven = 0;
 
   listen({ address, ipv6Only, reusePort }: Omit<Syscall<"listen">, "name">, files: FileTable): Opened {
@@ -52,11 +61,30 @@ export class Network {
     return { endpoint, port };
   }
 
+  /** Listens together with all others that give this owner and `pool`. */
+  joinPool(call: Syscall<"listen">, owner: PoolOwner): Opened {
+    const { address, pool: name = "" } = call;
+    let pool = [...this.pools.values()].find((known) => known.owner === owner && known.name === name)?.pool;
+    if (!pool) {
+      const opened = this.listen(call, owner.files);
+      if (opened instanceof Errno) return opened;
+      pool = new ListenerPool(opened.port, () => {
+        this.pools.delete(opened.endpoint);
+        opened.endpoint.release();
+        // An owner that has died leaves the socket's file behind.
+        if ("path" in address && owner.alive) owner.files.execute({ name: "unlink", path: address.path });
+      });
+      this.pools.set(opened.endpoint, { owner, name, pool });
+    }
+    return { endpoint: pool.join(), port: pool.port };
+  }
+
   connect({ address, localPort }: Omit<Syscall<"connect">, "name">, files: FileTable): Opened {
     if (localPort && localPort < FIRST_UNPRIVILEGED_PORT) return new Errno("EACCES");
     if (localPort && this.ports.some(({ port }) => port === localPort)) return new Errno("EADDRINUSE");
-    const listener = this.listenerAt(address, files) ?? new Errno("ECONNREFUSED");
-    if (listener instanceof Errno) return listener;
+    const bound = this.listenerAt(address, files) ?? new Errno("ECONNREFUSED");
+    if (bound instanceof Errno) return bound;
+    const listener = this.pools.get(bound)?.pool.next() ?? bound;
     const [client, server] = Endpoint.pair("path" in address ? "unix" : "tcp");
     const port = "path" in address ? 0 : localPort || this.freePort();
     client.listener = listener;

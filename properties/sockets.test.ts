@@ -36,6 +36,6 @@ describe("probes of net, http, fetch and tls", () => {
   });
 
   test("fail when one answer differs", () => {
-    expect(compareWith({ ...answers, reset: [] }, 1)).toMatchObject({ status: 1, test: { status: "fail" } });
+    expect(compareWith({ reset: [] }, 1)).toMatchObject({ status: 1, test: { status: "fail" } });
   });
 });

@@ -13,7 +13,7 @@ import { effortOf } from "./effort";
 
 const MAX_IMAGES_OF_LOSS = 24;
 /** Forks may cost this share of what the block's runs have. */
-const SHARE_OF_EFFORT = 0.1;
+const SHARE_OF_EFFORT = 0.05;
 /** Of making an image and its digest. */
 const IMAGE_EFFORT = 15;
 

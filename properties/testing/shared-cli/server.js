@@ -1,10 +1,14 @@
 // Runs the built command line again and again in one process, for the tests of one Jest worker. A new process would spend
 // more on loading and warming up the engine than on most tests' runs. Usage: node server.js SOCKET.
+const { setMaxListeners } = require("node:events");
 const net = require("node:net");
 const { text } = require("node:stream/consumers");
 require("./kept-threads");
 const shrinking = require("../../../dist/campaign/shrinking");
 const { main } = require("../../../dist/cli/main");
+
+// Each command listens for Ctrl-C until its process ends.
+setMaxListeners(0, require("../../../dist/cli/signals").interruption());
 
 const { shrinkFailure } = shrinking;
 const reportAsFound = async (_pool, _assignment, { finding }) => ({ finding });

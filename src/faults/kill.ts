@@ -23,11 +23,9 @@ import {
   isAlone,
   isBesideWrite,
 } from "./points";
+import { drawChild, victimOf } from "./victims";
 
-/**
- * At a call, it strikes whichever process of the tree makes it, and a write gets `pages` page boundaries far. Between calls
- * it strikes the step's process, or else the living child process with the number `child` (from 1, counted round).
- */
+/** A write that it strikes gets `pages` page boundaries far. `victims.ts` explains `child`. */
 interface Kill {
   kind: "kill";
   at: CrashPoint;
@@ -48,7 +46,6 @@ declare module "../types/plan" {
   }
 }
 
-const CHILD_NUMBERS = 12;
 /** Of a write that crosses more page boundaries than this, the rest are sampled. */
 const MAX_TEARS_LISTED = 16;
 
@@ -59,10 +56,9 @@ function draw(random: RandomSource, calls: readonly CallRecord[], settings: Sett
     return { kind: "kill", at: pointAt(write), pages: random.between(1, write.pages) };
   }
   const at = drawDistinctPoint(random, calls, settings, 0.2);
-  if (typeof at === "string" && calls.some((call) => call.children) && random.chance(0.75))
-    return { kind: "kill", at, child: random.between(1, CHILD_NUMBERS) };
+  if (typeof at === "string") return { kind: "kill", at, ...drawChild(random, at, calls) };
   // Whether a write crosses a page depends on where the file ends by then. If it does not, it is not made at all.
-  const tears = typeof at === "object" && at.syscall === "write" && at.bytes > 1 && random.chance(0.5);
+  const tears = at.syscall === "write" && at.bytes > 1 && random.chance(0.5);
   return { kind: "kill", at: crashPointOf(at), ...(tears && { pages: 1 }) };
 }
 
@@ -102,12 +98,12 @@ function tear(process: Process, call: Syscall | undefined, pages: number | undef
   return bytes;
 }
 
-function interrupt({ pages, child }: Kill, { host, at, process, call }: Target): Interruption<Kill> | undefined {
-  const { children } = host;
-  const victim = (!call && child && children[(child - 1) % children.length]) || process;
+function interrupt({ pages, child }: Kill, target: Target): Interruption<Kill> | undefined {
+  const { at, call } = target;
+  const { victim, aim } = victimOf(target, child);
   if (!victim?.alive) return undefined;
   const torn = tear(victim, call, pages);
-  const how = call ? pages && { pages } : victim.parent && { child: children.indexOf(victim) + 1 };
+  const how = call ? pages && { pages } : aim;
   victim.end({ cause: "kill" });
   const when = torn === undefined ? undefined : `${torn} B into`;
   return { victim, struck: { kind: "kill", at, ...how }, label: "KILLED", when };

@@ -5,3 +5,4 @@ export { ioError } from "./io-error";
 export { corruption } from "./corruption";
 export { clock } from "./clock";
 export { network } from "./network";
+export { signal } from "./signal";

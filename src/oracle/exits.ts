@@ -5,7 +5,8 @@ import type { Ending, Process } from "../sim/process";
 import { isProgrammingError, isPlainMistake, languageErrorIn } from "./error-kinds";
 import { unhandled } from "./failures";
 import { describeThrown } from "./show";
-import type { Settings } from "../types/settings";
+import { weakest } from "./views";
+import type { Guarantee, Settings } from "../types/settings";
 import type { Failure } from "../types/history";
 import type { FaultAttribution } from "./fault-attribution";
 
@@ -86,6 +87,14 @@ export class Exits {
     const name = nameOf(child);
     const note = `If it is meant to crash, say so in the spec: mayCrash: [${JSON.stringify(name)}].`;
     return diedOf(fatal.error, `the child process ${name} died of a programming error`, note);
+  }
+
+  /** What was promised about an ending that was not clean. */
+  guaranteeFor(process: Process, ending: Ending): Guarantee {
+    const { guarantees } = this.settings;
+    if (process.stoppedBy)
+      return weakest([guarantees[process.stoppedBy], ending.cause === "kill" ? guarantees.kill : undefined]);
+    return this.stoppedOnError(process, ending) ? "durable" : (guarantees.kill ?? "durable");
   }
 
   /** Whether it stopped because of an injected error. Then the promise about that error applies, and not that about kills. */

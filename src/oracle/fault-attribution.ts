@@ -18,7 +18,7 @@ import type { Syscall, SyscallResult } from "../types/syscall";
 export type Explanation = "during" | "earlier" | undefined;
 
 export class FaultAttribution {
-  /** Those into which an I/O or network error was injected. */
+  /** Those into which an I/O or network error was injected, and those that live on after a signal. */
   private readonly faulted = new Set<Process>();
   /** For each process, those that met an error or died of a fault while it was alive. */
   private readonly witnessed = new Map<Process, Set<Process>>();
@@ -42,7 +42,8 @@ export class FaultAttribution {
       ended: (process, ending) => this.ended(process, ending),
       called: ({ process, call, result }) => this.called(process.main, call, result, process),
       fault: ({ effect, process, delayMs = 0 }) => {
-        if (effect === "error" && process) this.errorInjected(process.main);
+        // A process that is shutting down may fail in any way, for itself and for its peers.
+        if (process && (effect === "error" || (process.alive && effect === "crash"))) this.errorInjected(process.main);
         if (effect === "pause") this.paused(clock.nowUs + toMicroseconds(delayMs));
       },
     });
@@ -81,7 +82,7 @@ export class FaultAttribution {
     { struck: during = false, beganUs = Infinity } = {},
   ): Explanation {
     if (!process || isProgrammingError(thrown)) return undefined;
-    if (during || this.hasFaultedPeer(process)) return "during";
+    if (during || process.main.stoppedBy || this.hasFaultedPeer(process)) return "during";
     const error = describeThrown(thrown);
     if (isBadDataError(error)) return undefined;
     if (this.isFaulted(process)) return "earlier";
@@ -121,7 +122,10 @@ export class FaultAttribution {
   }
 
   private ended(process: Process, { cause }: Ending): void {
-    const ofFault = cause === "kill" || (cause !== "drained" && (this.isFaulted(process) || this.isDelayed(process)));
+    const ofFault =
+      cause === "kill" ||
+      process.stoppedBy !== undefined ||
+      (cause !== "drained" && (this.isFaulted(process) || this.isDelayed(process)));
     if (ofFault) for (const other of this.living) this.witness(other, process);
   }
 

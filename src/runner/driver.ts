@@ -306,7 +306,9 @@ export class Driver {
       this.remark(process, `it dies of ${showError(describeThrown(ending.error))}`);
       this.screen(ending.error);
     } else if (ending.cause === "exit") {
-      this.remark(process, `it exits by itself (${ending.status})`);
+      const { status } = ending;
+      const ofSignal = process.stoppedBy && typeof status === "string";
+      this.remark(process, ofSignal ? `it dies of ${status}` : `it exits by itself (${status})`);
       if (ending.status && process.uncaught) this.screen(process.uncaught.error);
     }
   }

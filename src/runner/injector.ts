@@ -229,7 +229,7 @@ export class Injector implements Hooks {
     }
   }
 
-  /** False if it is no crash, or found nobody to strike. */
+  /** False if it is no crash, found nobody to strike, or has left its victim alive for now. */
   private interrupt(
     { activity, fault }: Strike,
     at: CrashPoint,
@@ -244,17 +244,19 @@ export class Injector implements Hooks {
     const done = kind.interrupt(fault, { host, at, process, call });
     if (!done) return false;
     const { victim, struck, label, when = "before" } = done;
+    const livesOn = victim?.alive === true;
+    const cutsCall = call !== undefined && !livesOn;
     if (activity.record && done.questions) activity.record.questions = done.questions;
     activity.disarm(fault);
     if (kind.effect === "powerLoss") for (const other of this.open) other.armed = [];
-    else if (victim?.main === activity.process) this.abandon(activity);
+    else if (victim?.main === activity.process && !livesOn) this.abandon(activity);
     this.report({ activity, fault: struck }, victim, {
       label,
-      detail: call ? when : "",
-      atCall: call !== undefined,
+      detail: cutsCall ? when : "",
+      atCall: cutsCall,
       stack,
     });
-    return true;
+    return !livesOn;
   }
 
   /** `call` is given where the fault may have lain in wait since the one that it was aimed at, as a full disk does. */

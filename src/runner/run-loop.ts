@@ -41,7 +41,6 @@ export class RunLoop {
   private readonly draining = new Map<Process, DrainDeadline>();
   /** A hang is counted from here: the latest step, or the end of the latest wait. */
   private waitingSinceUs: number;
-  private extraUs = 0;
 
   constructor(
     private readonly sim: Simulation,
@@ -49,15 +48,12 @@ export class RunLoop {
     private readonly options: LoopOptions,
   ) {
     this.waitingSinceUs = sim.clock.nowUs;
-    sim.events.listen({
-      fault: ({ delayMs = 0 }) => void (this.extraUs += toMicroseconds(delayMs)),
-      activityBegan: () => this.waitFrom(sim.clock.nowUs),
-    });
+    sim.events.listen({ activityBegan: () => this.waitFrom(sim.clock.nowUs) });
   }
 
   /** What recovery may take: `recoverWithinMs`, and the time that faults have added. */
   get recoveryLimitMs(): number {
-    return this.options.recoverWithinMs + this.extraUs / 1000;
+    return this.options.recoverWithinMs + this.sim.faultDelayUs / 1000;
   }
 
   readonly later = (handle: () => void): void => void this.inbox.push(handle);
@@ -121,7 +117,7 @@ export class RunLoop {
     // A process that is given time to drain gets all that its timers ask for.
     if (options.drainTimers > 0 && this.draining.size > 0 && options.idle() && targetUs < Infinity)
       this.waitFrom(targetUs);
-    const late = targetUs > this.waitingSinceUs + this.extraUs + toMicroseconds(options.recoverWithinMs);
+    const late = targetUs > this.waitingSinceUs + this.sim.faultDelayUs + toMicroseconds(options.recoverWithinMs);
     if (this.endOverdue(({ outOfTimers }) => late || outOfTimers) || options.rescue(late)) return;
     if (late) options.hung(targetUs === Infinity);
     this.advances += 1;

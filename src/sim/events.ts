@@ -11,7 +11,7 @@ import type { Ending, Process } from "./process";
 
 /** What a fault does, as far as judging it goes. */
 export type FaultEffect =
-  /** A process dies. */
+  /** A process dies, at once or within a time that it is given to stop. */
   | "crash"
   /** All of a host's processes die, and its disk may lose what was not synced. */
   | "powerLoss"

@@ -5,6 +5,7 @@
  * A worker thread is one of these too: see `threads/thread-group.ts`.
  */
 import { ensure } from "../types/errors";
+import type { Family } from "../types/plan";
 import { Errno, isFileCall, isThreadCall } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
 import { ENVIRONMENT, USER } from "../types/machine";
@@ -94,6 +95,9 @@ export class Process {
   /** The latest error that it did not catch, though a handler may have taken it. */
   uncaught: { error: unknown } | undefined;
   lastSignal: NodeJS.Signals | undefined;
+  /** The family of the fault that has asked it to stop. However it then ends, that family's promise applies. */
+  stoppedBy: Family | undefined;
+  private graceEndsUs = Infinity;
   private instance: Instance | undefined;
   /** These two are made on first use. */
   private threadGroup: ThreadGroup | undefined;
@@ -203,6 +207,14 @@ export class Process {
     else this.post((program) => program.signal(name));
   }
 
+  /** Sends it a signal, and SIGKILL if it has not ended when `graceMs` have passed. */
+  askToStop(name: NodeJS.Signals, by: Family, graceMs: number): void {
+    this.stoppedBy = by;
+    this.graceEndsUs = this.sim.clock.nowUs + toMicroseconds(graceMs);
+    this.endWhenDrained();
+    this.signal(name);
+  }
+
   /** Its process runs nothing, timers included, until this much time has passed. Gives that time. */
   pause(ms: number): number {
     const untilUs = this.sim.clock.nowUs + toMicroseconds(ms);
@@ -238,6 +250,7 @@ export class Process {
   }
 
   get runnable(): boolean {
+    if (this.killedAtUs <= this.sim.clock.nowUs) return this.alive;
     if (!this.alive || this.blockedUntilUs > this.sim.clock.nowUs) return false;
     if (this.calls.stopped || this.jobs.length > 0 || this.nextEvent) return true;
     return this.exitPhase !== "staying" && !this.events.keepsAlive;
@@ -245,12 +258,14 @@ export class Process {
 
   /** When it next has something to do, if it has nothing now. */
   get wakesAtUs(): number {
-    return this.blockedUntilUs > this.sim.clock.nowUs ? this.blockedUntilUs : this.events.nextDueUs;
+    const blocked = this.blockedUntilUs > this.sim.clock.nowUs;
+    return Math.min(this.killedAtUs, blocked ? this.blockedUntilUs : this.events.nextDueUs);
   }
 
   /** Runs one task. It must be runnable. */
   step(): void {
     ensure(this.alive, "a dead process runs no task");
+    if (this.killedAtUs <= this.sim.clock.nowUs) return this.signal("SIGKILL");
     const instance = (this.instance ??= new Instance(this, true));
     if (instance.replaying) return instance.runLogged();
     this.sim.budget.spendTask();
@@ -316,6 +331,11 @@ export class Process {
     this.sim.hooks.sensed?.("the clock");
     this.sim.hooks.timerSet?.(delayUs);
     return this.events.addTimer(id, this.sim.clock.nowUs + Math.max(1, delayUs));
+  }
+
+  /** No program can save while a fault holds it up. */
+  private get killedAtUs(): number {
+    return this.graceEndsUs + this.sim.faultDelayUs;
   }
 
   private get nextEvent(): LoopEvent | undefined {

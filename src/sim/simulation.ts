@@ -7,7 +7,7 @@
 import type { Limits } from "../types/limits";
 import { Budget } from "./budget";
 import { Network } from "./channels/network";
-import { Clock } from "./clock";
+import { Clock, toMicroseconds } from "./clock";
 import { Events } from "./events";
 import { NO_FAULTS, captureStack } from "./hooks";
 import type { Halt, Hooks } from "./hooks";
@@ -35,12 +35,15 @@ export class Simulation {
   halted: Halt | undefined;
   /** Whether any process has used a socket or started a child or a thread, so that what befalls one process can reach another. */
   connected = false;
+  /** By how much faults have delayed things. Time limits are that much longer. */
+  faultDelayUs = 0;
   private readonly shared: boolean;
   private realWork: Promise<unknown>[] = [];
 
   constructor({ nowUs, limits, concurrent }: SimulationOptions) {
     this.clock = new Clock(nowUs);
     this.shared = concurrent;
+    this.events.listen({ fault: ({ delayMs = 0 }) => void (this.faultDelayUs += toMicroseconds(delayMs)) });
     this.scheduler = new Scheduler(this.threads, this.clock);
     this.budget = new Budget(limits, (limit) =>
       this.halt({ kind: "limit", limit, process: this.scheduler.running?.main, stack: captureStack() }),

@@ -123,11 +123,15 @@ function refusePrefixAmongSurvivors({
   survives,
   processes = 1,
 }: Pick<ScenarioSpec<unknown>, "survives" | "processes">): void {
-  if (processes === 1 || survives?.kill !== "prefix") return;
+  const family = FAULT_FAMILIES.find(
+    ({ name, kinds = {} }) =>
+      survives?.[name] === "prefix" && Object.values(kinds).some(({ effect }) => effect === "crash"),
+  )?.name;
+  if (processes === 1 || !family) return;
   throw new SpecError(
-    `survives.kill is "prefix" with ${processes} processes, but the state cannot roll back while others live on`,
-    'Use "durable" or "opens" for kill, or set processes to 1.',
-    "kill",
+    `survives.${family} is "prefix" with ${processes} processes, but the state cannot roll back while others live on`,
+    `Use "durable" or "opens" for ${family}, or set processes to 1.`,
+    family,
   );
 }
 

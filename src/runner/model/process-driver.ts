@@ -41,6 +41,9 @@ interface Underway {
 
 const nothing = (): undefined => undefined;
 
+/** One that has been asked to stop may have closed its system, and only finishes what it has begun. */
+const takesCalls = (process: Process | undefined): process is Process => !!process?.alive && !process.stoppedBy;
+
 export class ProcessDriver {
   phase: "down" | "opening" | "observing" | "up" | "closing" = "down";
   process: Process | undefined;
@@ -163,7 +166,7 @@ export class ProcessDriver {
     const { process } = this;
     const { scheduler, clock } = this.runContext.driver.sim;
     return (
-      !!process?.alive && !process.interrupted && !scheduler.isHeld(process) && process.pausedUntilUs <= clock.nowUs
+      takesCalls(process) && !process.interrupted && !scheduler.isHeld(process) && process.pausedUntilUs <= clock.nowUs
     );
   }
 
@@ -238,7 +241,7 @@ export class ProcessDriver {
     }
     if (!this.refusal) this.recoveryBeganUs = undefined;
     driver.injector.returned(activity);
-    if (this.phase === "up" && observe && this.process?.alive) this.observe();
+    if (this.phase === "up" && observe && takesCalls(this.process)) this.observe();
   }
 
   private closed(activity: Activity, settled: Settled): void {
@@ -284,7 +287,7 @@ export class ProcessDriver {
   }
 
   private classify(ending: Ending): { cause: ExitCause; guarantee: Guarantee } {
-    const { driver, settings } = this.runContext;
+    const { driver } = this.runContext;
     if (ending.cause === "powerLoss") return { cause: "powerLoss", guarantee: "durable" };
     const process = this.process as Process;
     driver.screenEnding(process, ending);
@@ -294,12 +297,7 @@ export class ProcessDriver {
       this.refusal && ending.cause === "drained" ? undefined : driver.verdict.exits.judge(process, ending, during);
     if (failure && !(this.phase === "opening" && this.clearOrphans())) driver.verdict.stop(failure);
     const clean = ending.cause === "drained" || (ending.cause === "exit" && ending.status === 0 && this.closing);
-    if (clean) return { cause: "close", guarantee: "durable" };
-    return {
-      cause: "kill",
-      guarantee: driver.verdict.exits.stoppedOnError(process, ending)
-        ? "durable"
-        : (settings.guarantees.kill ?? "durable"),
-    };
+    if (clean && !process.stoppedBy) return { cause: "close", guarantee: "durable" };
+    return { cause: "kill", guarantee: driver.verdict.exits.guaranteeFor(process, ending) };
   }
 }

@@ -189,13 +189,11 @@ export class ModelRun implements RunContext, Client {
   /** A child may have held any part of the state, or none. So its end may count as its ancestor's, or not. */
   private childEnded(child: Process, ending: Ending): void {
     this.tableChanged();
-    const { cause } = ending;
+    const cause = child.stoppedBy && ending.cause !== "powerLoss" ? "kill" : ending.cause;
     // A child that exits with success has had its chance to save, so no weaker promise applies.
-    const clean =
-      cause === "drained" ||
-      (cause === "exit" && ending.status === 0) ||
-      this.driver.verdict.exits.stoppedOnError(child, ending);
-    const guarantee = clean || cause === "powerLoss" ? "durable" : (this.settings.guarantees.kill ?? "durable");
+    const clean = cause === "drained" || (cause === "exit" && "status" in ending && ending.status === 0);
+    const guarantee =
+      clean || cause === "powerLoss" ? "durable" : this.driver.verdict.exits.guaranteeFor(child, ending);
     this.driver.loop.later(() => {
       this.recovering ||= cause === "kill";
       for (const slot of this.slots) slot.observed &&= cause !== "kill";

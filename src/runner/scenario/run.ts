@@ -246,7 +246,8 @@ export class ScenarioRun implements Client {
         // Its faults stay armed through the work that it left behind.
         activity.finished = !process.alive;
         this.completed &&= !error;
-        if (error && !driver.verdict.attribution.hasTimedOut(process)) process.finish();
+        // Its handler may still be saving.
+        if (error && !process.stoppedBy && !driver.verdict.attribution.hasTimedOut(process)) process.finish();
         else driver.loop.drain(process, WORKLOAD_DRAIN_TIMERS);
       },
     );
@@ -257,11 +258,13 @@ export class ScenarioRun implements Client {
     const process = activity.process as Process;
     activity.finished = true;
     driver.screenEnding(process, ending);
-    if (ending.cause === "drained" && !settled) driver.verdict.stop(neverSettles("the workload"));
+    const drained = ending.cause === "drained" && !process.stoppedBy;
+    if (drained && !settled) driver.verdict.stop(neverSettles("the workload"));
     driver.verdict.failIf(driver.verdict.exits.judge(process, ending, activity.struck));
-    if (ending.cause === "drained") return;
+    if (drained) return;
     this.completed = false;
-    if (ending.cause !== "powerLoss" && !driver.verdict.exits.stoppedOnError(process, ending)) this.killed = true;
+    this.killed ||=
+      ending.cause !== "powerLoss" && !process.stoppedBy && !driver.verdict.exits.stoppedOnError(process, ending);
     if (!settled) driver.end(activity, "cut");
   }
 

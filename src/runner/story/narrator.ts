@@ -57,7 +57,11 @@ export class Narrator {
     this.hints = new Hints(this.shorten, this.paths());
     host.sim.events.listen({
       started: (process, index) => (index === undefined ? this.childStarted(process) : this.lanes.set(process, index)),
-      ended: (process, ending) => process.parent && this.childEnded(process, ending),
+      ended: (process, ending) => {
+        if (process.parent) this.childEnded(process, ending);
+        // Its handler may have written since the signal.
+        if (process.stoppedBy && this.crash) this.crash.after = this.host.disk.image();
+      },
       threadStarted: (thread) => this.threadStarted(thread),
       threadEnded: (thread, ending) => this.childEnded(thread, ending),
       calling: (process, call) => {

@@ -17,3 +17,14 @@ test("with no file stored, nothing strikes", () => {
     [],
   ]);
 });
+
+test("one file among many of another kind is drawn far more often than each of those", () => {
+  const names = ["index", ...Array.from({ length: 30 }, (_, number) => `segment-${number}`)];
+  const { injector } = strike([], (kernel) => names.forEach((name) => write(kernel, open(kernel, name), 10)));
+  const paths = Array.from(
+    { length: 100 },
+    (_, seed) => injector.applyStep({ op: "corrupt", file: { seed }, damage: "empty", choices: [] })!.path!,
+  );
+  expect(paths.filter((path) => path.endsWith("index")).length).toBeGreaterThan(17);
+  expect(new Set(paths).size).toBeGreaterThan(15);
+});

@@ -1,18 +1,20 @@
 /** `corruption`: once in a run, with every process stopped, one stored file is damaged for good. */
 import type { Host } from "../sim/host";
-import { errorCodes, oneOf, shape, whole } from "../schema/rules";
+import { errorCodes, isRecord, oneOf, shape, whole } from "../schema/rules";
+import type { Rule } from "../schema/rules";
 import type { Choices, Disturbances } from "../types/plan";
-import type { RandomSource } from "../types/random";
+import { RandomSource } from "../types/random";
 import { DAMAGE_KINDS } from "../types/machine";
 import type { DamageKind } from "../types/machine";
 import { answering, milderChoices, otherChoices } from "./choices";
 import type { AppliedStep, FaultFamily } from "./family";
 import { choices, count } from "./fields";
+import { stemOf } from "./points";
 
-/** `file` is the number of a stored file, counted round. */
+/** `file` is the number of a stored file, counted round, or a seed from which one is drawn. */
 interface Corrupt extends Disturbances {
   op: "corrupt";
-  file: number;
+  file: number | { seed: number };
   damage: DamageKind;
   choices: Choices;
 }
@@ -31,28 +33,39 @@ declare module "../types/plan" {
 }
 
 const MAX_ROLLBACK_COMMANDS = 1_000_000;
-/** Every number of files up to 16 divides it, so each file is as likely as the next. */
-const FILE_NUMBERS = 720_720;
 
 /** Most kinds of damage meet the same code, which finds a file unreadable. A missing file has code of its own. */
 const DELETIONS = 0.15;
 
-const plainest = (file: number, damage: DamageKind): Corrupt => ({ op: "corrupt", file, damage, choices: [] });
+const fileNumber: Rule = (value, path) => (isRecord(value) ? shape({ seed: count }) : count)(value, path);
+
+const plainest = (file: Corrupt["file"], damage: DamageKind): Corrupt => ({ op: "corrupt", file, damage, choices: [] });
 
 const drawDamage = (random: RandomSource): Corrupt => ({
   op: "corrupt",
-  file: random.below(FILE_NUMBERS),
+  file: { seed: random.seed() },
   damage: random.chance(DELETIONS) ? "delete" : random.pick(DAMAGE_KINDS),
   choices: { seed: random.seed() },
 });
 
+/** Half of the time, names that differ only in numbers or ids count as one, so that many segments do not hide their index. */
+function drawFile(random: RandomSource, paths: readonly string[]): number {
+  if (random.chance(0.5)) return random.below(paths.length);
+  const stems = paths.map(stemOf);
+  const stem = random.pick([...new Set(stems)]);
+  return random.pick(stems.flatMap((each, file) => (each === stem ? file : [])));
+}
+
 function apply(step: Corrupt, { disk }: Host): AppliedStep<Corrupt> | undefined {
   const { choose, answers } = answering(step.choices);
   disk.syncAll();
-  const files = disk.list().filter(({ type }) => type === "file").length;
-  const done = disk.damage(step.file, step.damage, choose);
+  const paths = disk.list().flatMap(({ type, path }) => (type === "file" ? path : []));
+  const files = paths.length;
+  if (files === 0) return undefined;
+  const file = typeof step.file === "number" ? step.file % files : drawFile(RandomSource.seeded(step.file.seed), paths);
+  const done = disk.damage(file, step.damage, choose);
   if (!done) return undefined;
-  const struck = { ...plainest(step.file % files, step.damage), choices: answers() };
+  const struck = { ...plainest(file, step.damage), choices: answers() };
   return { struck, site: done.kind, label: "DAMAGED", detail: done.detail, path: done.path, files };
 }
 
@@ -64,7 +77,7 @@ export const corruption: FaultFamily = {
   steps: {
     corrupt: {
       effect: "damage",
-      fields: { file: count, damage: oneOf(DAMAGE_KINDS), choices },
+      fields: { file: fileNumber, damage: oneOf(DAMAGE_KINDS), choices },
       simplify: (step) => [
         ...(step.damage === "empty" ? [] : [plainest(step.file, "empty")]),
         ...milderChoices(step.choices).map((milder) => ({ ...step, choices: milder })),

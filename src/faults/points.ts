@@ -28,6 +28,9 @@ export function drawCrashPoint(
   return random.chance(0.7) ? "return" : "end";
 }
 
+/** A path without the words that hold a digit, which are counters, times or random. */
+export const stemOf = (path: string): string => path.replace(/[a-z]*\d[a-z\d]*/gi, "");
+
 export const isSync = ({ syscall }: CallRecord): boolean => syscall === "fsync" || syscall === "fdatasync";
 
 const RENAMING: ReadonlySet<string> = new Set(["rename", "link", "unlink", "rmdir", "truncate", "ftruncate"]);

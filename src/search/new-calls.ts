@@ -5,6 +5,7 @@
  */
 import { isFaultStep, kindOf } from "../faults";
 import type { FaultFamily } from "../faults/family";
+import { stemOf } from "../faults/points";
 import type { CallRecord, RunOutcome, StepRecord } from "../types/outcome";
 import type { Fault, Plan, SpecStep, Step } from "../types/plan";
 import type { RandomSource } from "../types/random";
@@ -46,16 +47,14 @@ function digest(text: string, hash: number): number {
   return hash;
 }
 
-/** Without the words that hold a digit, which are counters, times or random. */
-const stemOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1).replace(/[a-z]*\d[a-z\d]*/gi, "");
-
 function siteOf(
   step: number,
   { syscall, nth, path, writes, pages }: CallRecord,
   before: CallRecord | undefined,
 ): number {
   const kind = digest(syscall, step * 4 + (writes ? 2 : 0) + (pages > 0 ? 1 : 0));
-  const place = nth <= MAX_NUMBERED_CALLS ? kind + nth : digest(stemOf(path ?? ""), kind);
+  const place =
+    nth <= MAX_NUMBERED_CALLS ? kind + nth : digest(stemOf(path?.slice(path.lastIndexOf("/") + 1) ?? ""), kind);
   // Small integers are the fastest keys.
   return digest(before?.syscall ?? "", place) >> 1;
 }

@@ -57,6 +57,11 @@ function ensureBuilt() {
     [compiler, "--noCheck", "--incremental", "--tsBuildInfoFile", BUILD_INFO],
     "Mend the errors above.",
   );
+  // The package that holds it asks for Node 22 for the sake of its JavaScript, so users get this one file instead.
+  fs.copyFileSync(
+    require.resolve("@sqlite.org/sqlite-wasm/sqlite3.wasm", { paths: [root] }),
+    at("dist", "sqlite3.wasm"),
+  );
   removeOrphans(new Set(sources.map((file) => file.replace(/\.ts$/, ""))));
   fs.writeFileSync(BUILD_STAMP, state);
 }

@@ -104,7 +104,7 @@ describe.each([
     const files = fs.readdirSync(installed(), { recursive: true, withFileTypes: true }).filter((each) => each.isFile());
     const names = files.map((each) => path.relative(installed(), path.join(each.parentPath, each.name)));
     const wanted =
-      /^(LICENSE|(README|CHANGELOG|CONTRIBUTING)\.md|\.github\/workflows\/fuzz\.yml|examples\/.*|package\.json|bin\/.*|docs\/.*|dist\/.*\.(js|d\.ts)|node_modules\/.*)$/;
+      /^(LICENSE|(README|CHANGELOG|CONTRIBUTING)\.md|\.github\/workflows\/fuzz\.yml|examples\/.*|package\.json|bin\/.*|docs\/.*|dist\/.*\.(js|d\.ts|wasm)|node_modules\/.*)$/;
     expect(names.filter((name) => !wanted.test(name) || /^dist.*(\.test\.|\/testing\/)/.test(name))).toEqual([]);
     const { peerDependencies, version } = JSON.parse(fs.readFileSync(installed("package.json"), "utf8"));
     const brought = Object.keys(peerDependencies).filter((name) =>

@@ -16,6 +16,7 @@ const ERRNOS: Record<SyscallName, readonly string[]> = {
   fsync: WRITE_BACK,
   fdatasync: WRITE_BACK,
   ftruncate: ["EIO"],
+  fcntl: [],
   stat: LOOKUP,
   lstat: LOOKUP,
   fstat: ["EIO", "ENOMEM"],
@@ -55,7 +56,8 @@ const ERRNOS: Record<SyscallName, readonly string[]> = {
 };
 
 /** The errors that may be injected into a call, the plainest first. */
-export function errnosOf({ syscall, writes, grows }: CallRecord): readonly string[] {
+export function errnosOf({ syscall, writes, grows, spared }: CallRecord): readonly string[] {
+  if (spared) return [];
   const readOnly = (syscall === "open" && writes) || (syscall === "mkdir" && grows) ? ["EROFS"] : [];
   return [...new Set([...ERRNOS[syscall], ...readOnly, ...(grows ? ["ENOSPC", "EDQUOT"] : [])])];
 }

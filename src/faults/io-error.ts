@@ -122,7 +122,7 @@ export const ioError: FaultFamily = {
       simplify: (fault) => (fault.code === "EIO" ? [] : [{ ...fault, code: "EIO" }]),
       vary: ({ code }, calls) => calls.flatMap((call) => errorAt(call, code)),
       alter: ({ code }, { process, call }) =>
-        isFileCall(call) ? { result: process.files.fail(call, code), label: "FAILED" } : undefined,
+        isFileCall(call) && !call.spared ? { result: process.files.fail(call, code), label: "FAILED" } : undefined,
     },
     diskFull: {
       effect: "error",

@@ -26,6 +26,7 @@ import { createPath, createUrl } from "./path";
 import { createPerfHooks } from "./performance";
 import { createProcess } from "./process";
 import type { Factory, Members, Scope } from "./scope";
+import { SQLITE_BUILTINS } from "./sqlite";
 import { createWorkerThreads } from "./threads";
 import { createTimerPromises } from "./timer-promises";
 import { createTimers } from "./timers";
@@ -96,6 +97,7 @@ const BUILTINS = new Map<string, Factory>(
     vm: createVm,
     worker_threads: createWorkerThreads,
     zlib: createZlib,
+    ...SQLITE_BUILTINS,
 
     dns: createDns,
     http: createHttp,

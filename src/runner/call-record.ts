@@ -12,6 +12,7 @@ const WRITING_FLAGS = 0o103;
 const READ_ONLY: ReadonlySet<SyscallName> = new Set([
   "read",
   "close",
+  "fcntl",
   "stat",
   "lstat",
   "fstat",
@@ -51,5 +52,6 @@ export function describeCall(process: Process, call: Syscall, { syscall, nth }: 
     children: process.sim.connected && process.sim.processes.some(({ parent }) => parent),
     threads: process.hasThreads,
     socket: call.name === "send" && process.channels.get(call.channel)?.isSocket === true,
+    spared: call.spared,
   };
 }

@@ -4,6 +4,7 @@
  */
 import type { Missing } from "../types/absence";
 import type { Family } from "../types/plan";
+import type { SqlEvent } from "../types/sql";
 import type { Place } from "../types/story";
 import type { Syscall, SyscallResult } from "../types/syscall";
 import type { CallDirective } from "./hooks";
@@ -73,6 +74,8 @@ export interface SimulationEvents {
   held: [process: Process, call: Syscall | undefined, directive: CallDirective, stack: string | undefined];
   printed: [process: Process, text: string | Uint8Array];
   missed: [process: Process, missing: Missing];
+  /** Only when a failure is being retold. */
+  sql: [process: Process, event: SqlEvent, stack: string | undefined];
   beforeFault: [effect: FaultEffect];
   fault: [event: FaultEvent];
   activityBegan: [activity: ActivityInfo];
@@ -105,6 +108,7 @@ export class Events {
     acked: undefined,
     remark: undefined,
     missed: undefined,
+    sql: undefined,
   };
 
   listen(listeners: Listeners): void {

@@ -6,6 +6,7 @@
  */
 import seedrandom from "seedrandom";
 import type { Missing } from "../types/absence";
+import type { SqlEvent } from "../types/sql";
 import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../types/syscall";
 import { workOfPrinting } from "./budget";
 import { toMicroseconds } from "./clock";
@@ -154,6 +155,23 @@ export class Instance implements Kernel, CurrentProcess {
 
   receive(channel: number, timeoutMs = Infinity): ChannelEvent | undefined {
     return this.input(() => this.process.calls.receive(channel, toMicroseconds(timeoutMs)));
+  }
+
+  loadMapped(fd: number, offset: number, known: Uint8Array | undefined): Uint8Array | undefined {
+    return this.input(() => {
+      const region = this.process.files.mappedBy(fd)?.get(offset);
+      return region === known ? undefined : region;
+    });
+  }
+
+  storeMapped(fd: number, offset: number, bytes: Uint8Array): void {
+    this.live();
+    if (!this.replaying) this.process.files.mappedBy(fd)?.set(offset, bytes);
+  }
+
+  noteSql(describe: () => SqlEvent): void {
+    const { hooks, events } = this.process.sim;
+    if (hooks.locate && !this.ended && !this.replaying) events.emit("sql", this.process, describe(), hooks.locate());
   }
 
   cwd(): string {

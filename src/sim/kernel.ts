@@ -6,6 +6,7 @@
  * of these inputs. Once the process is dead, each method throws `DEAD`.
  */
 import type { Missing } from "../types/absence";
+import type { SqlEvent } from "../types/sql";
 import type { ChannelEvent, Letter, Syscall, SyscallName, SyscallResult } from "../types/syscall";
 
 /** Unwinds the stack of a dead process. It is no Error and has no `code`, so no retry loop mistakes it for one. */
@@ -98,6 +99,13 @@ export interface Kernel {
   subscribe(channel: number, handle: (event: ChannelEvent) => void): Subscription;
   /** Blocks the whole process until the channel's next event; undefined after `timeoutMs` (0 polls). */
   receive(channel: number, timeoutMs?: number): ChannelEvent | undefined;
+
+  /** The region that processes share at `offset` of a mapped file, unless it is still `known` or was never stored. Do not change it. */
+  loadMapped?(fd: number, offset: number, known: Uint8Array | undefined): Uint8Array | undefined;
+  /** Replaces that region with `bytes`, which are never changed afterwards. Like a store to memory, it is no system call. */
+  storeMapped?(fd: number, offset: number, bytes: Uint8Array): void;
+  /** Tells a story what SQLite is doing. `describe` is called only when a failure is being retold. */
+  noteSql?(describe: () => SqlEvent): void;
 
   cwd(): string;
   /** Returns the old mask, and sets the new one if it is given. */

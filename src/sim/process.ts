@@ -296,7 +296,7 @@ export class Process {
   execute(call: Syscall, delivery?: Delivery): SyscallResult {
     ensure(this.alive, "a dead process makes no call");
     if (isFileCall(call)) {
-      const result = this.files.execute(call);
+      const result = this.files.execute(call, this);
       this.main.threadGroup?.noteFileCall(this, call, result);
       return result;
     }

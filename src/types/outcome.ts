@@ -24,6 +24,8 @@ export interface CallRecord extends InjectionPoint {
   threads?: boolean;
   /** It sent `bytes` over a socket. */
   socket: boolean;
+  /** No error may be injected into it. */
+  spared?: boolean | undefined;
   /** In a scenario's workload: an ack or a wait came between it and the next call. */
   endsState?: boolean;
 }

@@ -36,12 +36,20 @@ export interface DirectoryEntry {
 /** Why Node makes no fsync after a write, although the program passed `flush: true`. */
 export type IgnoredFlush = "utf8" | "handle";
 
+/** A byte-range lock. A `length` of 0 reaches to the end of the file, however far it grows. */
+export interface RangeLock {
+  type: "read" | "write" | "unlock";
+  start: number;
+  length: number;
+}
+
 type Owner = { uid: number; gid: number };
 type Times = { atimeMs: number; mtimeMs: number };
 
 /** Each call's arguments and result. Paths are as the program gave them; a null position is the descriptor's own. */
 interface FileCalls {
-  open: [{ path: string; flags: number; mode: number }, number];
+  /** With `threadLocks`, its locks belong to the calling thread and not to the process, as SQLite arranges for itself. */
+  open: [{ path: string; flags: number; mode: number; threadLocks?: boolean }, number];
   close: [{ fd: number }, void];
   /** The result is never changed afterwards, by the disk or by the caller. */
   read: [{ fd: number; length: number; position: number | null }, Uint8Array];
@@ -50,6 +58,8 @@ interface FileCalls {
   fsync: [{ fd: number }, void];
   fdatasync: [{ fd: number }, void];
   ftruncate: [{ fd: number; length: number }, void];
+  /** `F_SETLK`, which gives EAGAIN where it would wait; or with `probe`, `F_GETLK`, which gives the type of a lock in the way. */
+  fcntl: [{ fd: number; lock: RangeLock; probe?: boolean }, RangeLock["type"] | undefined];
   stat: [{ path: string }, FileStatus];
   lstat: [{ path: string }, FileStatus];
   fstat: [{ fd: number }, FileStatus];
@@ -178,7 +188,10 @@ export type ChannelEvent =
 type Calls = FileCalls & ProcessCalls & ChannelCalls & ThreadCalls;
 
 export type SyscallName = keyof Calls;
-export type Syscall<Name extends SyscallName = SyscallName> = { [N in Name]: { name: N } & Calls[N][0] }[Name];
+/** No error is injected into a call that is `spared`. */
+export type Syscall<Name extends SyscallName = SyscallName> = {
+  [N in Name]: { name: N; spared?: boolean } & Calls[N][0];
+}[Name];
 export type FileSyscall = Syscall<keyof FileCalls>;
 export type ChannelSyscall = Syscall<keyof ChannelCalls>;
 export type ThreadSyscall = Syscall<keyof ThreadCalls>;

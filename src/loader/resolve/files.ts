@@ -10,6 +10,7 @@ const MAX_CACHED_PATHS = 100_000;
 
 export interface Manifest {
   name?: unknown;
+  version?: unknown;
   type?: unknown;
   main?: unknown;
   exports?: unknown;

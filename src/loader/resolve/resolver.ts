@@ -1,7 +1,7 @@
 /** Node's resolution of one specifier, widened by what TypeScript and bundlers allow. */
-import { isBuiltin } from "node:module";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { addonStandIn, isBuiltin } from "../builtin-names";
 import type { Tsconfig } from "../compile/tsconfig";
 import { LoadFailure, messageOf } from "../problems";
 import type { Files } from "./files";
@@ -66,6 +66,8 @@ export class Resolver {
       const name = specifier.replace(/^node:/, "");
       return { path: name, builtin: true, key: `node:${name}` };
     }
+    const standIn = addonStandIn(specifier, () => this.files.packageOf(this.folder)?.manifest);
+    if (standIn) return { path: standIn, builtin: true, key: standIn };
     if (specifier.startsWith("node:")) {
       const remedy = "Correct the name, or use a version of Node that has it.";
       throw new LoadFailure({

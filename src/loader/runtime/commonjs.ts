@@ -1,8 +1,8 @@
 /** `module` and `require` for one process. */
-import { isBuiltin } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { active } from "../../heap/recording";
+import { isBuiltin } from "../builtin-names";
 import type { Importer } from "../catalog";
 import type { Unit } from "../compile/unit";
 import type { ModuleHost } from "../contract";

@@ -1,5 +1,6 @@
 /** `node:module` for one process. Only hooks that would need a thread of their own are refused. */
-import hostModule, { builtinModules, isBuiltin, SourceMap } from "node:module";
+import hostModule, { builtinModules, SourceMap } from "node:module";
+import { isBuiltin } from "../builtin-names";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isPathSpecifier, nodeModulesPaths } from "../resolve/resolver";

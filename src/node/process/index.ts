@@ -1,7 +1,8 @@
 /** The `process` object. Its methods are closures, because programs destructure them. */
 import { EventEmitter } from "node:events";
 import type { PathLike } from "node:fs";
-import { builtinModules, isBuiltin } from "node:module";
+import { builtinModules } from "node:module";
+import { isBuiltin } from "../../loader/builtin-names";
 import { getSystemErrorMap, getSystemErrorName } from "node:util";
 import { statelessProxy } from "../../heap/recording";
 import type { Inherited, Kernel } from "../../sim/kernel";

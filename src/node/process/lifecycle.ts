@@ -40,6 +40,8 @@ export class Lifecycle {
   strictRejections: boolean | undefined;
   /** Set in a worker thread, which hands the error that ends it to its parent. */
   reportFatal: ((error: unknown) => void) | undefined;
+  /** Node's cleanup hooks, with which native code closes what is still open. They run only if the event loop drains. */
+  cleanups: readonly (() => void)[] = [];
 
   constructor(
     private readonly kernel: Kernel,
@@ -56,6 +58,12 @@ export class Lifecycle {
 
   /** The event loop has drained. */
   finish(): number {
+    const status = this.settle();
+    for (const cleanup of this.cleanups) cleanup();
+    return status;
+  }
+
+  private settle(): number {
     if (!this.mainIsPending || this.process?.exitCode !== undefined) return this.emitExit();
     if (this.process !== undefined) this.process.exitCode = UNSETTLED_AWAIT_STATUS;
     return this.process === undefined ? UNSETTLED_AWAIT_STATUS : this.emitExit();

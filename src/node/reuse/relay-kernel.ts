@@ -9,6 +9,7 @@ import { restorable } from "../../heap/recording";
 import { DEAD } from "../../sim/kernel";
 import type { FuelCounter, Inherited, Kernel, Subscription, ThreadKernel, Timer } from "../../sim/kernel";
 import type { Missing } from "../../types/absence";
+import type { SqlEvent } from "../../types/sql";
 import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../../types/syscall";
 
 /** What a process is started with. */
@@ -166,6 +167,18 @@ export class RelayKernel implements Kernel {
 
   receive(channel: number, timeoutMs?: number): ChannelEvent | undefined {
     return this.#present("a system call").receive(channel, timeoutMs);
+  }
+
+  loadMapped(fd: number, offset: number, known: Uint8Array | undefined): Uint8Array | undefined {
+    return this.#present("a system call").loadMapped?.(fd, offset, known);
+  }
+
+  storeMapped(fd: number, offset: number, bytes: Uint8Array): void {
+    this.#present("a system call").storeMapped?.(fd, offset, bytes);
+  }
+
+  noteSql(describe: () => SqlEvent): void {
+    this.#present("a database").noteSql?.(describe);
   }
 
   umask(mask?: number): number {

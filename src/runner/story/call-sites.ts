@@ -21,6 +21,11 @@ export class CallSites {
     return telling ?? frames[0];
   }
 
+  /** A statement is the work of whoever wrote its SQL, and not of the driver or the ORM. */
+  chooseForSql(frames: readonly Place[]): Place | undefined {
+    return frames.find((frame) => !isPackaged(frame)) ?? frames.at(-1);
+  }
+
   private read(file: string): { lines: string[]; isSpec: boolean } {
     let known = this.texts.get(file);
     if (!known) {

@@ -8,6 +8,7 @@ import { DATA_DIR, HOME_DIR, SHELL } from "../../types/machine";
 import { changesState } from "../call-record";
 
 const SEND_PREVIEW_BYTES = 72;
+const LOCKING = { read: "a read lock", write: "a write lock", unlock: "unlock" };
 const [TLS_HANDSHAKE, TLS_MAJOR_VERSION] = [0x16, 3];
 
 /** Relative to `dir`, the project's `root` or the home folder. */
@@ -48,6 +49,7 @@ export function describeTarget(process: Process, call: Syscall, shorten: (file: 
   if (call.name === "send") return firstLineOf(call.data);
   if ("channel" in call) return process.channels.get(call.channel)?.isSocket ? "a socket" : "";
   if ("address" in call) return "path" in call.address ? shorten(call.address.path) : `port ${call.address.port}`;
+  if (call.name === "fcntl") return `${shorten(process.files.pathOf(call.fd) ?? "")} (${LOCKING[call.lock.type]})`;
   if ("fd" in call) return shorten(process.files.pathOf(call.fd) ?? `descriptor ${call.fd}`);
   const second = "to" in call ? call.to : "target" in call ? call.target : undefined;
   return shorten(call.path) + (second === undefined ? "" : ` -> ${shorten(second)}`);

@@ -8,7 +8,8 @@ import type { Host } from "../../sim/host";
 import type { Ending, Process } from "../../sim/process";
 import { describeThrown, showError } from "../../oracle/show";
 import { showDuration } from "../../types/duration";
-import type { DiskEntry, Heading, StoredEntry, Story, StoryLine } from "../../types/story";
+import type { SqlEvent } from "../../types/sql";
+import type { DiskEntry, Heading, Place, StoredEntry, Story, StoryLine } from "../../types/story";
 import { isFileCall } from "../../types/syscall";
 import type { Syscall } from "../../types/syscall";
 import type { Source } from "../source";
@@ -17,11 +18,15 @@ import { describeResult, describeTarget, nameOfCall, shortenPath } from "./descr
 import { Hints } from "./hints";
 import { lossesBetween } from "./losses";
 import { Output } from "./output";
+import { SqlLines } from "./sql-lines";
 
 /** Past this many calls in one step, as in an endless loop, only faults are noted. */
 const MAX_CALLS_NOTED = 2000;
 const FILE_PREVIEW_BYTES = 240;
 const MAX_LOSSES_TOLD = 20;
+
+const atPlace = (place: Place | undefined): string =>
+  place ? ` at ${path.relative(".", place.file)}:${place.line}` : "";
 
 /** Lanes of one name are numbered, in the order in which they began. */
 function distinctNames(lanes: ReadonlyMap<number, string>): Record<number, string> {
@@ -38,8 +43,11 @@ export class Narrator {
   private readonly children = new Map<number, string>();
   private readonly output = new Output();
   private callsNoted = 0;
+  /** Whether the latest call was SQLite's. */
+  private inSql = false;
   private readonly sites = new CallSites();
   private readonly hints: Hints;
+  private readonly sql: SqlLines;
   /** The line of each activity. */
   private readonly headings = new Map<ActivityInfo, number>();
   /** The call that is being made, and where its line belongs: before those of a child that it starts. */
@@ -55,9 +63,11 @@ export class Narrator {
     private readonly processes: number,
   ) {
     this.hints = new Hints(this.shorten, this.paths());
+    this.sql = new SqlLines(this.shorten);
     host.sim.events.listen({
       started: (process, index) => (index === undefined ? this.childStarted(process) : this.lanes.set(process, index)),
       ended: (process, ending) => {
+        this.stopSql(process);
         if (process.parent) this.childEnded(process, ending);
         // Its handler may have written since the signal.
         if (process.stoppedBy && this.crash) this.crash.after = this.host.disk.image();
@@ -65,9 +75,11 @@ export class Narrator {
       threadStarted: (thread) => this.threadStarted(thread),
       threadEnded: (thread, ending) => this.childEnded(thread, ending),
       calling: (process, call) => {
+        this.inSql = this.sql.current(process) !== undefined;
         this.next = { call, target: describeTarget(process, call, this.shorten), position: this.lines.length };
       },
       called: (event) => this.called(event),
+      sql: (...args) => this.usedSql(...args),
       held: (...args) => this.held(...args),
       printed: (process, text) => this.output.add(process, text),
       beforeFault: (effect) => {
@@ -139,11 +151,14 @@ export class Narrator {
   }
 
   private called({ process, call, result, stack, altered, pieceBytes }: CallEvent): void {
+    const isFolded = this.sql.fold(process, call, result);
+    if (isFolded && !altered) return;
+    if (isFolded) this.stopSql(process);
     const { target = "", position } = this.next ?? {};
     const outcome = describeResult(call, result);
     const place = this.sites.choose(this.source.placesIn(stack));
-    const at = place ? ` at ${path.relative(".", place.file)}:${place.line}` : "";
-    if (isFileCall(call)) this.hints.called({ pid: process.pid, at }, process.files.cwd, call, result);
+    if (isFileCall(call) && !isFolded)
+      this.hints.called({ pid: process.pid, at: atPlace(place) }, process.files.cwd, call, result);
     if (altered)
       this.mark("fault", process, altered.label, `${call.name} ${target}: ${altered.detail ?? outcome}`, stack);
     else if (pieceBytes)
@@ -161,7 +176,29 @@ export class Narrator {
     } else if (this.callsNoted === MAX_CALLS_NOTED + 1) this.remark(process, "and so on");
   }
 
+  private usedSql(process: Process, event: SqlEvent, stack: string | undefined): void {
+    let line: StoryLine | undefined;
+    if (event.kind === "began") {
+      const place = this.sites.chooseForSql(this.source.placesIn(stack));
+      line = this.sql.began(process, event, atPlace(place), { process: this.laneOf(process), place });
+    } else {
+      const { late, done: statement, committed = false } = this.sql.ended(process, event, this.lines.at(-1));
+      const { inTransaction } = event;
+      if (statement) this.hints.sql({ kind: "sqlRan", pid: process.pid, statement, committed, inTransaction });
+      line = late;
+    }
+    if (!line) return;
+    if (++this.callsNoted <= MAX_CALLS_NOTED) this.lines.push(line);
+    else if (this.callsNoted === MAX_CALLS_NOTED + 1) this.remark(process, "and so on");
+  }
+
+  private stopSql(process: Process): void {
+    const statement = this.sql.current(process);
+    if (statement) this.hints.sql({ kind: "sqlStopped", pid: process.pid, statement, before: this.next?.call.name });
+  }
+
   private held(process: Process, call: Syscall | undefined, directive: CallDirective, stack: string | undefined): void {
+    this.inSql = this.sql.current(process) !== undefined;
     const what = call ? `${nameOfCall(call)} ${describeTarget(process, call, this.shorten)}` : "";
     const before = call ? `before ${what}` : "";
     if (directive.pauseMs !== undefined)
@@ -227,7 +264,8 @@ export class Narrator {
     detail: string,
     stack?: string,
   ): void {
-    const place = this.sites.choose(this.source.placesIn(stack));
+    const frames = this.source.placesIn(stack);
+    const place = this.inSql ? this.sites.chooseForSql(frames) : this.sites.choose(frames);
     this.lines.push({ kind, process: this.laneOf(process), label, detail: detail.trim(), place });
   }
 

@@ -10,6 +10,7 @@ import { O_ACCMODE, O_CREAT, O_TRUNC, S_IFSOCK, type User } from "./linux";
 import * as names from "./name-calls";
 import { OpenFile, placeToOpen } from "./open-file";
 import { PathWalker } from "./path-walker";
+import { LockOwners, RangeLocks } from "./range-locks";
 import { callOnSpecial, openSpecial, type SpecialFile, type SpecialFiles } from "./special-files";
 import type { Volume } from "./volume";
 import { type WatchListener, Watches } from "./watches";
@@ -24,6 +25,7 @@ export class FileTable {
   private readonly files: (OpenFile | undefined)[] = [];
   /** The gaps in `files`, highest first. */
   private readonly gaps: number[] = [];
+  private lockOwners: LockOwners | undefined;
 
   constructor(
     volume: Volume,
@@ -42,8 +44,11 @@ export class FileTable {
     this.paths.cwd = path;
   }
 
-  execute(call: FileSyscall): SyscallResult {
+  /** `thread` stands for the caller. */
+  execute(call: FileSyscall, thread: object = this): SyscallResult {
     const result = this.executeOnDisk(call);
+    if (call.name === "open" && call.threadLocks && typeof result === "number")
+      (this.lockOwners ??= new LockOwners()).assign(result, thread);
     const special = result instanceof Errno && result.code === "ENOENT" ? this.specialAt(call) : undefined;
     if (special === undefined || special instanceof Errno) return result;
     if (call.name === "open") return this.install(openSpecial(this.paths, special, call.flags));
@@ -68,6 +73,8 @@ export class FileTable {
         if (!file) return new Errno("EBADF");
         return call.name === "ftruncate" ? file.truncate(call.length) : file.sync(call.name);
       }
+      case "fcntl":
+        return this.lock(call);
       case "stat":
       case "lstat":
       case "fstat":
@@ -194,7 +201,19 @@ export class FileTable {
     return file && FIRST_FD + this.files.push(file) - 1;
   }
 
+  /** The memory that processes share by mapping this file, by offset. A region is replaced whole, and never changed. */
+  mappedBy(fd: number): Map<number, Uint8Array> | undefined {
+    const inode = this.file(fd)?.inode;
+    return inode && (inode.mapped ??= new Map());
+  }
+
+  /** Those of a thread that has ended. */
+  releaseLocks(thread: object): void {
+    this.lockOwners?.release(thread);
+  }
+
   closeAll(): void {
+    this.lockOwners?.releaseAll();
     this.files.length = this.gaps.length = 0;
   }
 
@@ -230,8 +249,21 @@ export class FileTable {
     return FIRST_FD + index;
   }
 
+  private lock({ fd, lock, probe }: Syscall<"fcntl">): SyscallResult<"fcntl"> {
+    const file = this.file(fd);
+    if (!file || !(probe || file.mayLock(lock))) return new Errno("EBADF");
+    const locks = (file.inode.locks ??= new RangeLocks());
+    const owner = (this.lockOwners ??= new LockOwners()).ownerOf(fd, locks);
+    const conflict = locks.conflict(owner, lock);
+    if (probe) return conflict;
+    if (conflict) return new Errno("EAGAIN");
+    return void locks.set(owner, lock);
+  }
+
   private close(fd: number): Errno | undefined {
-    if (!this.file(fd)) return new Errno("EBADF");
+    const file = this.file(fd);
+    if (!file) return new Errno("EBADF");
+    this.lockOwners?.closed(fd, file.inode.locks);
     const index = fd - FIRST_FD;
     this.files[index] = undefined;
     let low = 0;
@@ -252,6 +284,7 @@ const ON_THE_SYMLINK: CallNames = new Set(["lstat", "lchown", "lutimes", "readli
 const READING: CallNames = new Set([
   "read",
   "close",
+  "fcntl",
   "stat",
   "lstat",
   "fstat",

@@ -5,6 +5,7 @@
  */
 import { Contents } from "./contents";
 import { DataJournal } from "./data-journal";
+import type { RangeLocks } from "./range-locks";
 import { S_ISGID, S_ISUID, S_IXGRP, type User, X_OK } from "./linux";
 
 /**
@@ -51,6 +52,9 @@ export class Inode extends Contents {
   journal: DataJournal | undefined;
   /** The mode that `open` was given when it created this file, before the umask. */
   requestedMode: number | undefined;
+  locks: RangeLocks | undefined;
+  /** What processes share through `mmap`, by offset. It is never written back: `read` and a copy of the disk do not see it. */
+  mapped: Map<number, Uint8Array> | undefined;
   private ownEntry: Entry | undefined;
 
   constructor(

@@ -1,5 +1,5 @@
 /** An open file: how it comes to be opened, and the system calls that move its bytes. */
-import { Errno } from "../../types/syscall";
+import { Errno, type RangeLock } from "../../types/syscall";
 import { checkFileSize, MAX_FILE_BYTES } from "./contents";
 import { joinPath } from "./host-files";
 import type { Inode } from "./inode";
@@ -27,6 +27,7 @@ function reopen({ volume, user }: PathWalker, inode: Inode, flags: number): Inod
   if (!volume.load(inode)) return new Errno("EACCES");
   if (flags & linux.O_TRUNC && inode.isFile()) {
     volume.edit(inode, user).resize(0);
+    inode.mapped = undefined;
     volume.watches?.changed(inode);
   }
   return inode;
@@ -114,6 +115,7 @@ export class OpenFile {
     if (length < 0 || !this.isOpenFor(linux.O_WRONLY) || !this.inode.isFile()) return new Errno("EINVAL");
     checkFileSize(length, this.path);
     this.paths.volume.edit(this.inode, this.paths.user).resize(length);
+    this.inode.mapped?.forEach((bytes, offset, mapped) => offset + bytes.length > length && mapped.delete(offset));
     this.paths.volume.watches?.changed(this.inode);
     return undefined;
   }
@@ -122,6 +124,10 @@ export class OpenFile {
     if (this.inode.isCharacterDevice() || this.inode.origin === "special") return new Errno("EINVAL");
     this.paths.volume.sync(this.inode, kind, "all");
     return undefined;
+  }
+
+  mayLock({ type }: RangeLock): boolean {
+    return type === "unlock" || this.isOpenFor(type === "read" ? linux.O_RDONLY : linux.O_WRONLY);
   }
 
   private isOpenFor(oneWay: typeof linux.O_RDONLY | typeof linux.O_WRONLY): boolean {

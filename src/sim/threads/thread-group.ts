@@ -128,6 +128,7 @@ export class ThreadGroup {
       thread.releaseMemory();
       for (const mapping of thread.mappings.values()) mapping.memory.mappings.delete(mapping);
       for (const fd of thread.descriptors ?? []) files.execute({ name: "close", fd });
+      files.releaseLocks(worker);
       sim.events.emit("threadEnded", worker, ending);
     }
     this.workers = this.workers.filter((other) => other !== worker);

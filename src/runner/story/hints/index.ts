@@ -5,13 +5,16 @@ import { Errno } from "../../../types/syscall";
 import type { FileSyscall, Syscall, SyscallResult } from "../../../types/syscall";
 import type { Loss } from "../losses";
 import { checkThenCreate } from "./check-then-create";
+import { copyWithoutWal } from "./copy-without-wal";
 import { ignoredFlush } from "./ignored-flush";
 import { ignoredShortWrite } from "./ignored-short-write";
-import type { Event, CallStack, Pattern, TrackedFile } from "./pattern";
+import { missingTransaction } from "./missing-transaction";
+import type { Event, CallStack, Pattern, SqlHappening, TrackedFile } from "./pattern";
 import { partlySynced } from "./partly-synced";
 import { unsyncedAttribute } from "./unsynced-attribute";
 import { unsyncedFolder } from "./unsynced-folder";
 import { unsyncedRename } from "./unsynced-rename";
+import { weakCommit } from "./weak-commit";
 import { writeInPlace } from "./write-in-place";
 
 const PATTERNS: readonly Pattern[] = [
@@ -23,6 +26,9 @@ const PATTERNS: readonly Pattern[] = [
   unsyncedFolder,
   unsyncedAttribute,
   writeInPlace,
+  missingTransaction,
+  weakCommit,
+  copyWithoutWal,
 ];
 /** A longer run, such as an endless loop, gets no further hints: following its files would take too long. */
 const MAX_CALLS_FOLLOWED = 10_000;
@@ -80,6 +86,10 @@ export class Hints {
   cutOff(pid: number, call: Syscall): void {
     const handle = call.name === "write" && this.handles.get(`${pid} ${call.fd}`);
     if (handle) this.tell({ kind: "writeStopped", pid, at: "", handle, ...handle });
+  }
+
+  sql(event: SqlHappening): void {
+    this.tell(event);
   }
 
   stepEnded(pid: number, acknowledged: boolean): void {

@@ -14,6 +14,22 @@ export interface CallStack {
   at: string;
 }
 
+/** A statement, or another use of a database, which then has no `sql`. */
+export interface SqlStatement extends CallStack {
+  thread: object;
+  sql: string;
+  /** The main database. */
+  file: string;
+  effect: "read" | "change" | "commit" | "none";
+  /** What SQLite did for it. Several of a kind in a row count as one. */
+  calls: { name: "write" | "fsync" | "unlink"; path: string }[];
+}
+
+/** Patterns hear of SQLite through these alone, and not of its system calls. A fault stops one `before` a call. */
+export type SqlHappening = { pid: number; statement: SqlStatement } & (
+  { kind: "sqlRan"; committed: boolean; inTransaction: boolean } | { kind: "sqlStopped"; before: string | undefined }
+);
+
 type OnFile = CallStack & { file: TrackedFile };
 type OnHandle = OnFile & { handle: object };
 
@@ -35,6 +51,7 @@ export type Event =
   | (OnFile & { kind: "attributeSet"; of: "mode" | "time" })
   | (OnFile & { kind: "renamed"; from: string })
   | (OnFile & { kind: "linked" | "removed" })
+  | SqlHappening
   | { kind: "stepEnded"; pid: number; acknowledged: boolean }
   | { kind: "powerLost"; losses: readonly (Loss & { file: TrackedFile | undefined })[] };
 

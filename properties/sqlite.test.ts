@@ -1,0 +1,140 @@
+/** SQLite on the simulated disk. `external/sqlite*.test.ts` compare it with the real drivers, and run their packages. */
+import fs from "node:fs";
+import path from "node:path";
+import { ROOT, cli, fuzz, project } from "./testing/cli";
+import { campaign, testVerdicts } from "./testing/specs";
+
+/** Each `change` moves money between rows on pages of their own, and is acknowledged. */
+const spec = (pragmas: string, survives: string, keys = "") => `import assert from "node:assert";
+import fs from "node:fs";
+import { DatabaseSync } from "node:sqlite";
+import { defineScenario } from "powercut";
+const open = (dir, name = "a.db") => {
+  const db = new DatabaseSync(dir + "/" + name, { defensive: false, timeout: 5000 });
+  return (db.exec("${pragmas}"), db);
+};
+const DEBIT = "UPDATE a SET n = n - 1;", CREDIT = "UPDATE b SET n = n + 1;";
+const change = (db) => db.exec("BEGIN IMMEDIATE;" + DEBIT + CREDIT + "COMMIT");
+const view = (db) => ({ ...db.prepare("SELECT a.n AS a, b.n AS b FROM a, b").get() });
+export default defineScenario({
+  name: "sqlite",
+  setup: ({ dir }) => open(dir).exec("CREATE TABLE a AS SELECT 9 AS n; CREATE TABLE b AS SELECT 0 AS n"),
+  workload({ dir, ack }) { const db = open(dir); for (const _ of [1, 2]) (change(db), ack()); },
+  recover: ({ dir }) => view(open(dir)),
+  survives: { ${survives} },
+  ${keys}
+});`;
+
+const WAL = "PRAGMA journal_mode = WAL";
+/** A campaign ends at its first failure. */
+const RUNS = { pass: 40, fail: 400 };
+
+describe("the table of modes in the docs", () => {
+  /** What must pass, and what must fail. */
+  const PROMISES: Record<string, [holds: string | undefined, breaks: string | undefined]> = {
+    durable: ["durable", undefined],
+    prefix: ["prefix", "durable"],
+    "may be corrupt": [undefined, "prefix"],
+  };
+  const page = fs.readFileSync(path.join(ROOT, "docs/sqlite.md"), "utf8");
+  const rows = [...page.matchAll(/^\| `([A-Z]+)` +\| `([A-Z]+)` +\|([^|]+)\|([^|]+)\|/gm)];
+  const cases = rows.flatMap(([, journal, synchronous, ...cells]) => {
+    const pragmas = `PRAGMA journal_mode = ${journal}; PRAGMA synchronous = ${synchronous}`;
+    const [powerLoss, kill] = cells.map((cell) => PROMISES[cell.replaceAll("`", "").trim()]!);
+    const families = Object.entries({ powerLoss: powerLoss!, kill: kill! });
+    const kept = families.flatMap(([family, [holds]]) => (holds ? `${family}: "${holds}"` : [])).join(", ");
+    const broken = families.flatMap(([family, [, breaks]]) => (breaks ? `${family}: "${breaks}"` : []));
+    const one = (survives: string, status: string) => ({
+      name: `${journal} with ${synchronous}, ${survives}: ${status}`,
+      source: spec(pragmas, survives),
+      status,
+    });
+    return [...(kept ? [one(kept, "pass")] : []), ...broken.map((survives) => one(survives, "fail"))];
+  });
+  const reports = Object.entries(RUNS).map(([wanted, runs]) => {
+    const sources = cases.flatMap(({ name, source, status }) => (status === wanted ? [[name, source]] : []));
+    return campaign(Object.fromEntries(sources), ["--runs", String(runs)], { shrink: false });
+  });
+  const report = (name: string, status: string) => reports[Object.keys(RUNS).indexOf(status)]!(name);
+
+  test("has nine rows", () => expect(rows).toHaveLength(9));
+  test.each(cases)("$name", ({ name, status }) => expect(report(name, status).status).toBe(status));
+});
+
+const workload = (body: string) => `workload({ dir, ack }) { const db = open(dir); ${body} },`;
+const KILL = 'kill: "durable"';
+const POWER = 'powerLoss: "durable"';
+const copying = (copy: string) =>
+  spec(
+    WAL,
+    "",
+    `${workload(`change(db); ${copy}; ack();`)}
+    recover: ({ dir }) => view(open(dir, "copy.db")), check: ({ b }) => assert.equal(b, 1),`,
+  );
+const racing = (begin: string, commit: string) =>
+  spec(
+    WAL,
+    "",
+    `processes: 2, check: ({ b }, { acked }) => assert.equal(b, acked),
+    ${workload(`${begin}; db.exec("UPDATE b SET n = " + (view(db).b + 1)); ${commit}; ack();`)}`,
+  );
+
+describe("stories and hints", () => {
+  testVerdicts(
+    {
+      "two statements with no transaction": [
+        spec("", KILL, workload("db.exec(DEBIT + CREDIT); ack();")),
+        "fail",
+        /sql +UPDATE a SET n = n - 1 .*\d+\.model\.mjs:\d+\n[^]*KILLED[^]*hint +No transaction: "UPDATE a SET n = n - 1" at \S+ had committed/,
+      ],
+      "a read and a write with no transaction": [racing("", ""), "fail", /hint +No transaction: another process/],
+      "the same in a transaction": [racing('db.exec("BEGIN IMMEDIATE")', 'db.exec("COMMIT")'), "pass"],
+      "the default journal": [
+        spec("", POWER),
+        "fail",
+        /a\.db-journal is back[^]*hint +Commit not durable: .* EXTRA.*\n\n/,
+      ],
+      "WAL with NORMAL": [
+        spec(`${WAL}; PRAGMA synchronous = NORMAL`, POWER),
+        "fail",
+        /committed, not synced[^]*hint +Commit not durable: .* In WAL mode /,
+      ],
+      "a copy without the WAL": [
+        copying('fs.copyFileSync(dir + "/a.db", dir + "/copy.db")'),
+        "fail",
+        /hint +Database without its WAL: a\.db was copied at /,
+      ],
+      "a copy that SQLite makes": [copying("db.exec(`VACUUM INTO '${dir}/copy.db'`)"), "pass"],
+      "an endless query": [
+        spec(
+          "",
+          "",
+          `limits: { work: 2e6 }, ${workload('db.exec("WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n FROM c) SELECT max(n) FROM c"); ack();')}`,
+        ),
+        "fail",
+        /WITH RECURSIVE[^]*limits\.work/,
+      ],
+    },
+    40,
+  );
+});
+
+test("the example fails as the docs show, and passes with its patch", () => {
+  const page = fs.readFileSync(path.join(ROOT, "docs/sqlite.md"), "utf8");
+  const flags = ["--faults", "kill", "--seed", "1"];
+  const { story } = fuzz("examples/sqlite", flags).test.failures[0];
+  const squeezed = (text: string) => text.replace(/\s+/g, " ").trim();
+  for (const line of /```text\n([^]*?)```/.exec(page)![1]!.split("\n"))
+    if (line.trim() !== "...") expect(squeezed(story)).toContain(squeezed(line));
+  const patched = fuzz("examples/sqlite", ["--runs", "20", "--patch", "examples/sqlite/transaction.patch"]);
+  expect(patched.test.status).toBe("pass");
+});
+
+test.each([
+  ["an extension", 'new DatabaseSync(":memory:", { allowExtension: true }).loadExtension("vec0")', "extension vec0"],
+  ["what the build lacks", 'try { db.exec("CREATE VIRTUAL TABLE t USING fts4(x)") } catch {}', "SQLite's fts4"],
+])("%s is refused", (_, body, words) => {
+  const cwd = project({ "a.scenario.mjs": spec("", KILL, workload(`${body}; ack();`)) });
+  const { status, stderr } = cli(["fuzz", "a.scenario.mjs", "--workers", "1"], { cwd });
+  expect([status, stderr]).toEqual([2, expect.stringContaining(words)]);
+});

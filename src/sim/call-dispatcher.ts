@@ -40,6 +40,8 @@ export class CallDispatcher {
     const { nowUs } = this.sim.clock;
     const waited = this.resume() !== undefined;
     if (waited) [this.awaited, this.process.pausedUntilUs] = [undefined, 0];
+    const endpoint = this.process.channels.get(channel);
+    if (endpoint) endpoint.drainedByBlocking = true;
     const event = this.process.channels.take(channel, nowUs);
     this.awaited = event || waited || timeoutUs <= 0 ? undefined : this.process.channels.get(channel);
     if (!this.awaited) return event;

@@ -320,7 +320,7 @@ export class Process {
     const data = typeof text === "string" ? Buffer.from(text) : text;
     budget.spendBytes(data.length);
     if ("file" in stream) this.files.execute({ name: "write", fd: stream.file, data, position: null });
-    else this.channels.get(stream.channel)?.send(data);
+    else this.channels.get(stream.channel)?.print(data, this.sim.scheduler.tasksRun);
   }
 
   subscribe(id: number, channel: number): Reader {

@@ -7,7 +7,7 @@ import { simulateSockets } from "../net/socket";
 import type { Members, Scope } from "../scope";
 import { Ipc } from "./ipc";
 import { callError, launch, spawnError, toStdio } from "./launch";
-import { toSignal, type Request } from "./options";
+import { toRequest, toSignal, type Request } from "./options";
 import { Pipe } from "./pipe";
 
 /** Node reports these with an "error" event, and throws any other. */
@@ -15,8 +15,6 @@ const REPORTED_LATER = new Set(["EACCES", "EAGAIN", "EMFILE", "ENFILE", "ENOENT"
 
 /** Turns of the event loop for which the news of an exit waits behind the child's last output. */
 const MAX_TURNS_BEFORE_EXIT = 8;
-
-export const START = Symbol("start");
 
 export class Child extends EventEmitter {
   connected = false;
@@ -44,7 +42,9 @@ export class Child extends EventEmitter {
     this.#scope = scope;
   }
 
-  [START](request: Request): this {
+  /** Gives 0, or the errno of what it will report as an "error". */
+  spawn(options: unknown): number {
+    const request = toRequest(this.#scope, options);
     const { kernel } = this.#scope;
     const nextTick = this.#scope.get(createNextTick);
     const stdio = toStdio(kernel, request.stdio);
@@ -56,7 +56,7 @@ export class Child extends EventEmitter {
       const error = spawnError(started.code, "spawn", request);
       nextTick(() => this.#exited(error.errno as number, null, error));
       this.#connect(request, stdio, []);
-      return this;
+      return error.errno as number;
     }
     const { pid, channel, pipes } = started;
     const subscription = kernel.subscribe(channel, (event) => {
@@ -66,7 +66,7 @@ export class Child extends EventEmitter {
     this.#running = { pid, subscription, zombie: false };
     nextTick(() => this.emit("spawn"));
     this.#connect(request, stdio, pipes);
-    return this;
+    return 0;
   }
 
   #connect(request: Request, stdio: readonly Stdio[], channels: readonly (number | undefined)[]): void {
@@ -137,10 +137,6 @@ export class Child extends EventEmitter {
 
   unref(): void {
     if (this.#running) this.#running.subscription.referenced = false;
-  }
-
-  spawn(): never {
-    return this.#scope.kernel.refuse("ChildProcess.prototype.spawn", "Call child_process.spawn.");
   }
 
   [Symbol.dispose](): void {

@@ -5,13 +5,15 @@ import { codedError } from "../fs/errors";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
 import type { Child } from "./child";
-import { killSignalOf, maxBufferOf, splitArguments, timeoutOf, toText } from "./options";
+import { killSignalOf, maxBufferOf, ownOptions, splitArguments, timeoutOf, toText } from "./options";
 import { spawn } from "./spawn";
 
 function takeCallback(rest: unknown[]): Callback | undefined {
   const index = rest.findIndex((argument) => typeof argument === "function");
   if (index >= 0) return rest.splice(index)[0] as Callback;
-  if (rest[2] != null) requireFunction(rest[2]);
+  const beginsWithOptions = typeof rest[0] === "object" && rest[0] !== null && !Array.isArray(rest[0]);
+  const given = rest[beginsWithOptions ? 1 : 2];
+  if (given != null) requireFunction(given);
   return undefined;
 }
 
@@ -40,7 +42,8 @@ function collect(
 export function execFile(scope: Scope, file: unknown, ...rest: unknown[]): Child {
   const callback = takeCallback(rest);
   const [args, given] = splitArguments(rest[0], rest[1] ?? undefined);
-  const options: Members = { encoding: "utf8", ...given };
+  const options = ownOptions({ encoding: "utf8" }, given);
+  if (options.argv0 != null) toText(options.argv0, "options.argv0");
   const [timeoutMs, limit, killSignal] = [timeoutOf(options), maxBufferOf(options), killSignalOf(options)];
   const { cwd, env, gid, uid, shell, signal } = options;
   const child = spawn(scope, file, args, { cwd, env, gid, uid, shell, signal });
@@ -80,7 +83,7 @@ export function execFile(scope: Scope, file: unknown, ...rest: unknown[]): Child
 }
 
 export function withShell(options: unknown): Members {
-  const { shell } = (options ?? {}) as Members;
+  const { shell } = ownOptions(options);
   return { ...(options as Members), shell: typeof shell === "string" ? shell : true };
 }
 

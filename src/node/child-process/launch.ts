@@ -4,12 +4,14 @@ import type { Kernel } from "../../sim/kernel";
 import { Errno, type Stdio, type SyscallValue } from "../../types/syscall";
 import { codedError, invalidValue, type FsError } from "../fs/errors";
 import { memoize } from "../lazy";
+import { StreamHandle } from "../net/stream-handle";
 import { ARGV0_VARIABLE, SERIALIZATION_VARIABLE } from "../process/facts";
 import type { Scope } from "../scope";
 import type { Launchable, Request } from "./options";
 import { findProgram } from "./program";
 
 const STANDARD_STREAMS = 3;
+export const STDIO_NAMES = ["pipe", "overlapped", "ignore", "inherit"];
 
 /** A stream over a channel, which can be handed to a child as one of its descriptors. */
 export const CHANNEL = Symbol("channel");
@@ -37,6 +39,8 @@ function toEntry(kernel: Kernel, given: unknown, index: number): Stdio {
   if (given === "pipe" || given === "ipc" || given === "ignore" || given === "inherit") return given;
   const { fd = given, [CHANNEL]: channel } = given as { fd?: unknown; [CHANNEL]?: number };
   if (channel !== undefined) return { channel };
+  const { _handle: handle } = given as { _handle?: unknown };
+  if (handle instanceof StreamHandle && handle.channel !== undefined) return { channel: handle.channel };
   if (typeof fd === "number") return descriptor(kernel, fd, index);
   if (typeof given !== "string") throw invalidValue("stdio", given);
   const message = `Asynchronous forks do not support Buffer, TypedArray, DataView or string input: ${given}`;
@@ -44,7 +48,7 @@ function toEntry(kernel: Kernel, given: unknown, index: number): Stdio {
 }
 
 export function toStdio(kernel: Kernel, given: unknown): Stdio[] {
-  const isName = typeof given === "string" && ["pipe", "overlapped", "ignore", "inherit"].includes(given);
+  const isName = typeof given === "string" && STDIO_NAMES.includes(given);
   if (given && !isName && !Array.isArray(given)) throw invalidValue("stdio", given);
   const entries = Array.isArray(given) ? (given as unknown[]) : undefined;
   const stdio = Array.from({ length: Math.max(STANDARD_STREAMS, entries?.length ?? 0) }, (_, index) =>
@@ -73,6 +77,6 @@ export function start(
 }
 
 export function launch(scope: Scope, request: Request, stdio: readonly Stdio[]): SyscallValue<"spawn"> | Errno {
-  const program = findProgram(scope, request);
+  const program = request.changesOwner ? new Errno("EPERM") : findProgram(scope, request);
   return program instanceof Errno ? program : start(scope.kernel, program, request, stdio);
 }

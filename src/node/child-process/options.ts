@@ -1,13 +1,17 @@
 /** Checks the arguments of `child_process` functions, with Node's error codes, and fills in their defaults. */
 import { posix } from "node:path";
 import { withCode } from "../errors";
-import { MAX_INT32, toBoolean, toInteger, toObject, toPath } from "../fs/arguments";
+import { isFd, toBoolean, toObject, toOneOf, toPath } from "../fs/arguments";
 import { invalidType, invalidValue, outOfRange } from "../fs/errors";
 import { SIGNALS } from "../process/signals";
+import { warnOnce } from "../process/warnings";
 import type { Members, Scope } from "../scope";
+import { NODE_MAJOR } from "../version";
 import { SHELL, USER } from "../../types/machine";
 
 const DEFAULT_MAX_BUFFER_BYTES = 1024 * 1024;
+const SHELL_ARGUMENTS_WARNING =
+  "Passing args to a child process with shell option true can lead to security vulnerabilities, as the arguments are not escaped, only concatenated.";
 
 /** The program that a request turns out to mean. */
 export interface Launchable {
@@ -25,6 +29,8 @@ export interface Request {
   cwd: string;
   env: Record<string, string>;
   detached: boolean;
+  /** It is to run as another user or group, which only root may ask. */
+  changesOwner?: boolean;
   stdio: unknown;
   serialization: "json" | "advanced";
 }
@@ -35,11 +41,14 @@ export function toText(value: unknown, name: string): string {
   return value;
 }
 
-/** `args` may be left out before `options`. The options are a copy. */
+/** A copy without a prototype, so that nothing on `Object.prototype` passes for an option. */
+export const ownOptions = (...sources: unknown[]): Members => Object.assign(Object.create(null), ...sources) as Members;
+
+/** `args` may be left out before `options`. */
 export function splitArguments(args: unknown, options: unknown): [unknown[], Members] {
-  if (Array.isArray(args) || args == null) return [[...((args ?? []) as unknown[])], { ...toObject(options) }];
+  if (Array.isArray(args) || args == null) return [[...((args ?? []) as unknown[])], ownOptions(toObject(options))];
   if (typeof args !== "object") throw invalidType("args", "of type object", args);
-  return [[], { ...args }];
+  return [[], ownOptions(args)];
 }
 
 /** A signal's name, from its name in any case or its number. */
@@ -70,46 +79,81 @@ export function maxBufferOf(options: Members): number {
   throw outOfRange("options.maxBuffer", "a positive number", maxBuffer);
 }
 
-function toEnvironment(given: Members): Record<string, string> {
-  const env: Record<string, string> = {};
+function toEnvPairs(given: Members): string[] {
+  const pairs: string[] = [];
   // Inherited variables count, so that `Object.create(process.env)` works.
   for (const name in given) {
     const label = `options.env['${name}']`;
-    if (given[name] !== undefined) env[toText(name, label)] = toText(`${given[name] as string}`, label);
+    if (given[name] !== undefined) pairs.push(`${toText(name, label)}=${toText(`${given[name] as string}`, label)}`);
   }
-  return env;
+  return pairs;
 }
 
-function checkOwner({ kernel }: Scope, options: Members): void {
-  for (const kind of ["uid", "gid"] as const) {
-    if (options[kind] == null || toInteger(options[kind], `options.${kind}`, 0, MAX_INT32) === USER[kind]) continue;
-    kernel.refuse(`starting a child process with another ${kind}`, "The simulated machine has one user.");
-  }
+/** What `ChildProcess.prototype.spawn` takes. Packages patch that method to see or change every child. */
+export interface SpawnOptions extends Members {
+  file: string;
+  args: string[];
+  envPairs: string[];
 }
 
-export function toRequest(scope: Scope, given: unknown, givenArgs: readonly unknown[], options: Members): Request {
+export function toSpawnOptions(
+  scope: Scope,
+  given: unknown,
+  givenArgs: readonly unknown[],
+  options: Members,
+): SpawnOptions {
   let file = toText(given, "file");
   if (file === "") throw invalidValue("file", file, "cannot be empty");
   let args = givenArgs.map((arg, index) => toText(String(arg), `args[${index}]`));
-  const { shell, argv0, cwd, serialization = "json" } = options;
+  const { shell, argv0, cwd } = options;
   if (shell != null && typeof shell !== "boolean" && typeof shell !== "string") {
     throw invalidType("options.shell", "one of type boolean or string", shell);
   }
-  if (serialization !== "json" && serialization !== "advanced") {
-    throw invalidValue("options.serialization", serialization, "must be one of: undefined, 'json', 'advanced'");
-  }
-  checkOwner(scope, options);
   if (shell) {
+    if (NODE_MAJOR >= 24 && args.length > 0) warnOnce(scope, "DEP0190", SHELL_ARGUMENTS_WARNING);
     args = ["-c", [file, ...args].join(" ")];
     file = shell === true ? SHELL : toText(shell, "options.shell");
   }
-  return {
+  return ownOptions(options, {
     file,
     args: [argv0 == null ? file : toText(argv0, "options.argv0"), ...args],
-    cwd: posix.resolve(scope.kernel.cwd(), cwd == null ? "" : toPath(cwd, "options.cwd")),
-    env: toEnvironment((options.env || (scope.builtin("process") as Members).env) as Members),
+    cwd: cwd == null ? undefined : toPath(cwd, "options.cwd"),
+    envPairs: toEnvPairs((options.env || (scope.builtin("process") as Members).env) as Members),
     detached: toBoolean(options.detached ?? undefined, "options.detached"),
+  }) as SpawnOptions;
+}
+
+function toList(value: unknown = [], name: string): string[] {
+  if (!Array.isArray(value)) throw invalidType(name, "an instance of Array", value);
+  return value as string[];
+}
+
+function changesOwner(options: Members): boolean {
+  return (["uid", "gid"] as const).some((kind) => {
+    const id = options[kind] ?? USER[kind];
+    if (!isFd(id)) throw invalidType(`options.${kind}`, "int32", id);
+    return id !== USER[kind];
+  });
+}
+
+export function toRequest({ kernel }: Scope, given: unknown): Request {
+  if (given === undefined) throw invalidType("options", "of type object", given);
+  const options = toObject(given) as Members;
+  const serialization = toOneOf(options.serialization, "options.serialization", [
+    undefined,
+    "json",
+    "advanced",
+  ] as const);
+  const pairs = toList(options.envPairs, "options.envPairs").map((pair) => pair.split(/=([^]*)/, 2));
+  const file = toText(options.file, "options.file");
+  return {
+    file,
+    args: toList(options.args, "options.args"),
+    cwd: posix.resolve(kernel.cwd(), (options.cwd as string | undefined) ?? ""),
+    env: Object.fromEntries(pairs) as Request["env"],
+    detached: Boolean(options.detached),
+    changesOwner: changesOwner(options),
     stdio: options.stdio,
-    serialization,
+    serialization: serialization ?? "json",
   };
 }

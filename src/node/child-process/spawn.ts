@@ -1,11 +1,12 @@
 /** `spawn` and `fork`. */
 import { abortError } from "../errors";
 import { toOptions, toPath } from "../fs/arguments";
-import { codedError } from "../fs/errors";
+import { codedError, invalidValue } from "../fs/errors";
 import { createNextTick } from "../microtasks";
 import type { Members, Scope } from "../scope";
-import { Child, START } from "./child";
-import { killSignalOf, splitArguments, timeoutOf, toRequest } from "./options";
+import { Child } from "./child";
+import { STDIO_NAMES } from "./launch";
+import { killSignalOf, splitArguments, timeoutOf, toSpawnOptions } from "./options";
 
 /** Each process has a class of its own, so that a patch to the prototype ends with it. */
 export function createChildClass(scope: Scope): new () => Child {
@@ -18,11 +19,12 @@ export function createChildClass(scope: Scope): new () => Child {
 
 export function spawn(scope: Scope, file: unknown, givenArgs?: unknown, givenOptions?: unknown): Child {
   const [args, options] = splitArguments(givenArgs, givenOptions);
-  const request = toRequest(scope, file, args, options);
+  const normalized = toSpawnOptions(scope, file, args, options);
   const timeoutMs = timeoutOf(options);
   const killSignal = killSignalOf(options);
   const { signal } = toOptions({ signal: options.signal });
-  const child = new (scope.get(createChildClass))()[START](request);
+  const child = new (scope.get(createChildClass))();
+  child.spawn(normalized);
 
   if (timeoutMs > 0) {
     const timer = scope.kernel.setTimer(timeoutMs, () => child.kill(killSignal));
@@ -51,6 +53,7 @@ export function fork(scope: Scope, module: unknown, givenArgs?: unknown, givenOp
   let { stdio } = options;
   if (!Array.isArray(stdio)) {
     const kind = typeof stdio === "string" ? stdio : options.silent ? "pipe" : "inherit";
+    if (!STDIO_NAMES.includes(kind)) throw invalidValue("stdio", kind);
     stdio = [kind, kind, kind, "ipc"];
   } else if (!stdio.includes("ipc")) {
     const message = "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio";

@@ -8,7 +8,7 @@ import type { Members, Scope } from "../scope";
 import { NODE_MAJOR } from "../version";
 import { withShell } from "./exec";
 import { launch, spawnError, toStdio } from "./launch";
-import { killSignalOf, maxBufferOf, splitArguments, timeoutOf, toRequest, toText } from "./options";
+import { killSignalOf, maxBufferOf, splitArguments, timeoutOf, toRequest, toSpawnOptions, toText } from "./options";
 
 type Output = string | Buffer | null;
 
@@ -53,6 +53,8 @@ class Wait {
   run(): void {
     const { kernel, child, limits } = this;
     const deadline = limits.timeoutMs > 0 ? kernel.monotonicClock() + limits.timeoutMs : undefined;
+    // To poll a pipe is to tell its writer that it is read.
+    for (const channel of this.chunks.keys()) this.take(channel, 0);
     for (let waitMs = FIRST_WAIT_MS; this.open.size > 0 && !this.failure; waitMs *= WAIT_GROWTH) {
       const leftMs = deadline === undefined ? Infinity : deadline - kernel.monotonicClock();
       if (leftMs > 0) this.take(this.open.values().next().value as number, Math.min(waitMs, leftMs));
@@ -80,7 +82,7 @@ class Wait {
 export function spawnSync(scope: Scope, file: unknown, givenArgs?: unknown, givenOptions?: unknown): Result {
   const { kernel } = scope;
   const [args, options] = splitArguments(givenArgs, givenOptions);
-  const request = toRequest(scope, file, args, options);
+  const request = toRequest(scope, toSpawnOptions(scope, file, args, options));
   const limits = { timeoutMs: timeoutOf(options), maxBytes: maxBufferOf(options), killSignal: killSignalOf(options) };
   const encoding = options.encoding === "buffer" ? undefined : (options.encoding as Exclude<Encoding, "buffer">);
   const stdio = toStdio(kernel, request.stdio);

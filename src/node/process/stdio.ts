@@ -1,4 +1,4 @@
-/** Standard streams are pipes, never terminals. Output is written at once; only a child has input. */
+/** Standard streams are pipes, never terminals. Only a child has input, and only its output can have to wait. */
 import { Readable, Writable } from "node:stream";
 import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { active } from "../../heap/recording";
@@ -6,6 +6,7 @@ import type { Kernel } from "../../sim/kernel";
 import { inputOf, type Input } from "../fs/input";
 import type { Callback } from "../callback";
 import type { Scope } from "../scope";
+import { outletOf, writeOut } from "./outlet";
 
 const READ_BYTES = 65_536;
 
@@ -22,15 +23,26 @@ class Output extends Writable {
   }
 
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
-    this.#kernel.print(this.fd, chunk);
-    done();
+    writeOut(this.#kernel, this.fd, chunk, done);
+  }
+
+  /** Programs reach for this so that `process.exit` loses none of their output. */
+  get _handle(): object {
+    const outlet = outletOf(this.#kernel, this.fd);
+    const setBlocking = (blocks: unknown): number => {
+      if (outlet) outlet.blocks = Boolean(blocks);
+      return 0;
+    };
+    return { fd: this.fd, setBlocking };
   }
 
   /** Stays open. Node's `pipe` spares only the host's own standard streams from being ended. */
   override end(...args: unknown[]): this {
     if (typeof args.at(-1) === "function") this.once("finish", args.pop() as Callback);
     if (args[0] != null) this.write(args[0], args[1] as BufferEncoding);
-    process.nextTick(() => this.emit("finish"));
+    const finish = (): unknown => this.emit("finish");
+    if (this.writableLength > 0) this.write("", finish);
+    else process.nextTick(finish);
     return this;
   }
 
@@ -75,6 +87,6 @@ export function createStdin(scope: Scope): Readable {
 export function print({ kernel, lifecycle }: Scope, fd: 1 | 2, text: string | Uint8Array): void {
   const slot = lifecycle.process && Object.getOwnPropertyDescriptor(lifecycle.process, fd === 1 ? "stdout" : "stderr");
   const stream = slot?.value as Writable | undefined;
-  if (stream === undefined) kernel.print(fd, text);
+  if (stream === undefined) writeOut(kernel, fd, text);
   else stream.write(text);
 }

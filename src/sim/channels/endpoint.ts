@@ -31,14 +31,18 @@ export class Endpoint {
   onClose: (() => void) | undefined;
   /** For a listener: who gets a connection that it has not accepted when it closes. */
   heir: (() => Endpoint | undefined) | undefined;
+  /** Its reader blocks to read it. That reader is seldom woken, since that is dear, but counts as keeping up. */
+  drainedByBlocking = false;
+  /** What the latest task that printed to it has printed. */
+  private burst: { task: number; bytes: number } | undefined;
   private holders = 0;
   private readonly inbox: { arrival: Arrival; dueUs: number; alone: boolean }[] = [];
   private closed = false;
   private sentEnd = false;
   private broken = false;
   private unreadBytes = 0;
-  /** Where its peer hears that it has room again. */
-  private waiting: Endpoint | undefined;
+  /** Where those who write to it hear that it has room again. */
+  private waiting: Endpoint[] | undefined;
 
   constructor(readonly kind: "tcp" | "unix" | "pipe" | "other") {}
 
@@ -89,8 +93,7 @@ export class Endpoint {
   take(nowUs: number): Arrival | undefined {
     const arrival = this.next(nowUs);
     if (arrival?.type === "data" && (this.unreadBytes -= arrival.data.length) <= SOCKET_BUFFER_BYTES) {
-      this.waiting?.push({ type: "end" });
-      this.waiting = undefined;
+      this.wakeWriters({ type: "end" });
     }
     return arrival;
   }
@@ -98,7 +101,18 @@ export class Endpoint {
   /** If its peer's buffer is full: what gets "end" once it no longer is, or an error if the peer closes first. */
   awaitRoom(): Endpoint | undefined {
     const { peer } = this;
-    return peer && peer.unreadBytes > SOCKET_BUFFER_BYTES ? (peer.waiting = new Endpoint("other")) : undefined;
+    if (!peer || peer.unreadBytes <= SOCKET_BUFFER_BYTES) return undefined;
+    const burst = peer.drainedByBlocking ? this.burst : undefined;
+    if (burst && burst.bytes <= SOCKET_BUFFER_BYTES) return undefined;
+    const room = new Endpoint("other");
+    if (burst) room.push({ type: "end" });
+    else (peer.waiting ??= []).push(room);
+    return room;
+  }
+
+  private wakeWriters(news: Arrival): void {
+    for (const room of this.waiting ?? []) room.push(news);
+    this.waiting = undefined;
   }
 
   private next(nowUs: number): Arrival | undefined {
@@ -132,6 +146,12 @@ export class Endpoint {
     return undefined;
   }
 
+  print(data: Uint8Array, task: number): void {
+    if (this.burst?.task !== task) this.burst = { task, bytes: 0 };
+    this.burst.bytes += data.length;
+    this.send(data);
+  }
+
   shutdown(): void {
     if (!this.sentEnd && !this.broken) this.peer?.push({ type: "end" });
     this.sentEnd = true;
@@ -155,7 +175,7 @@ export class Endpoint {
     if (--this.holders > 0 || this.closed) return;
     const unread = this.inbox.splice(0).map(({ arrival }) => arrival);
     this.closed = true;
-    this.waiting?.push({ type: "error", code: "EPIPE" });
+    this.wakeWriters({ type: "error", code: "EPIPE" });
     if (reset || (this.isSocket && unread.some(({ type }) => type === "data"))) this.reset();
     else this.shutdown();
     for (const arrival of unread) {

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { Errno } from "../../../types/syscall";
 import { locate, SYSTEM_FOLDER } from "../lookup";
-import { type Builtin, type Call, print, takeFlags, unsupported } from "./call";
+import { type Builtin, type Call, fail, print, takeFlags, unsupported } from "./call";
 import { cat, mkdir, mv, rm, test } from "./file-commands";
 import { kill, ps } from "./process-commands";
 import { QUERIES } from "./queries";
@@ -127,7 +127,10 @@ function tellPlace(call: Call, names: string[], status: number): number {
 const UTILITIES: Record<string, Builtin> = {
   true: () => 0,
   false: () => 1,
-  pwd: (call) => print(call, `${call.shell.kernel.cwd()}\n`),
+  pwd: (call) =>
+    call.args.some((arg) => /^-[LP]*[^-LP]/.test(arg))
+      ? fail(call, "invalid option")
+      : print(call, `${call.shell.kernel.cwd()}\n`),
   which: (call) => tellPlace(call, takeFlags(call, "")[1], 1),
   "[": (call) => (call.args.at(-1) === "]" ? test({ ...call, args: call.args.slice(0, -1) }) : unsupported(call)),
   ...{ cat, echo, kill, mkdir, mv, printf, ps, rm, sleep, test },

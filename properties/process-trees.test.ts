@@ -76,6 +76,7 @@ const SPECS = {
   ),
   missing: failing("none.cjs", "/Cannot find module.*none.cjs/"),
   unfinished: failing("unfinished.cjs", "/SyntaxError/"),
+  endlessShell: spec(`survives: {}, limits: { work: 1e6 }, ${running(`spawnSync("while :; do :; done", { shell: true })`)}`),
   faultless: spec(`survives: {}, ${running(`execFileSync("node", ["-e", "throw new Error('broken child')"])`)}`),
 };
 
@@ -129,6 +130,10 @@ describe("a tree of processes", () => {
     expect(JSON.stringify(failureOf(name))).toContain("orphan,child");
   });
 
+  test("finds a shell's loop that never ends", () => {
+    expect(failureOf("endlessShell")).toMatchObject({ kind: "hang" });
+  });
+
   test("has no excuse for a child that fails without a fault", () => {
     expect(failureOf("faultless")).toMatchObject({ kind: "unexpected-throw" });
     expect(JSON.stringify(failureOf("faultless"))).toContain("broken child");
@@ -143,8 +148,8 @@ test.each([
   ],
   [
     "shell syntax",
-    running(`spawnSync("for a in b; do :; done", { shell: true })`),
-    /a.model.mjs:\d+: the shell syntax "for a in.*programs: \{ sh: /s,
+    running(`spawnSync("f() { :; }", { shell: true })`),
+    /a.model.mjs:\d+: the shell syntax "f\(\).*programs: \{ sh: /s,
   ],
   ["a utility in a pipeline", running(`spawnSync("echo a | sort", { shell: true })`), /running "sort"/],
   ["a flag of a simulated utility", running(`spawnSync("rm", ["-i", "a"])`), /the command "\/bin\/rm -i a"/],

@@ -12,12 +12,13 @@ import type { Scope } from "../scope";
 import { standInFor, SYSTEM_FOLDER } from "./lookup";
 import type { Launchable, Request } from "./options";
 import { builtinNamed, utilityNamed } from "./shell/builtins";
-import { plainCommand, prepareShell, refuseInShell, shellFor } from "./shell/invocation";
+import { checkSyntax, initialState, plainCommand, refuseInShell, shellFor, shellForScript } from "./shell/invocation";
 import { quote } from "./shell/syntax";
 import { isUtility } from "./utilities";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 const NODE_SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-S\s*)?)?(?:\S*\/)?node(?:js)?(?=\s|$)(.*)/;
+const SHELL_SHEBANG = /^#!\s*(?:\S*\/env\s+|\S*\/)(sh|bash|dash)(?:\s+(-[eu]+))?\s*$/;
 const INSTALLED_SOFTWARE = /^\/(?:usr|opt|snap)\//;
 const PROBE = /^(?:--?version|-[vV]|version|--help|-h)$/;
 const SHELLS = new Set(["sh", "bash", "dash"]);
@@ -45,6 +46,15 @@ function notInstalled(kernel: Kernel, { file, args, cwd }: Request): Errno {
   return new Errno("ENOENT");
 }
 
+const hasIpc = ({ stdio }: Request): boolean => Array.isArray(stdio) && stdio.includes("ipc");
+
+/** `args` begin with the script. */
+function scriptWith(kernel: Kernel, request: Request, args: string[], flags?: string): Launchable {
+  const state = initialState(request, args, flags);
+  if (hasIpc(request)) refuseInShell(kernel, `an IPC channel through the script ${JSON.stringify(args[0])}`, state);
+  return shellForScript(state);
+}
+
 function firstLine(kernel: Kernel, path: string): string | Errno {
   const fd = kernel.call({ name: "open", path, flags: constants.O_RDONLY, mode: 0 });
   if (fd instanceof Errno) return fd;
@@ -62,6 +72,8 @@ function fileAt(kernel: Kernel, request: Request, path: string): Launchable | Er
   if ((status.mode & ANY_EXECUTE_BIT) === 0) return new Errno("EACCES");
   const line = firstLine(kernel, path);
   if (line instanceof Errno) return line;
+  const [, shell, options] = SHELL_SHEBANG.exec(line) ?? [];
+  if (shell !== undefined) return scriptWith(kernel, { ...request, file: shell }, args, options);
   const flags = NODE_SHEBANG.exec(line)?.[1] ?? refuseProgram(kernel, request.file);
   return nodeWith(kernel, request, "node", [...flags.split(/\s+/).filter(Boolean), ...args]);
 }
@@ -84,13 +96,14 @@ function throughShell(
   flags?: string,
 ): Launchable | Errno {
   const { kernel } = scope;
-  const state = prepareShell(kernel, request, line, args, flags);
+  const state = initialState(request, args, flags);
+  checkSyntax(kernel, line, state);
   const plain = plainCommand(kernel, request, line, state);
   const isProgram = plain && (standInFor(scope, plain.file) !== undefined || !builtinNamed(plain.file));
   const found = isProgram ? findProgram(scope, plain) : undefined;
   // It is for the shell to complain of a command that is not there.
   if (found && !(found instanceof Errno && (found.code === "ENOENT" || found.code === "EACCES"))) return found;
-  if (!isProgram && Array.isArray(request.stdio) && request.stdio.includes("ipc"))
+  if (!isProgram && hasIpc(request))
     refuseInShell(kernel, `an IPC channel through the shell line ${JSON.stringify(line)}`, state);
   return shellFor(line, state);
 }
@@ -114,6 +127,9 @@ export function findProgram(scope: Scope, request: Request): Launchable | Errno 
   const [flags = "", line, ...rest] = args;
   if (SHELLS.has(name) && /^-[eu]*c$/.test(flags) && line !== undefined)
     return throughShell(scope, request, line, rest.length > 0 ? rest : [file], flags);
+  const scriptFlags = /^-[eu]+$/.test(flags) ? flags : "";
+  const script = args.slice(scriptFlags ? 1 : 0);
+  if (SHELLS.has(name) && /^[^-+]/.test(script[0] ?? "")) return scriptWith(kernel, request, script, scriptFlags);
   const found = path === undefined ? onPath(kernel, request) : undefined;
   if (found !== undefined || !utilityNamed(file)) return found ?? notInstalled(kernel, request);
   return throughShell(scope, request, [`/bin/${name}`, ...args].map(quote).join(" "), [file]);

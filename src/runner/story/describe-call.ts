@@ -44,7 +44,13 @@ function numberIn(bytes: Uint8Array): bigint {
 export function describeTarget(process: Process, call: Syscall, shorten: (file: string) => string): string {
   if (isThreadCall(call)) return describeThreadCall(call);
   if (call.name === "kill") return `${call.pid} ${call.signal}`;
-  if (call.name === "spawn" && call.argv[0] === SHELL) return `sh -c ${call.argv[2]}`;
+  if (call.name === "spawn" && call.argv[0] === SHELL)
+    return call.argv[1] === "-c"
+      ? `sh -c ${call.argv[2]}`
+      : `sh ${call.argv
+          .slice(1)
+          .map((word) => shorten(word))
+          .join(" ")}`;
   if (call.name === "spawn") return [...call.execArgv, ...call.argv.slice(1)].map((word) => shorten(word)).join(" ");
   if (call.name === "send") return firstLineOf(call.data);
   if ("channel" in call) return process.channels.get(call.channel)?.isSocket ? "a socket" : "";

@@ -3,11 +3,15 @@ import { posix } from "node:path";
 import { Errno } from "../../../types/syscall";
 import { locate, SYSTEM_FOLDER } from "../lookup";
 import { type Builtin, type Call, fail, print, takeFlags, unsupported } from "./call";
-import { cat, mkdir, mv, rm, test } from "./file-commands";
+import { readSome } from "./descriptors";
+import { cat, cp, mkdir, mv, rm, test, touch } from "./file-commands";
+import { LoopJump } from "./loops";
 import { kill, ps } from "./process-commands";
 import { QUERIES } from "./queries";
 import { assign, NOT_FOUND_STATUS, SHELL_ERROR_STATUS, ShellExit, variableOf } from "./state";
+import { TEXT_COMMANDS } from "./text-commands";
 
+const NEWLINE = 0x0a;
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v", "\\": "\\" };
 const OPTIONS: Record<string, "errexit" | "nounset" | "pipefail" | undefined> = {
   e: "errexit",
@@ -115,6 +119,67 @@ function wait(call: Call): number {
   return at < 0 ? 0 : (statuses[0] as number);
 }
 
+function jump(call: Call): number {
+  const [levels = "1"] = call.args;
+  if (!/^[1-9]\d*$/.test(levels) || call.shell.loops === 0) unsupported(call);
+  throw new LoopJump(call.name, Math.min(Number(levels), call.shell.loops));
+}
+
+function shift(call: Call): number {
+  const [{ args }, [count = "1"]] = [call.shell.state, call.args];
+  if (!/^\d+$/.test(count) || Number(count) >= args.length) unsupported(call);
+  args.splice(1, Number(count));
+  return 0;
+}
+
+/** A byte at a time, so that the rest of a file is left for the next command. */
+function read(call: Call): number {
+  const [flags, names] = takeFlags(call, "r");
+  if (names.length === 0) unsupported(call);
+  const next = (): number | undefined => {
+    const bytes = readSome(call.shell.kernel, call.fds[0], 1);
+    return bytes instanceof Errno ? undefined : bytes[0];
+  };
+  const bytes: number[] = [];
+  let byte = next();
+  for (; byte !== undefined && byte !== NEWLINE; byte = next()) bytes.push(byte);
+  let rest = Buffer.from(bytes).toString();
+  if (!flags && rest.includes("\\")) unsupported(call);
+  for (const [at, name] of names.entries()) {
+    const field = at < names.length - 1 ? /^[ \t]*([^ \t]*)/ : /^[ \t]*(.*?)[ \t]*$/s;
+    const [whole = "", value = ""] = call.env.IFS === "" ? [rest, rest] : (field.exec(rest) ?? []);
+    assign(call.shell.state, name, value);
+    rest = rest.slice(whole.length);
+  }
+  return byte === undefined ? 1 : 0;
+}
+
+function env(call: Call): number {
+  const [variables, args] = [{ ...call.env }, [...call.args]];
+  while (/^[^-=][^=]*=/.test(args[0] ?? "")) {
+    const [name = "", value = ""] = (args.shift() as string).split(/=([^]*)/);
+    variables[name] = value;
+  }
+  const [program] = args;
+  if (program === undefined)
+    return print(
+      call,
+      Object.entries(variables)
+        .map((pair) => `${pair.join("=")}\n`)
+        .join(""),
+    );
+  if (program.startsWith("-") || Object.hasOwn(OWN, program)) unsupported(call);
+  return call.shell.execute(args, variables, call.fds, call.last);
+}
+
+/** For a command that takes one path, and prints a part of it. */
+const pathPart =
+  (part: (path: string) => string): Builtin =>
+  (call) => {
+    const [, [path = unsupported(call), ...more]] = takeFlags(call, "");
+    return more.length > 0 ? unsupported(call) : print(call, `${part(path.replace(/(?<=.)\/+$/, ""))}\n`);
+  };
+
 /** Prints where a program is. `status` is for one that is nowhere. */
 function tellPlace(call: Call, names: string[], status: number): number {
   const { scope, state, kernel } = call.shell;
@@ -133,7 +198,10 @@ const UTILITIES: Record<string, Builtin> = {
       : print(call, `${call.shell.kernel.cwd()}\n`),
   which: (call) => tellPlace(call, takeFlags(call, "")[1], 1),
   "[": (call) => (call.args.at(-1) === "]" ? test({ ...call, args: call.args.slice(0, -1) }) : unsupported(call)),
-  ...{ cat, echo, kill, mkdir, mv, printf, ps, rm, sleep, test },
+  basename: pathPart((path) => posix.basename(path) || path),
+  dirname: pathPart((path) => posix.dirname(path)),
+  ...{ cat, cp, echo, env, kill, mkdir, mv, printf, ps, rm, sleep, test, touch },
+  ...TEXT_COMMANDS,
   ...QUERIES,
 };
 
@@ -142,12 +210,13 @@ const OWN: Record<string, Builtin> = {
   command: (call) =>
     call.args[0] === "-v" ? tellPlace(call, call.args.slice(1), NOT_FOUND_STATUS) : unsupported(call),
   export: exportAll,
-  ...{ cd, exit, set, unset, wait },
+  break: jump,
+  continue: jump,
+  ...{ cd, exit, read, set, shift, unset, wait },
 };
 
 /** Every shell has these, so they must not pass for programs that are not installed. */
-const NOT_SIMULATED =
-  `. alias bg break continue declare eval fg getopts hash jobs let local popd pushd read readonly return shift
+const NOT_SIMULATED = `. alias bg declare eval fg getopts hash jobs let local popd pushd readonly return
   shopt source times trap type typeset ulimit umask unalias`.split(/\s+/);
 
 export function utilityNamed(file: string): Builtin | undefined {

@@ -13,6 +13,9 @@ interface CallingShell {
   readonly kernel: Kernel;
   readonly state: ShellState;
   readonly background: SyscallValue<"spawn">[];
+  /** How many loops it is in. */
+  readonly loops: number;
+  execute(words: string[], env: Call["env"], fds: Descriptors, replaces: boolean): number;
   complain(fds: Descriptors, text: string): void;
   wait(child: SyscallValue<"spawn">): number;
 }
@@ -22,6 +25,9 @@ export interface Call {
   name: string;
   args: string[];
   fds: Descriptors;
+  env: Record<string, string>;
+  /** The shell has nothing to do afterwards. */
+  last: boolean;
 }
 
 /** Gives the exit status. */

@@ -4,7 +4,7 @@ import { Errno, type FileStatus } from "../../../types/syscall";
 import { constants } from "../../fs/constants";
 import { isDirectory, isFile } from "../../fs/stats";
 import { type Call, fail, print, takeFlags, unsupported } from "./call";
-import { readSome, reasonOf } from "./descriptors";
+import { NEW_FILE_MODE, readSome, reasonOf } from "./descriptors";
 
 const NEW_FOLDER_MODE = 0o777;
 const ACCESS: Record<string, number> = { "-r": constants.R_OK, "-w": constants.W_OK, "-x": constants.X_OK };
@@ -62,26 +62,59 @@ function holds(call: Call, args: string[]): boolean {
 
 export const test = (call: Call): number => (holds(call, call.args) ? 0 : 1);
 
-export function cat(call: Call): number {
+/** Gives `take` the bytes of each file, or of the input, for as long as it returns true. */
+export function readFrom(call: Call, paths: string[], take: (bytes: Uint8Array) => boolean): number {
   const { kernel } = call.shell;
-  const [, paths] = takeFlags(call, "");
-  let written = true;
+  let wanted = true;
   function copy(fd: number | undefined): Errno | void {
-    while (written) {
+    while (wanted) {
       const bytes = readSome(kernel, fd);
       if (bytes instanceof Errno) return bytes;
       if (bytes.length === 0) return;
-      written = print(call, bytes) === 0;
+      wanted = take(bytes);
     }
   }
-  const status = eachOf(call, paths.length > 0 ? paths : ["-"], "", (path) => {
+  return eachOf(call, paths.length > 0 ? paths : ["-"], "", (path) => {
     if (path === "-") return copy(call.fds[0]);
     const fd = kernel.call({ name: "open", path, flags: constants.O_RDONLY, mode: 0 });
     if (fd instanceof Errno) return fd;
     const error = copy(fd);
     return kernel.call({ name: "close", fd }) ?? error;
   });
-  return written ? status : 1;
+}
+
+export function cat(call: Call): number {
+  let status = 0;
+  return readFrom(call, takeFlags(call, "")[1], (bytes) => (status = print(call, bytes)) === 0) || status;
+}
+
+export function touch(call: Call): number {
+  const { kernel } = call.shell;
+  const [, paths] = takeFlags(call, "");
+  if (paths.length === 0) unsupported(call);
+  return eachOf(call, paths, "touch", (path) => {
+    const fd = kernel.call({ name: "open", path, flags: constants.O_WRONLY | constants.O_CREAT, mode: NEW_FILE_MODE });
+    if (fd instanceof Errno && fd.code !== "EISDIR") return fd;
+    const now = kernel.wallClock();
+    const error = kernel.call({ name: "utimes", path, atimeMs: now, mtimeMs: now });
+    return (fd instanceof Errno ? undefined : kernel.call({ name: "close", fd })) ?? error;
+  });
+}
+
+/** Of one file. What is in the way is emptied and written in place. */
+export function cp(call: Call): number {
+  const { kernel } = call.shell;
+  const [, [from = "", target = unsupported(call), ...more]] = takeFlags(call, "");
+  const source = statusOf(call, from);
+  if (source === undefined) return fail(call, `cannot stat '${from}'`);
+  const path = isFolder(call, target) ? `${target}/${posix.basename(from)}` : target;
+  if (more.length > 0 || !isFile(source)) unsupported(call);
+  if (statusOf(call, path)?.ino === source.ino) return fail(call, `'${from}' and '${path}' are the same file`);
+  const flags = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC;
+  const fd = kernel.call({ name: "open", path, flags, mode: source.mode & NEW_FOLDER_MODE });
+  if (fd instanceof Errno) return fail(call, `cannot create regular file '${path}': ${reasonOf(fd.code)}`);
+  const status = cat({ ...call, args: ["--", from], fds: call.fds.with(1, fd) });
+  return eachOf(call, [path], "close", () => kernel.call({ name: "close", fd })) || status;
 }
 
 export function mv(call: Call): number {

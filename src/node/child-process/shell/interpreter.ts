@@ -1,11 +1,13 @@
 /**
  * A POSIX shell as a simulated process. It opens files, starts commands and waits for them with system calls of its own, so
- * faults strike it as they would a real one. It has no loops or functions, and so always ends.
+ * faults strike it as they would a real one. It has no functions, so only a loop can keep it from ending.
  */
 import type {
   AndOr,
+  Case,
   Command,
   CompoundList,
+  HereDoc,
   If,
   Pipeline,
   PipelineNode,
@@ -23,11 +25,12 @@ import { start } from "../launch";
 import { standInFor } from "../lookup";
 import { findProgram } from "../program";
 import { builtinNamed } from "./builtins";
-import { type Descriptors, reasonOf, redirect, toStdio, writeAll } from "./descriptors";
-import { assignmentsOf, listFolder, shellFor } from "./invocation";
+import { type Descriptors, readScript, reasonOf, redirect, toStdio, writeAll } from "./descriptors";
+import { assignmentsOf, checkSyntax, listFolder, shellFor } from "./invocation";
+import { LoopJump, runLoop } from "./loops";
 import { assign, fromEnvironment, NOT_FOUND_STATUS, SHELL_ERROR_STATUS, ShellExit, type ShellState } from "./state";
-import { parseLine } from "./syntax";
-import { expandWhole, expandWords, type Surroundings } from "./words";
+import { parseLine, textOf } from "./syntax";
+import { expandHereDoc, expandPattern, expandWhole, expandWords, type Surroundings } from "./words";
 
 const SIGNAL_STATUS_BASE = 128;
 const CANNOT_RUN_STATUS = 126;
@@ -47,6 +50,8 @@ export class Shell implements Surroundings {
   readonly kernel: Kernel;
   readonly state: ShellState;
   readonly background: Child[] = [];
+  loops = 0;
+  private line = "";
   /** Those of the whole line, and those of the command at hand. */
   private readonly ownFds: Descriptors;
   private fds: Descriptors;
@@ -54,10 +59,7 @@ export class Shell implements Surroundings {
   /** Of the latest `$(...)`, which a command that only assigns takes for its own. */
   private capturedStatus = 0;
 
-  constructor(
-    readonly scope: Scope,
-    private readonly line: string,
-  ) {
+  constructor(readonly scope: Scope) {
     const kernel = (this.kernel = scope.kernel);
     this.state = fromEnvironment(kernel.env);
     this.state.pid ??= kernel.pid;
@@ -67,6 +69,8 @@ export class Shell implements Surroundings {
   main(): never {
     const { fds } = this;
     try {
+      const [, file = "", line = ""] = this.kernel.argv;
+      this.line = file === "-c" ? line : this.load(file);
       return this.kernel.exit(this.sequence(parseLine(this.line).script, { fds, tested: false, last: true }));
     } catch (error) {
       if (!(error instanceof ShellExit)) throw error;
@@ -98,6 +102,16 @@ export class Shell implements Surroundings {
     return code ?? SIGNAL_STATUS_BASE + (SIGNALS[signal as string] as number);
   }
 
+  private load(file: string): string {
+    const text = readScript(this.kernel, file);
+    if (text instanceof Errno) {
+      const status = this.state.isBash ? NOT_FOUND_STATUS : SHELL_ERROR_STATUS;
+      throw new ShellExit(status, `cannot open ${file}: ${reasonOf(text.code)}`);
+    }
+    checkSyntax(this.kernel, text, this.state, file);
+    return text;
+  }
+
   private sequence({ commands }: Script | CompoundList, context: Context): number {
     let status = 0;
     for (const [at, { command, background }] of commands.entries()) {
@@ -116,6 +130,13 @@ export class Shell implements Surroundings {
         return this.sequence(node.body, context);
       case "If":
         return this.conditional(node, context);
+      case "Case":
+        return this.choose(node, context);
+      case "For":
+      case "While":
+        return runLoop(this, node, (list, tested) =>
+          this.sequence(list, { ...context, tested: tested || context.tested, last: false }),
+        );
       case "Redirected":
         return this.redirected(node.redirects, context, (inner) => this.run(node.command, inner));
       case "Pipeline":
@@ -124,7 +145,7 @@ export class Shell implements Surroundings {
           (this.pipeline(node, { ...context, tested: true, last: false }) === 0) === (node.prefixes.length % 2 === 1),
         );
       case "Subshell": {
-        const child = this.subshell(this.textOf(node.body), toStdio(context.fds), context.tested);
+        const child = this.subshell(textOf(this.line, node.body), toStdio(context.fds), context.tested);
         if (context.last) this.releasePipes();
         return this.checked(this.wait(child), context);
       }
@@ -157,6 +178,12 @@ export class Shell implements Surroundings {
     return body ? this.sequence(body, context) : 0;
   }
 
+  private choose({ word, items }: Case, context: Context): number {
+    const text = expandWhole(this, word);
+    const item = items.find(({ pattern }) => pattern.some((each) => expandPattern(this, each).test(text)));
+    return item ? this.sequence(item.body, context) : 0;
+  }
+
   private pipeline({ commands }: Pipeline, context: Context): number {
     if (commands.length === 1) return this.run(commands[0] as PipelineNode, context);
     const stages: Child[] = [];
@@ -165,7 +192,7 @@ export class Shell implements Surroundings {
       const channel = stages.at(-1)?.pipes[1];
       if (channel !== undefined) stdio[0] = { channel };
       if (at < commands.length - 1) stdio[1] = "pipe";
-      stages.push(this.subshell(this.textOf(command), stdio, context.tested));
+      stages.push(this.subshell(textOf(this.line, command), stdio, context.tested));
       if (channel !== undefined) this.kernel.call({ name: "release", channel });
     }
     if (context.last) this.releasePipes();
@@ -174,7 +201,7 @@ export class Shell implements Surroundings {
   }
 
   private detach(node: PipelineNode | AndOr, { fds }: Context): number {
-    const child = this.subshell(this.textOf(node), toStdio(fds).with(0, "ignore"));
+    const child = this.subshell(textOf(this.line, node), toStdio(fds).with(0, "ignore"));
     this.background.push(child);
     this.state.backgroundPid = child.pid;
     return 0;
@@ -198,17 +225,27 @@ export class Shell implements Surroundings {
     const outer = this.fds;
     const [fds, opened] = [lasting ? context.fds : [...context.fds], [] as number[]];
     let complaint: string | undefined;
-    for (const each of list as readonly Redirect[]) {
-      complaint ??= redirect(this.kernel, fds, each, expandWhole(this, each.target as Word), opened);
+    for (const each of list as readonly (Redirect | HereDoc)[]) {
+      if (complaint !== undefined) break;
+      const target = each.type === "HereDoc" ? expandHereDoc(this, each) : expandWhole(this, each.target as Word);
+      complaint = redirect(this.kernel, fds, each, target, opened);
     }
     if (complaint !== undefined && lasting) throw new ShellExit(SHELL_ERROR_STATUS, complaint);
     if (complaint !== undefined) this.complain(fds, complaint);
     if (context.last || fds === this.ownFds) this.releasePipes(fds);
     this.fds = fds;
-    const status = complaint === undefined ? run({ ...context, fds }) : SHELL_ERROR_STATUS;
-    this.fds = outer;
-    if (!lasting) for (const fd of opened) this.kernel.call({ name: "close", fd });
-    return status;
+    const restore = (): void => {
+      this.fds = outer;
+      if (!lasting) for (const fd of opened) this.kernel.call({ name: "close", fd });
+    };
+    try {
+      const status = complaint === undefined ? run({ ...context, fds }) : SHELL_ERROR_STATUS;
+      restore();
+      return status;
+    } catch (error) {
+      if (error instanceof LoopJump) restore();
+      throw error;
+    }
   }
 
   private simple(command: Command, context: Context): number {
@@ -233,11 +270,11 @@ export class Shell implements Surroundings {
   }
 
   /** With `replaces`, the program gets the shell's signals, and its end is the shell's. */
-  private execute(words: string[], env: Record<string, string>, fds: Descriptors, replaces: boolean): number {
+  execute(words: string[], env: Record<string, string>, fds: Descriptors, replaces: boolean): number {
     const { kernel, scope } = this;
     const [file = "", ...args] = words;
     const builtin = standInFor(scope, file) === undefined ? builtinNamed(file) : undefined;
-    if (builtin) return builtin({ shell: this, name: file, args, fds });
+    if (builtin) return builtin({ shell: this, name: file, args, fds, env, last: replaces });
     const place = { cwd: kernel.cwd(), detached: false, replaces };
     const program = file
       ? findProgram(scope, { ...place, file, args: words, env, stdio: [], serialization: "json" })
@@ -262,11 +299,7 @@ export class Shell implements Surroundings {
       this.kernel.call({ name: "release", channel });
     }
   }
-
-  private textOf({ pos, end }: { pos: number; end: number }): string {
-    return this.line.slice(pos, end);
-  }
 }
 
 /** The main program of a process that was started as a shell. */
-export const runShell = (scope: Scope): never => new Shell(scope, scope.kernel.argv[2] as string).main();
+export const runShell = (scope: Scope): never => new Shell(scope).main();

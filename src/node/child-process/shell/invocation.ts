@@ -16,22 +16,31 @@ export const shellFor = (line: string, state: ShellState): Launchable => ({
   env: toEnvironment(state),
 });
 
+/** The shell reads the file itself. */
+export const shellForScript = (state: ShellState): Launchable => ({
+  ...shellFor("", state),
+  argv: [SHELL, ...state.args],
+});
+
 export function refuseInShell(kernel: Kernel, what: string, state: ShellState): never {
   const standIn = `programs: { ${state.isBash ? "bash" : "sh"}: "./stand-in.js" }`;
   return kernel.refuse(what, `docs/child-processes.md lists what works. For more, add ${standIn} to the spec.`);
 }
 
-/** `args` begin with `$0`. Stops the run if the line is beyond the simulated shell. */
-export function prepareShell(kernel: Kernel, request: Request, line: string, args: string[], flags = ""): ShellState {
+/** `args` begin with `$0`. */
+export function initialState(request: Request, args: string[], flags = ""): ShellState {
   const env = Object.hasOwn(request.env, "PWD") ? { ...request.env, PWD: request.cwd } : { ...request.env };
   const options = { errexit: flags.includes("e"), nounset: flags.includes("u") };
   const isBash = posix.basename(request.file) === "bash";
-  const state = { env, locals: { PWD: request.cwd }, args, isBash, status: 0, options };
+  return { env, locals: { PWD: request.cwd }, args, isBash, status: 0, options };
+}
+
+/** Stops the run if the line, which messages call `name`, is beyond the simulated shell. */
+export function checkSyntax(kernel: Kernel, line: string, state: ShellState, name = line): void {
   const { unsupported, hasBraces } = parseLine(line);
-  const piece = unsupported ?? (hasBraces && isBash ? "{" : undefined);
+  const piece = unsupported ?? (hasBraces && state.isBash ? "{" : undefined);
   if (piece !== undefined)
-    refuseInShell(kernel, `the shell syntax ${JSON.stringify(piece)} in ${JSON.stringify(line)}`, state);
-  return state;
+    refuseInShell(kernel, `the shell syntax ${JSON.stringify(piece)} in ${JSON.stringify(name)}`, state);
 }
 
 export function listFolder(kernel: Kernel, path: string): string[] | undefined {

@@ -1,14 +1,19 @@
 /** Parses a shell line, and finds what in it only a real shell could run. */
-import type { Script, SyntaxNode } from "unbash";
+import type { HereDoc, Script, SyntaxNode } from "unbash";
+import { BINARY, OPERAND, UNARY } from "./arithmetic";
 
 const MAX_CACHED_LINES = 1000;
 const MAX_SHOWN_CHARACTERS = 40;
 
 const PLAIN = new Set(
   `Statement AndOr CompoundList Subshell BraceGroup Redirected If Elif Command Negation Word Literal SingleQuoted
-  DoubleQuoted Glob FileDescriptor`.split(/\s+/),
+  DoubleQuoted Glob FileDescriptor For While Case HereDocDelimiter HereDocBody Remove ArithmeticGroup`.split(/\s+/),
 );
 const PARAMETER = /^(?:[A-Za-z_]\w*|\d+|[@*#?$!])$/;
+/** A real shell sets these itself, so here they would be empty unnoticed. */
+const NOT_SET = /^(?:BASH\w*|RANDOM|SECONDS|E?UID|PPID|LINENO|OSTYPE|PIPESTATUS)$/;
+
+const isParameter = (name: string): boolean => PARAMETER.test(name) && !NOT_SET.test(name);
 
 export interface Parsed {
   script: Script;
@@ -18,9 +23,10 @@ export interface Parsed {
   hasBraces: boolean;
   /** Whether its words run commands. */
   substitutes: boolean;
+  hereDocs: HereDoc[];
 }
 
-function isSupported(node: SyntaxNode): boolean {
+function isSupported(node: SyntaxNode, line: string): boolean {
   switch (node.type) {
     case "Script":
       return !node.errors?.length;
@@ -29,11 +35,23 @@ function isSupported(node: SyntaxNode): boolean {
     case "Redirect":
       return !node.operator.startsWith("&");
     case "Assignment":
-      return !node.append && !node.index && node.name !== "IFS";
+      return !node.append && !node.index && (node.name !== "IFS" || line.startsWith("IFS= read ", node.pos));
     case "SimpleExpansion":
-      return PARAMETER.test(node.text.slice(1));
+      return isParameter(node.text.slice(1));
     case "ParameterExpansion":
-      return PARAMETER.test(node.parameter) && !node.prefix && !node.index;
+      return isParameter(node.parameter) && !node.prefix && !node.index;
+    case "CaseItem":
+      return (node.terminator ?? ";;") === ";;";
+    case "HereDoc":
+      return node.closing !== undefined;
+    case "ArithmeticExpansion":
+      return node.expression !== undefined;
+    case "ArithmeticUnary":
+      return Object.hasOwn(UNARY, node.operator);
+    case "ArithmeticBinary":
+      return Object.hasOwn(BINARY, node.operator);
+    case "ArithmeticWord":
+      return OPERAND.test(node.value) && !NOT_SET.test(node.value.replace(/[${}]/g, ""));
     case "Default":
       return /[-+]$/.test(node.operator);
     default:
@@ -44,12 +62,13 @@ function isSupported(node: SyntaxNode): boolean {
 function analyze(line: string): Parsed {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- only programs that use a shell pay for it
   const script = (require("unbash") as typeof import("unbash")).parse(line);
-  const parsed: Parsed = { script, unsupported: undefined, hasBraces: false, substitutes: false };
+  const parsed: Parsed = { script, unsupported: undefined, hasBraces: false, substitutes: false, hereDocs: [] };
   // Its nodes are lazy, and show all of their children only to JSON.
   JSON.stringify(script, (_key, value: unknown) => {
     const node = value as SyntaxNode | undefined;
     if (node?.type === undefined) return value;
-    if (!isSupported(node)) parsed.unsupported ??= line.slice(node.pos, node.end).slice(0, MAX_SHOWN_CHARACTERS);
+    if (!isSupported(node, line)) parsed.unsupported ??= line.slice(node.pos, node.end).slice(0, MAX_SHOWN_CHARACTERS);
+    if (node.type === "HereDoc") parsed.hereDocs.push(node);
     parsed.hasBraces ||= node.type === "BraceExpansion";
     parsed.substitutes ||= node.type === "CommandExpansion";
     return value;
@@ -63,6 +82,14 @@ export function parseLine(line: string): Parsed {
   if (cache.size >= MAX_CACHED_LINES) cache.clear();
   if (!cache.has(line)) cache.set(line, analyze(line));
   return cache.get(line) as Parsed;
+}
+
+/** The text of a part of `line`. The bodies of its here-documents may come after it, and are added. */
+export function textOf(line: string, { pos, end }: { pos: number; end: number }): string {
+  const later = parseLine(line).hereDocs.filter((doc) => doc.pos >= pos && doc.end <= end && doc.body.pos >= end);
+  return [line.slice(pos, end), ...new Set(later.map(({ body, closing }) => line.slice(body.pos, closing?.end)))].join(
+    "\n",
+  );
 }
 
 export const quote = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

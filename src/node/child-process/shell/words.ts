@@ -1,6 +1,8 @@
 /** Expands a shell's words: `~`, parameters and commands, then splits what was not quoted, and matches it against files. */
-import type { CommandArgument, ParameterExpansionPart, Word, WordPart } from "unbash";
+import type { ArithmeticExpression, CommandArgument, HereDoc, ParameterExpansionPart, Word, WordPart } from "unbash";
+import { calculate } from "./arithmetic";
 import { matchFiles } from "./glob";
+import { fromPattern } from "./patterns";
 import { SHELL_ERROR_STATUS, ShellExit, type ShellState, variableOf } from "./state";
 
 export interface Surroundings {
@@ -30,6 +32,18 @@ function parameterOf(state: ShellState, name: string): string | undefined {
   return Object.hasOwn(special, name) ? special[name as keyof typeof special]?.toString() : variableOf(state, name);
 }
 
+/** `${NAME#pattern}` and its kin. */
+function trim(value: string, operator: string, pattern: RegExp): string {
+  const cuts = Array.from({ length: value.length + 1 }, (_, at) => at);
+  if (operator === "##" || operator === "%") cuts.reverse();
+  return operator.startsWith("#")
+    ? value.slice(cuts.find((at) => pattern.test(value.slice(0, at))))
+    : value.slice(
+        0,
+        cuts.find((at) => pattern.test(value.slice(at))),
+      );
+}
+
 function parameter(
   shell: Surroundings,
   name: string,
@@ -51,6 +65,8 @@ function parameter(
   } else if (value === undefined && state.options.nounset) {
     throw new ShellExit(SHELL_ERROR_STATUS, `${name}: parameter not set`);
   }
+  if (operation?.type === "Remove")
+    return [{ kind, text: trim(value ?? "", operation.operator, expandPattern(shell, operation.operand)) }];
   if (name !== "@") return [{ kind, text: value ?? "" }];
   const args = state.args.slice(1).map((text): Piece => ({ kind, text }));
   return args.flatMap((arg, at): Piece[] => (at === 0 ? [arg] : [{ kind: "break", text: " " }, arg]));
@@ -69,6 +85,10 @@ function expandPart(shell: Surroundings, part: WordPart, quoted: boolean): Piece
     case "CommandExpansion": {
       const line = part.text.startsWith("`") ? (part.script?.source ?? part.text.slice(1, -1)) : part.text.slice(2, -1);
       return [{ kind: quoted ? "quoted" : "expanded", text: shell.capture(line).replace(/\n+$/, "") }];
+    }
+    case "ArithmeticExpansion": {
+      const value = calculate(part.expression as ArithmeticExpression, (name) => textOf(parameter(shell, name, true)));
+      return [{ kind: "quoted", text: String(value) }];
     }
     case "Literal":
       return quoted ? [{ kind: "quoted", text: part.value }] : unescape(part.text);
@@ -96,6 +116,24 @@ export function expandWhole(shell: Surroundings, word: Word): string {
   return textOf(piecesOf(shell, word));
 }
 
+const patternOf = (pieces: readonly Piece[]): string =>
+  pieces.map(({ kind, text }) => (kind === "quoted" ? text.replace(/[*?[\]\\]/g, "\\$&") : text)).join("");
+
+export function expandPattern(shell: Surroundings, word: Word): RegExp {
+  // One that makes no sense matches nothing.
+  return fromPattern(patternOf(piecesOf(shell, word))) ?? /(?!)/;
+}
+
+export function expandHereDoc(shell: Surroundings, { operator, delimiter, body }: HereDoc): string {
+  const parts = body.parts ?? [{ type: "Literal", pos: body.pos, text: body.text } as const];
+  const expand = (part: (typeof parts)[number]): string => {
+    if (part.type !== "Literal") return textOf(expandPart(shell, part, true));
+    const text = delimiter?.quoted ? part.text : part.text.replace(/\\([$`\\])|\\\n/g, "$1");
+    return operator === "<<" ? text : text.replace(part.pos === body.pos ? /(^|\n)\t+/g : /(\n)\t+/g, "$1");
+  };
+  return parts.map(expand).join("");
+}
+
 const textOf = (pieces: readonly Piece[]): string => pieces.map(({ text }) => text).join("");
 
 function splitFields(pieces: readonly Piece[]): Piece[][] {
@@ -115,8 +153,7 @@ export function expandWords(shell: Surroundings, words: readonly CommandArgument
     if (word.type === "Assignment") return `${word.name}=${expandWhole(shell, word.value as Word)}`;
     return splitFields(piecesOf(shell, word)).flatMap((field) => {
       const isPattern = field.some(({ kind, text }) => kind !== "quoted" && /[*?]|\[.+\]/.test(text));
-      const pattern = field.map(({ kind, text }) => (kind === "quoted" ? text.replace(/[*?[\]\\]/g, "\\$&") : text));
-      const files = isPattern ? matchFiles(pattern.join(""), (folder) => shell.list(folder)) : [];
+      const files = isPattern ? matchFiles(patternOf(field), (folder) => shell.list(folder)) : [];
       return files.length > 0 ? files : textOf(field);
     });
   });

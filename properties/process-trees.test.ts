@@ -76,7 +76,9 @@ const SPECS = {
   ),
   missing: failing("none.cjs", "/Cannot find module.*none.cjs/"),
   unfinished: failing("unfinished.cjs", "/SyntaxError/"),
-  endlessShell: spec(`survives: {}, limits: { work: 1e6 }, ${running(`spawnSync("while :; do :; done", { shell: true })`)}`),
+  endlessShell: spec(
+    `survives: {}, limits: { work: 1e6 }, ${running(`spawnSync("while :; do :; done", { shell: true })`)}`,
+  ),
   faultless: spec(`survives: {}, ${running(`execFileSync("node", ["-e", "throw new Error('broken child')"])`)}`),
 };
 

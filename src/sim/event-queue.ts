@@ -63,7 +63,7 @@ export class Reader implements Subscription {
 
   get dueUs(): number {
     const endpoint = this.paused ? undefined : this.channels.get(this.channel);
-    return !endpoint || (this.holdsMessages && endpoint.hasMessage) ? Infinity : endpoint.nextDueUs;
+    return !endpoint || (this.holdsMessages && endpoint.hasMessage) ? Infinity : endpoint.dueUsFor(this.channels);
   }
 }
 

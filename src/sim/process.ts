@@ -343,7 +343,7 @@ export class Process {
   }
 
   private get blockedUntilUs(): number {
-    const ownUs = Math.min(this.pausedUntilUs, this.calls.awaited?.nextDueUs ?? Infinity);
+    const ownUs = Math.min(this.pausedUntilUs, this.calls.awaited?.dueUsFor(this.channels) ?? Infinity);
     return Math.max(ownUs, this.main.allPausedUntilUs);
   }
 

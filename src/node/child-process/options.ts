@@ -109,6 +109,8 @@ export function toSpawnOptions(
   if (shell != null && typeof shell !== "boolean" && typeof shell !== "string") {
     throw invalidType("options.shell", "one of type boolean or string", shell);
   }
+  for (const name of ["windowsHide", "windowsVerbatimArguments"])
+    toBoolean(options[name] ?? undefined, `options.${name}`);
   if (shell) {
     if (NODE_MAJOR >= 24 && args.length > 0) warnOnce(scope, "DEP0190", SHELL_ARGUMENTS_WARNING);
     args = ["-c", [file, ...args].join(" ")];

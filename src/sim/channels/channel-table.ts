@@ -59,7 +59,7 @@ export class ChannelTable {
 
   take(channel: number, nowUs: number): ChannelEvent | undefined {
     const endpoint = this.get(channel);
-    const arrival = endpoint?.take(nowUs);
+    const arrival = endpoint?.take(nowUs, this);
     if (arrival?.type === "connection")
       return { type: "connection", channel: this.add(arrival.endpoint), port: arrival.port };
     if (arrival?.type === "message") {

@@ -35,6 +35,8 @@ export class Endpoint {
   drainedByBlocking = false;
   /** What the latest task that printed to it has printed. */
   private burst: { task: number; bytes: number } | undefined;
+  /** Those who have read to its end. Any other that shares it finds the end there too. */
+  private sawEnd: Set<object> | undefined;
   private holders = 0;
   private readonly inbox: { arrival: Arrival; dueUs: number; alone: boolean }[] = [];
   private closed = false;
@@ -80,6 +82,11 @@ export class Endpoint {
     return this.inbox[0]?.dueUs ?? Infinity;
   }
 
+  /** When `reader` next has an event. */
+  dueUsFor(reader: object): number {
+    return this.sawEnd?.has(reader) === false ? 0 : this.nextDueUs;
+  }
+
   /** The newest event that has not been read. */
   get last(): Arrival | undefined {
     return this.inbox.at(-1)?.arrival;
@@ -90,8 +97,9 @@ export class Endpoint {
   }
 
   /** The next event. Bytes that have arrived meanwhile come with it, as in one read. */
-  take(nowUs: number): Arrival | undefined {
-    const arrival = this.next(nowUs);
+  take(nowUs: number, reader: object): Arrival | undefined {
+    const arrival: Arrival | undefined = this.sawEnd?.has(reader) === false ? { type: "end" } : this.next(nowUs);
+    if (arrival?.type === "end" && this.kind !== "other") (this.sawEnd ??= new Set()).add(reader);
     if (arrival?.type === "data" && (this.unreadBytes -= arrival.data.length) <= SOCKET_BUFFER_BYTES) {
       this.wakeWriters({ type: "end" });
     }

@@ -56,6 +56,7 @@ export class Absences {
       started: (process) =>
         isShell(process) && this.origins.set(process, this.origins.get(process.parent) ?? captureStack()),
       printed: (process, text) => this.found.size > 0 && !isShell(process) && this.hear(Buffer.from(text).toString()),
+      threadEnded: (_thread, ending) => ending.cause === "crash" && this.hearThrown(ending.error),
       ended: (process, ending) => isShell(process) || this.ended(process, ending),
     });
   }

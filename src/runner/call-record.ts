@@ -4,7 +4,7 @@ import type { CallRecord } from "../types/outcome";
 import type { InjectionPoint } from "../types/plan";
 import { dataOf, isFileCall, isThreadCall } from "../types/syscall";
 import type { Syscall, SyscallName } from "../types/syscall";
-import { PAGE_BYTES } from "../types/machine";
+import { CLUSTER_ID_VARIABLE, PAGE_BYTES } from "../types/machine";
 
 /** O_WRONLY, O_RDWR and O_CREAT. */
 const WRITING_FLAGS = 0o103;
@@ -50,7 +50,7 @@ export function describeCall(process: Process, call: Syscall, { syscall, nth }: 
     pages: offset === undefined ? 0 : Math.floor(((offset % PAGE_BYTES) + bytes - 1) / PAGE_BYTES),
     overlaps: process.overlapping,
     children: process.sim.connected && process.sim.processes.some(({ parent }) => parent),
-    threads: process.hasThreads,
+    contested: process.hasThreads || CLUSTER_ID_VARIABLE in process.env,
     socket: call.name === "send" && process.channels.get(call.channel)?.isSocket === true,
     spared: call.spared,
   };

@@ -62,6 +62,8 @@ export interface RunConfig extends Variation {
   narrate?: boolean;
   /** One of `DRAIN_LEVELS_TIMERS`. */
   drainTimers?: number | undefined;
+  /** See `Scheduler.prompt`. */
+  prompt?: boolean;
   /** What an import of "powercut" gives. */
   api?: object;
 }
@@ -117,6 +119,7 @@ export class Driver {
     const { source, settings, from, firstPid, bootsSlowly, drainTimers = 0 } = config;
     const { limits, processes, recoverWithinMs } = settings;
     const sim = (this.sim = new Simulation({ nowUs: from.nowUs, limits, concurrent: processes > 1 }));
+    sim.scheduler.prompt = config.prompt ?? false;
     this.host = new Host(sim, { disk: from.disk, losesPower: steps.some(losesPower), firstPid, bootsSlowly });
     sim.hooks = this.injector = new Injector(this.host, {
       placeOf: (origin) => source.placeOf(origin),

@@ -26,9 +26,10 @@ export function drawPreemption(
     };
   }
   const rivals = processes > 1 || calls.some((call) => call.children);
-  const contested = rivals ? calls : calls.filter((call) => call.threads);
-  if (contested.length > 0 && (overlapping.length === 0 || random.chance(clients > 1 ? 0.5 : 0.8))) {
-    return { hold: "process", at: pointAt(drawCall(random, contested)) };
+  const contested = calls.filter((call) => call.contested);
+  const targets = rivals && (contested.length === 0 || random.chance(0.4)) ? calls : contested;
+  if (targets.length > 0 && (overlapping.length === 0 || random.chance(clients > 1 ? 0.5 : 0.8))) {
+    return { hold: "process", at: pointAt(drawCall(random, targets)) };
   }
   if (overlapping.length === 0) return undefined;
   const tasks = random.pick([1, 2, 3, random.between(4, 12), random.between(12, 100)]);

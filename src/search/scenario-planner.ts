@@ -36,8 +36,8 @@ export class ScenarioPlanner implements Planner {
   private readonly profile = new CallProfile();
   private readonly crashedRecoveries = new Set<string>();
   private drewRandomness = false;
-  /** Whether a process has had threads, which can race as several processes do. */
-  private threaded = false;
+  /** Whether a workload has had threads or a cluster, which can race as several processes do. */
+  private contested = false;
   private readonly settings: Settings;
 
   /** `survey` is the outcome of a run without faults. */
@@ -56,8 +56,8 @@ export class ScenarioPlanner implements Planner {
   learn(outcome: RunOutcome): void {
     this.profile.learn(outcome);
     this.drewRandomness ||= outcome.drewRandomness === true;
-    this.threaded ||= outcome.steps.some(
-      ({ step, calls }) => step.op === "workload" && calls.some(({ threads }) => threads),
+    this.contested ||= outcome.steps.some(
+      ({ step, calls }) => step.op === "workload" && calls.some(({ contested }) => contested),
     );
   }
 
@@ -74,7 +74,7 @@ export class ScenarioPlanner implements Planner {
     const steps = random.shuffled(
       Array.from({ length: processes }, (_, process): Step => ({ op: "workload", process })),
     );
-    const races = processes > 1 || this.threaded;
+    const races = processes > 1 || this.contested;
     if (races || random.chance(0.3)) this.addPreemptions(random, steps);
     const due = families[run % Math.max(1, families.length)];
     const first = due && (!races || random.chance(0.75)) ? [due] : [];

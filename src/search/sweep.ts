@@ -51,9 +51,10 @@ function singleFaults(sweep: Sweep, survey: RunOutcome, files: number): Step[][]
   ];
 }
 
-/** A race between threads would otherwise be looked for only after the last fault. */
+/** A race between threads or in a cluster would otherwise be looked for only after the last fault. */
 function singlePreemptions(survey: RunOutcome, random: RandomSource): Step[][] {
-  const calls = survey.steps.find(({ step }) => step.op === "workload")?.calls.filter(({ threads }) => threads) ?? [];
+  const calls =
+    survey.steps.find(({ step }) => step.op === "workload")?.calls.filter(({ contested }) => contested) ?? [];
   const chosen = random.shuffled(calls).slice(0, MAX_PREEMPTIONS_LISTED);
   return chosen.map((call) => [withPreemption(WORKLOAD, { hold: "process", at: pointAt(call) }), RECOVER]);
 }

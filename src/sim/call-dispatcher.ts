@@ -21,6 +21,12 @@ import type { Simulation } from "./simulation";
 /** Blocking sleeps that give way to the runner even when no other process has work yet. Each costs a re-execution. */
 const COURTEOUS_SLEEPS = 3;
 
+/** In a prompt schedule, after which each process is left to run on. Each costs a re-execution too. */
+const MAX_PROMPT_REPORTS = 200;
+
+const isReport = (call: Syscall): boolean =>
+  call.name === "post" || call.name === "send" || (call.name === "memory" && call.operation === "notify");
+
 export class CallDispatcher {
   /** Where the process was unwound, with the directive of the call that it is yet to make and the instance that it was. */
   stopped: { directive: CallDirective; instance: Instance | undefined } | undefined;
@@ -30,6 +36,9 @@ export class CallDispatcher {
   awaited: Endpoint | undefined;
   /** The stack behind the completion that is being delivered: a `writeFile` has none of its own after its first call. */
   stack: string | undefined;
+  /** In a prompt schedule: how often it has told another something, and whether its latest call did. */
+  private reports = 0;
+  private hasReported = false;
 
   constructor(
     private readonly process: Process,
@@ -169,10 +178,20 @@ export class CallDispatcher {
       if (!concurrent) clock.advanceTo(untilUs);
       return concurrent;
     }
-    if (!concurrent || !(directive.preempt || this.spins(call) || scheduler.sliceIsOver(this.process))) return false;
+    if (
+      !concurrent ||
+      !(directive.preempt || this.handsOver() || this.spins(call) || scheduler.sliceIsOver(this.process))
+    )
+      return false;
     events.emit("held", this.process, call, directive, stack);
     scheduler.hold(this.process);
     return true;
+  }
+
+  private handsOver(): boolean {
+    const { hasReported } = this;
+    this.hasReported = false;
+    return hasReported;
   }
 
   /** A thread that only waits for another to change something gives way long before its time slice ends. */
@@ -187,6 +206,8 @@ export class CallDispatcher {
   private perform(call: Syscall, directive: CallDirective, stack: string | undefined): SyscallResult {
     const { budget, clock, hooks } = this.sim;
     budget.spendCall(call);
+    if (this.sim.scheduler.prompt && this.process !== this.process.ancestor && isReport(call))
+      this.hasReported = this.reports++ < MAX_PROMPT_REPORTS;
     // Closing a socket is part of giving up on it.
     if (this.process.task === "timer" && call.name !== "release") this.process.task = "timer with calls";
     if (!this.process.alive) return undefined;

@@ -82,12 +82,8 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   run(task: Task): void {
-    this.threadKernel?.beginTask();
-    if (!this.replaying) {
-      this.threadKernel?.catchUp();
-      if (this.threadKernel) this.process.thread.pace.beginTask();
-      this.process.log.add(task, task.value);
-    }
+    this.threadKernel?.beginTask(this.replaying);
+    if (!this.replaying) this.process.log.add(task, task.value);
     this.fuelCounter.fill(this.process.sim.budget.limits.work);
     const program = (this.program ??= this.process.boot(this));
     makeCurrent(this);
@@ -294,8 +290,7 @@ export class Instance implements Kernel, CurrentProcess {
     this.replayUpdates();
     if (this.cursor === log.length) {
       this.replaying = false;
-      this.threadKernel?.catchUp(call);
-      if (this.threadKernel) this.process.thread.pace.resume();
+      this.threadKernel?.resume(call);
       this.live();
       return LIVE;
     }

@@ -117,7 +117,7 @@ export class Process {
     this.threadState = worker?.thread;
     ({ argv: this.argv, seed: this.seed, boot: this.boot } = options);
     const sim = (this.sim = host.sim);
-    this.startedAt = sim.clock.monotonicMs;
+    this.startedAt = worker?.main.startedAt ?? sim.clock.monotonicMs;
     this.startTicks = host.ticks;
     this.files = worker?.main.files ?? host.disk.openTable(options.cwd, USER, systemFilesOf(this));
     this.channels = new ChannelTable(sim.network, this.files, options.parent);

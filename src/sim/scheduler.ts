@@ -16,6 +16,8 @@ export class Scheduler {
   timersFired = 0;
   /** If set, it alone decides when calls on the thread pool are made. */
   serial: SerialOrder | undefined;
+  /** If set, a thread or a child that has told another something is held at its next call, and the oldest goes first. */
+  prompt = false;
   private current: Process | undefined;
   private readonly held: Process[] = [];
   private sliceBeganUs = 0;
@@ -98,7 +100,7 @@ export class Scheduler {
       if (current.interrupted || !this.sliceIsOver(current)) return current;
       this.hold(current);
     }
-    const start = current ? processes.indexOf(current) + 1 : 0;
+    const start = current && !this.prompt ? processes.indexOf(current) + 1 : 0;
     for (let offset = 0; offset < processes.length; offset++) {
       const candidate = processes[(start + offset) % processes.length];
       if (candidate && this.mayRun(candidate)) return candidate;

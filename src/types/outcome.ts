@@ -20,8 +20,8 @@ export interface CallRecord extends InjectionPoint {
   overlaps: boolean;
   /** A child process was alive. */
   children: boolean;
-  /** Its process had a worker thread. */
-  threads?: boolean;
+  /** Its process had a worker thread, or was a worker of a cluster. Races are then as likely as among the spec's processes. */
+  contested?: boolean;
   /** It sent `bytes` over a socket. */
   socket: boolean;
   /** No error may be injected into it. */

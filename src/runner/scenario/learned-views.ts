@@ -20,6 +20,7 @@ import type { Variance } from "./controls";
 import { findEarlyAck } from "./early-acks";
 import type { EarlyAck } from "./early-acks";
 import { fitsIndependentChanges } from "./independent-changes";
+import { PromptOrder } from "./prompt-order";
 import { ReferenceRun, withoutFaults } from "./reference-run";
 import type { ScenarioRun } from "./run";
 import { SerialSearch } from "./serial-search";
@@ -75,6 +76,7 @@ export class LearnedViews {
   private readonly search: SerialSearch;
   private overlapping = false;
   private early: EarlyAck | undefined;
+  private prompt: PromptOrder | undefined;
   private latest: { key: string; learned: Learned } | undefined;
 
   private constructor(private readonly baseline: Learned) {
@@ -159,6 +161,7 @@ export class LearnedViews {
         ...batchesIn(views, allowed, aftermath.guarantee, joined).map((batch) => fitsBatch(view, batch)),
       ]);
     }
+    if (this.prompt && fit !== "fits") fit = best([fit, yield* this.prompt.fit(view, aftermath, inWorkload)]);
     if (fit === "unclear") driver.verdict.unchecked.push(UNCLEAR);
     if (fit !== "differs") return undefined;
 
@@ -194,6 +197,8 @@ export class LearnedViews {
       ([, promise]) => promise === "durable",
     );
     if (durable.length > 0) this.early = yield* findEarlyAck(controls, views, !this.overlapping);
+    const prompt = (this.prompt = yield* PromptOrder.learn(reference, views));
+    if (durable.length > 0 && prompt) this.early ??= yield* findEarlyAck(prompt.controls, prompt.views, false);
     if (this.early) this.unchecked.push({ ...earlyAckReason(this.early), families: durable.map(([family]) => family) });
   }
 

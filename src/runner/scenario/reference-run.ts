@@ -44,6 +44,8 @@ export class ReferenceRun {
   readonly pending: number[] = [0];
   choices: readonly ChoicePoint[] = [];
   drewRandomness = false;
+  /** How many threads and children it started. */
+  workers = 0;
   outcome!: RunOutcome;
   /** At each snapshot, how many calls the workload had made. */
   private readonly callCounts: number[] = [0];
@@ -130,6 +132,8 @@ export class ReferenceRun {
     const returned = (): void => void (this.callsAtReturn = callsMade());
     const run: ScenarioRun = new ScenarioRun(this.plan, this.options, { acked: mark, returned, ...rest });
     run.driver.sim.scheduler.serial = order;
+    const count = (): void => void (this.workers += 1);
+    run.driver.sim.events.listen({ threadStarted: count, started: ({ parent }) => parent && count() });
     yield* run.driver.run(run.work());
     mark();
     this.choices = order?.points ?? [];

@@ -9,6 +9,7 @@ import { changesState } from "../call-record";
 
 const SEND_PREVIEW_BYTES = 72;
 const LOCKING = { read: "a read lock", write: "a write lock", unlock: "unlock" };
+const CLUSTER_NOTICE = /^\{"cmd":"NODE_CLUSTER","act":"(\w+)"/;
 const [TLS_HANDSHAKE, TLS_MAJOR_VERSION] = [0x16, 3];
 
 /** Relative to `dir`, the project's `root` or the home folder. */
@@ -74,6 +75,8 @@ export function describeResult(call: Syscall, result: SyscallResult): string {
 function firstLineOf(data: Uint8Array): string {
   if (data[0] === TLS_HANDSHAKE && data[1] === TLS_MAJOR_VERSION) return "a TLS handshake";
   const text = Buffer.from(data.subarray(0, SEND_PREVIEW_BYTES)).toString();
+  const notice = CLUSTER_NOTICE.exec(text);
+  if (notice) return `cluster: ${notice[1]}`;
   const [line = ""] = text.split(/\r?\n/, 1);
   return line === text && data.length > SEND_PREVIEW_BYTES ? `${line}...` : line;
 }

@@ -98,11 +98,22 @@ export class InstanceThreads implements ThreadKernel {
     });
   }
 
-  beginTask(): void {
+  beginTask(replaying: boolean): void {
     this.gap = 0;
+    if (replaying) return;
+    this.catchUp();
+    this.process.thread.pace.beginTask();
   }
 
-  /** Brings its copies up to date. `resumedAt` is the call at which it was interrupted. */
+  /** It has run again up to where it was interrupted, which may be at a `call`. */
+  resume(call: Syscall | undefined): void {
+    const { thread, sim } = this.process;
+    this.catchUp(call);
+    thread.pace.resume();
+    if (![...thread.mappings.values()].every(({ isFaithful }) => isFaithful)) sim.halt({ kind: "unrepeatable" });
+  }
+
+  /** Brings its copies up to date. */
   catchUp(resumedAt?: Syscall): void {
     const { thread, threads, log } = this.process;
     const assigns = resumedAt?.name === "memory" && resumedAt.elements ? resumedAt : undefined;

@@ -60,6 +60,11 @@ export class Mapping {
     return this.stale !== undefined;
   }
 
+  /** Just after `acquire`: whether its copy is what it must be. A thread that ran otherwise when it was resumed has another. */
+  get isFaithful(): boolean {
+    return this.isStale || this.copy.equals(this.memory.bytes);
+  }
+
   get isOutdated(): boolean {
     this.memory.writer?.publish();
     return this.outdated.size > 0;

@@ -9,6 +9,7 @@ export type {
   FaultCounts,
   Guarantee,
   Latest,
+  Machine,
   ModelContext,
   ModelSpec,
   Outcome,

@@ -4,6 +4,7 @@ import { atCall, count, flag, ms } from "../faults/fields";
 import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from "../schema/rules";
 import type { Rule } from "../schema/rules";
 import { PROFILE_NAMES } from "../sim/disk/profiles";
+import { mountPath } from "../spec/mount-path";
 import { UsageError } from "../types/errors";
 import type { Fault, Plan, Step } from "../types/plan";
 import type { CallDigests } from "../types/result";
@@ -78,6 +79,7 @@ const wholeFile = shape(
     found: optional(must((value) => typeof value === "string", "a string")),
     seed: count,
     fs: oneOf(PROFILE_NAMES),
+    mounts: optional(listOf(mountPath, '["/tmp"]')),
     steps: (value, path) => {
       must((list) => Array.isArray(list) && list.length <= MAX_STEPS, `an array of at most ${MAX_STEPS} steps`)(
         value,
@@ -117,7 +119,16 @@ function upgradeFromVersion1(saved: Step): Step {
 
 /** One step a line, so that it reads as a story and diffs well. */
 export function formatCounterexample({ spec, name, found, plan, calls }: Counterexample): string {
-  const head = { format: FORMAT, version: FORMAT_VERSION, spec, name, found, seed: plan.seed, fs: plan.fs };
+  const head = {
+    format: FORMAT,
+    version: FORMAT_VERSION,
+    spec,
+    name,
+    found,
+    seed: plan.seed,
+    fs: plan.fs,
+    ...(plan.mounts && { mounts: plan.mounts }),
+  };
   const fields = Object.entries(head).map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`);
   const steps = plan.steps.map(
     (each, at) => `\n    ${JSON.stringify({ op: each.op, ...encodeStep(each), calls: calls?.[at] })}`,
@@ -161,6 +172,7 @@ export function parseCounterexample(contents: string, file: string): Counterexam
       found = "",
       seed,
       fs,
+      mounts,
       steps,
     } = json as unknown as Omit<Counterexample, "plan"> & Omit<Plan, "steps"> & { steps: Record<string, unknown>[] };
     const decoded = steps.map(decodeStep);
@@ -168,7 +180,12 @@ export function parseCounterexample(contents: string, file: string): Counterexam
       spec,
       name,
       found,
-      plan: { seed, fs, steps: json.version === 1 ? decoded.map(upgradeFromVersion1) : decoded },
+      plan: {
+        seed,
+        fs,
+        ...(mounts && { mounts }),
+        steps: json.version === 1 ? decoded.map(upgradeFromVersion1) : decoded,
+      },
       calls: Object.fromEntries(steps.flatMap(({ calls }, at) => (calls === undefined ? [] : [[at, calls as string]]))),
     };
   } catch (error) {

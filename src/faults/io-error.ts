@@ -76,6 +76,7 @@ const everyFault = (random: RandomSource, calls: readonly CallRecord[]): (IoErro
 
 function fillDisk({ room, shortages, preallocated = false }: DiskFull, first: PendingCall): undefined {
   if (!isFileCall(first.call)) return;
+  first.process.host.disk.beginShortage();
   first.persist(({ process, call, execute }): AlteredCall | undefined => {
     if (!isFileCall(call)) return undefined;
     // The disk is full for this call alone, so that calls which are shielded from errors never meet it.

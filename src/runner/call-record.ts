@@ -44,6 +44,7 @@ export function describeCall(process: Process, call: Syscall, { syscall, nth }: 
     syscall,
     nth,
     path: (call as { path?: string }).path,
+    to: "to" in call ? call.to : undefined,
     writes,
     grows: writes && isFileCall(call) && process.files.grows(call),
     bytes,

@@ -10,6 +10,7 @@ import { settingsOf } from "../spec/settings";
 import type { Settings } from "../types/settings";
 import { UsageError, ensure } from "../types/errors";
 import type { Limits } from "../types/limits";
+import { NONE } from "../types/lists";
 import type { RunOutcome } from "../types/outcome";
 import type { Family, Fault, Plan } from "../types/plan";
 import { mix } from "../types/random";
@@ -61,7 +62,9 @@ export class LoadedSpec {
   readonly definition: Definition;
   readonly settings: Settings;
   private readonly prepared = new Map<string, Snapshot>();
-  private readonly trial: ScenarioTrial | undefined;
+  /** These two are by the list of mounts. */
+  private readonly mounted = new WeakMap<Snapshot, Map<string, Snapshot>>();
+  private readonly trials = new Map<string, ScenarioTrial>();
   private readonly rules: Rules | undefined;
 
   private constructor(
@@ -73,7 +76,6 @@ export class LoadedSpec {
     this.definition = definition;
     this.settings = settingsOf(definition);
     if (definition.kind === "model") this.rules = new Rules(definition, consult);
-    else this.trial = new ScenarioTrial(definition, judge);
   }
 
   /** `file` is a real, absolute path. Throws a `UsageError` if it holds no valid spec. */
@@ -169,8 +171,7 @@ export class LoadedSpec {
   /** Whether a scenario's `check` is content when `family` has struck and all that the workload acknowledged is gone. */
   *acceptsLoss(plan: Plan, family: Family): Routine<boolean> {
     return yield* this.configured(plan, {}, 0, (options) => {
-      ensure(this.trial, "only a scenario has a check");
-      return this.trial.acceptsLoss(plan, options, [options.from, blank(this.source, plan.fs)], family);
+      return this.trialFor(plan).acceptsLoss(plan, options, [options.from, blank(this.source, plan.fs)], family);
     });
   }
 
@@ -181,16 +182,16 @@ export class LoadedSpec {
     } catch (error) {
       throw this.placed(error);
     }
-    this.trial?.forget();
+    this.trials.clear();
     this.source.loader.coverage.reset();
   }
 
   private runOnce(plan: Plan, options: RunOptions, drainTimers: number): Routine<RunOutcome> {
-    const { rules, trial, judge } = this;
+    const { rules, judge } = this;
     return this.configured(plan, options, drainTimers, (config) =>
       rules
         ? new ModelRun(plan, rules, judge, config, options).run(probeRefusal)
-        : (trial as ScenarioTrial).run(plan, config, options),
+        : this.trialFor(plan).run(plan, config, options),
     );
   }
 
@@ -203,13 +204,34 @@ export class LoadedSpec {
     const { source } = this;
     this.options.onRun?.();
     try {
-      const from = yield* this.prepare(plan.fs, drainTimers);
+      const from = this.mount(yield* this.prepare(plan.fs, drainTimers), this.mountsOf(plan));
       const settings = limits ? { ...this.settings, limits } : this.settings;
       const firstPid = LOWEST_PID + (plan.seed % FIRST_PIDS);
       return yield* play({ source, settings, from, firstPid, narrate, drainTimers, bootsSlowly, dummies });
     } catch (error) {
       throw this.placed(error);
     }
+  }
+
+  private mountsOf(plan: Plan): readonly string[] {
+    return this.settings.mounts ?? plan.mounts ?? NONE;
+  }
+
+  private mount(prepared: Snapshot, mounts: readonly string[]): Snapshot {
+    if (mounts.length === 0) return prepared;
+    const [known, key] = [this.mounted.get(prepared) ?? new Map<string, Snapshot>(), mounts.join("\0")];
+    if (!known.has(key)) known.set(key, { ...prepared, disk: prepared.disk.withMounts(mounts, () => EPOCH_MS) });
+    this.mounted.set(prepared, known);
+    return known.get(key) as Snapshot;
+  }
+
+  /** What a trial learns holds for one machine. */
+  private trialFor(plan: Plan): ScenarioTrial {
+    const { definition, judge, trials } = this;
+    ensure(definition.kind === "scenario", "only a scenario has trials");
+    const key = this.mountsOf(plan).join("\0");
+    if (!trials.has(key)) trials.set(key, new ScenarioTrial(definition, judge));
+    return trials.get(key) as ScenarioTrial;
   }
 
   private placed(error: unknown): unknown {

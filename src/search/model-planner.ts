@@ -9,7 +9,7 @@ import type { FaultFamily } from "../faults/family";
 import type { ModelDefinition } from "../spec/definition";
 import type { Settings } from "../types/settings";
 import type { RunOutcome } from "../types/outcome";
-import { withPreemption } from "../types/plan";
+import { TEMP_APART, withPreemption } from "../types/plan";
 import type { CommandStep, Plan, Step } from "../types/plan";
 import { RandomSource } from "../types/random";
 import type { Arguments } from "./arguments";
@@ -37,6 +37,7 @@ const LENGTHS = [
 /** A campaign opens with a few broad runs, which try most commands and so find the plainest bugs at once. */
 const OPENING = { runs: 10, least: 8, most: 30 };
 const FAULTS_IN_RUN = [0, 1, 1, 1, 2, 2, 2, 3, 3, 4];
+const TEMP_APART_EVERY_RUNS = 3;
 const COMMANDS_PER_RACE = 5;
 const PREEMPTIONS_IN_RACE = [1, 1, 2, 2, 2, 3, 3, 4, 6];
 const RUNS_WITH_LARGE_VALUES = 0.08;
@@ -194,7 +195,9 @@ export class ModelPlanner implements Planner {
   }
 
   private planOf(seed: number, steps: Step[]): Plan {
-    return { seed, fs: this.config.fs, steps };
+    // By the seed, so that a revisit has the machine of the run that it repeats.
+    const apart = !this.scales.settings.mounts && seed % TEMP_APART_EVERY_RUNS === 0;
+    return { seed, fs: this.config.fs, mounts: apart ? TEMP_APART : undefined, steps };
   }
 
   private draftOf(random: RandomSource, steps: Step[]): ModelPlanDraft {

@@ -4,13 +4,14 @@ import { drawDuration } from "../faults/durations";
 import type { Draft, FaultFamily } from "../faults/family";
 import { pointAt } from "../faults/points";
 import type { RunOutcome } from "../types/outcome";
-import { withFault, withPreemption } from "../types/plan";
+import { TEMP_APART, withFault, withPreemption } from "../types/plan";
 import type { Plan, Step, Preemption } from "../types/plan";
 import { RandomSource, mix } from "../types/random";
 import type { Settings } from "../types/settings";
 import { CallProfile } from "./call-profile";
 import { drawPreemption } from "./draw-preemption";
 import { drawPid } from "./model-steps";
+import { BLOCK_RUNS } from "./planner";
 import type { Branches, CampaignConfig, Planner } from "./planner";
 import { RECOVER } from "./sweep";
 import { TimeScales } from "./time-scales";
@@ -22,6 +23,8 @@ const MAX_CALLS_TOSSED = 12;
 const PREEMPTIONS_IN_RUN = [0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 12];
 /** Where no random number is drawn, a seed gives only the pids, and serves this many runs. */
 const SAME_PIDS_RUNS = 2000;
+/** A fault may lead to a use of the temp folder that the runs without one do not show. */
+const TEMP_APART_EVERY_BLOCKS = 4;
 
 export interface ScenarioBlock {
   /** What `enumerate` gave. */
@@ -85,7 +88,13 @@ export class ScenarioPlanner implements Planner {
       if (family.addToScenario) family.addToScenario(draft);
       else strikeSomewhere(family);
     }
-    return { seed: this.seedFor(random), fs, steps: [...steps, ...this.recoveries(random)] };
+    const apart = !this.settings.mounts && Math.floor(run / BLOCK_RUNS) % TEMP_APART_EVERY_BLOCKS === 1;
+    return {
+      seed: this.seedFor(random),
+      fs,
+      mounts: apart ? TEMP_APART : undefined,
+      steps: [...steps, ...this.recoveries(random)],
+    };
   }
 
   /** Samples with one seed share their reference run and the states that have been judged. */

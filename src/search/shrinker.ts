@@ -66,6 +66,7 @@ class Shrinker {
     }
     for (let before = -1; before !== this.changes && !this.spent;) {
       before = this.changes;
+      if (this.best.mounts) yield* this.attempt({ ...this.best, mounts: undefined });
       yield* this.simplifyAll();
       yield* this.removeSteps();
       yield* this.simplifySteps();

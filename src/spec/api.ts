@@ -17,6 +17,16 @@ export interface Timing {
   recoverWithinMs?: number;
 }
 
+export interface Machine {
+  /**
+   * Files or folders, absolute or inside `dir`, that are each a file system of their own. `[]` means that there is only one.
+   * By default the temp folder is another in some runs.
+   *
+   * @example ["db.json", "/tmp"]
+   */
+  mounts?: readonly string[];
+}
+
 export interface Context {
   /** A durable folder on the simulated disk, empty at first, the same for every process. */
   dir: string;
@@ -125,6 +135,8 @@ export interface ModelSpec<State, System, View> {
   programs?: Readonly<Record<string, string>>;
   /** Programs that are meant to crash when run as a child process, by the end of their path: `["flaky-worker.js"]`. */
   mayCrash?: readonly string[];
+  /** What the simulated machine is like. */
+  machine?: Machine;
   /** How much one step may do before it counts as endless. Raise one only for code that really needs more. */
   limits?: Partial<Limits>;
   /** With true, `powercut fuzz` runs it only under `--nightly`, or when it is named (default false). */
@@ -151,6 +163,8 @@ export interface ScenarioSpec<View> {
   programs?: Readonly<Record<string, string>>;
   /** Programs that are meant to crash when run as a child process, by the end of their path: `["flaky-worker.js"]`. */
   mayCrash?: readonly string[];
+  /** What the simulated machine is like. */
+  machine?: Machine;
   /** How much the workload may do before it counts as endless. Raise one only for code that really needs more. */
   limits?: Partial<Limits>;
   /** With true, `powercut fuzz` runs it only under `--nightly`, or when it is named (default false). */

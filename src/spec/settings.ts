@@ -1,6 +1,8 @@
 /** Fills in the defaults of a spec's options. */
+import { posix } from "node:path";
 import { FAULT_FAMILIES } from "../faults";
 import { DEFAULT_LIMITS, DEFAULT_RECOVER_WITHIN_MS } from "../types/limits";
+import { DATA_DIR } from "../types/machine";
 import type { Settings } from "../types/settings";
 import type { Definition } from "./definition";
 
@@ -21,6 +23,7 @@ export function settingsOf(definition: Definition): Settings {
     recoverWithinMs: timing?.recoverWithinMs ?? DEFAULT_RECOVER_WITHIN_MS,
     programs: definition.programs ?? {},
     mayCrash: definition.mayCrash ?? [],
+    mounts: definition.machine?.mounts?.map((path) => posix.resolve(DATA_DIR, path)),
     limits: { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)) },
   };
 }

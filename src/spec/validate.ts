@@ -1,5 +1,6 @@
 /** Refuses at run time what the types forbid, and settings that cannot work. */
 import type { ModelSpec, ScenarioSpec } from "./api";
+import { mountPath } from "./mount-path";
 import { FAULT_FAMILIES } from "../faults";
 import {
   SpecError,
@@ -45,6 +46,7 @@ const COMMON = {
   processes: optional(whole(1, MAX_PROCESSES)),
   programs: optional(programs),
   mayCrash: optional(listOf(nameLike("worker.js"), '["worker.js"]')),
+  machine: optional(shape({ mounts: optional(listOf(mountPath, '["db.json", "/tmp"]')) })),
   sometimes: optional(sometimes),
   limits: optional(shape({ work: limit, calls: limit, tasks: limit, bytesWritten: limit })),
   nightly: optional(must((value) => typeof value === "boolean", "true or false")),

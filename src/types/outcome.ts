@@ -7,8 +7,9 @@ import type { StoredEntry, Story } from "./story";
 
 /** A call that a step really made, so that later plans can aim at it. */
 export interface CallRecord extends InjectionPoint {
-  /** The path that it names, as the program gave it. */
+  /** The paths that it names, as the program gave them. */
   path?: string | undefined;
+  to?: string | undefined;
   /** It opened a file for writing, changed the disk or what of it is durable, or acted on another process. */
   writes: boolean;
   /** A full disk would have affected it. */

@@ -2,6 +2,7 @@
 import { NONE, plus } from "./lists";
 import type { Survives } from "./settings";
 import type { SyscallName } from "./syscall";
+import { TEMP_DIR } from "./machine";
 import type { FsProfile } from "./machine";
 
 export type Family = keyof Survives;
@@ -81,8 +82,13 @@ export interface Plan {
   /** Feeds the randomness of the simulated processes, and `pick`. */
   seed: number;
   fs: FsProfile;
+  /** The paths that are file systems of their own, unless the spec names its mounts. */
+  mounts?: readonly string[] | undefined;
   steps: readonly Step[];
 }
+
+/** The `mounts` of many machines. */
+export const TEMP_APART: readonly string[] = [TEMP_DIR];
 
 /** A scenario's workloads stand where a model's commands do. */
 export const isCommand = (step: Step): boolean => step.op === "command" || step.op === "workload";

@@ -21,5 +21,7 @@ export interface Settings {
   recoverWithinMs: number;
   programs: Readonly<Record<string, string>>;
   mayCrash: readonly string[];
+  /** Absolute paths. Without them, each plan has its own. */
+  mounts: readonly string[] | undefined;
   limits: Limits;
 }

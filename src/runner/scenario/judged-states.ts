@@ -31,6 +31,7 @@ function factsOf(run: ScenarioRun, position: number | undefined, schedule: strin
     [
       run.plan.seed,
       run.plan.fs,
+      run.plan.mounts,
       config.drainTimers,
       schedule,
       position === undefined ? null : run.plan.steps[position],

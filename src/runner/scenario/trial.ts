@@ -114,11 +114,6 @@ export class ScenarioTrial {
     return true;
   }
 
-  /** Makes the next run do all that a first one does. */
-  forget(): void {
-    this.learned = this.reruns = undefined;
-  }
-
   /** Takes the steps up to the last `recover`, if that has no fault. Gives its position then. */
   private *disturb(run: ScenarioRun, forks: Forks | undefined): Routine<number | undefined> {
     const { steps } = run.plan;

@@ -19,7 +19,7 @@ export function stat({ volume }: PathWalker, inode: Inode | Errno): FileStatus |
   const size = inode.isDirectory() && inode.links > 0 ? PAGE_BYTES : volume.sizeOf(inode);
   const isInline = inode.isSymlink() && size < MIN_BLOCK_SYMLINK_BYTES;
   return {
-    dev: DISK_DEVICE,
+    dev: DISK_DEVICE + inode.device,
     ino: volume.numberOf(inode),
     mode: inode.mode,
     nlink: inode.links,
@@ -38,7 +38,8 @@ export function stat({ volume }: PathWalker, inode: Inode | Errno): FileStatus |
 
 export function statfs({ volume }: PathWalker, inode: Inode | Errno): VolumeStatus | Errno {
   if (inode instanceof Errno) return inode;
-  const free = Math.min(Math.floor(volume.room / PAGE_BYTES), VOLUME_BLOCKS / 2);
+  const room = (volume.fullDevice ?? inode.device) === inode.device ? volume.room : Infinity;
+  const free = Math.min(Math.floor(room / PAGE_BYTES), VOLUME_BLOCKS / 2);
   return {
     type: EXT4_MAGIC,
     bsize: PAGE_BYTES,

@@ -42,8 +42,8 @@ function undo({ inode, before, after }: AttributeChange): void {
 }
 
 export class AttributeJournal {
-  /** Oldest first, in lists that each reach the disk in order: one for each inode, or one for all. */
-  private readonly lists = new Map<Inode | undefined, AttributeChange[]>();
+  /** Oldest first, in lists that each reach the disk in order: one for each inode, or one for each device. */
+  private readonly lists = new Map<Inode | number, AttributeChange[]>();
 
   constructor(private readonly rules: CrashRules) {}
 
@@ -74,18 +74,19 @@ export class AttributeJournal {
     changes?.splice(0, changes.findIndex(isRequested) + 1);
   }
 
-  /** Takes some back. `committedSequence` is that of the newest directory operation that has survived. */
-  crash(committedSequence: number, choose: Choose): void {
+  /** Takes some back. `committed` has, by device, the sequence number of the newest directory operation that has survived. */
+  crash(committed: readonly number[], choose: Choose): void {
     for (const changes of this.lists.values()) {
       const uncertain = changes.filter(
-        ({ inode, sequence }) => inode.links > 0 && (!this.rules.attributesInOrder || sequence >= committedSequence),
+        ({ inode, sequence }) =>
+          inode.links > 0 && (!this.rules.attributesInOrder || sequence >= (committed[inode.device] ?? 0)),
       );
       const lost = below(choose, uncertain.length + 1);
       for (const change of uncertain.reverse().slice(0, lost)) undo(change);
     }
   }
 
-  private keyOf(inode: Inode): Inode | undefined {
-    return this.rules.attributesInOrder ? undefined : inode;
+  private keyOf(inode: Inode): Inode | number {
+    return this.rules.attributesInOrder ? inode.device : inode;
   }
 }

@@ -17,7 +17,10 @@ export function crashNames(volume: Volume, { image: choose, details }: CrashChoi
   if (journal.pending.size === 0) return;
   const operations = [...journal.pending];
   if (journal.rules.namesInOrder) {
-    journal.commit(operations[operations.length - 1 - below(choose, operations.length + 1)]);
+    for (const device of new Set(operations.map((operation) => operation.device))) {
+      const own = operations.filter((operation) => operation.device === device);
+      journal.commit(own[own.length - 1 - below(choose, own.length + 1)]);
+    }
   } else {
     for (const operation of chooseSubset(volume, operations, choose)) journal.commit(operation);
   }

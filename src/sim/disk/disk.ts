@@ -22,6 +22,7 @@ import type { HostFiles } from "./host-files";
 import type { Entry, Inode } from "./inode";
 import { ensureLinkCounts } from "./invariants";
 import { ROOT, type User } from "./linux";
+import { mount } from "./mounts";
 import { namesIn } from "./path-names";
 import { PathWalker } from "./path-walker";
 import type { Profile } from "./profiles";
@@ -56,6 +57,11 @@ export class Disk {
     this.volume.room = Math.max(0, Math.floor(bytes));
   }
 
+  /** From now on, `room` is about the file system in which a call next asks for space. */
+  beginShortage(): void {
+    this.volume.fullDevice = undefined;
+  }
+
   /** Whether holes and folders have their blocks already, so that writing into one or linking takes no room. */
   set preallocated(value: boolean) {
     this.volume.preallocated = value;
@@ -77,6 +83,13 @@ export class Disk {
   /** An independent copy of what is visible now, all of it durable, with unlimited room. */
   clone(now: () => number): Disk {
     return new Disk({ profile: this.volume.profile, host: this.volume.host, now }, this);
+  }
+
+  /** A clone on which each of these absolute paths is a file system of its own. */
+  withMounts(paths: readonly string[], now: () => number): Disk {
+    const disk = this.clone(now);
+    mount(disk.volume, paths);
+    return disk;
   }
 
   /**
@@ -111,7 +124,7 @@ export class Disk {
   powerLoss(choices: CrashChoices): void {
     ensure(this.volume.journaled, "a disk that loses power has kept a journal");
     crashNames(this.volume, choices);
-    this.volume.attributes.crash(this.volume.journal.committedSequence, choices.details);
+    this.volume.attributes.crash(this.volume.journal.committedSequences, choices.details);
     this.volume.resetJournals();
     const entries = this.volume.entries("touched");
     ensureLinkCounts(entries);
@@ -132,6 +145,7 @@ export class Disk {
     const chosen = files.at(file % files.length);
     if (!chosen) return undefined;
     const { path, entry } = chosen;
+    if (kind === "delete" && entry.node.isMountPoint) kind = "empty";
     if (kind === "delete") {
       const folder = entry.parent!.node;
       volume.journal.commit(volume.change({ folder, name: entry.name, before: entry.node, after: undefined }));

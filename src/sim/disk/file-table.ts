@@ -135,8 +135,9 @@ export class FileTable {
     const offset = file?.writeOffset(call.position);
     if (!file || offset === undefined) return undefined;
     const { length } = call.data;
-    const { room, preallocated } = this.paths.volume;
-    const noneFits = length > 0 && file.inode.fit(offset, length, room, preallocated).count === 0;
+    const { volume } = this.paths;
+    const noneFits =
+      length > 0 && file.inode.fit(offset, length, volume.roomFor(file.inode), volume.preallocated).count === 0;
     return noneFits ? undefined : offset;
   }
 

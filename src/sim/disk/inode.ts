@@ -3,6 +3,7 @@
  *
  * A file has one entry for each of its hard links. A folder has exactly one, which moves with it and holds its children.
  */
+import { TEMP_DIR } from "../../types/machine";
 import { Contents } from "./contents";
 import { DataJournal } from "./data-journal";
 import type { RangeLocks } from "./range-locks";
@@ -41,6 +42,9 @@ export class Entry {
 export class Inode extends Contents {
   /** The link count; 0 once it has no name. */
   links = 0;
+  /** The number of its file system: 0, or that of a mount. */
+  device = 0;
+  isMountPoint = false;
   atimeMs: number;
   mtimeMs: number;
   ctimeMs: number;
@@ -119,6 +123,8 @@ export class Inode extends Contents {
   copy(): Inode {
     const copy = new Inode(this.ino, this.mode, this.owner, this.origin, this.birthtimeMs);
     copy.links = this.links;
+    copy.device = this.device;
+    copy.isMountPoint = this.isMountPoint;
     copy.atimeMs = this.atimeMs;
     copy.mtimeMs = this.mtimeMs;
     copy.ctimeMs = this.ctimeMs;
@@ -128,3 +134,7 @@ export class Inode extends Contents {
     return copy;
   }
 }
+
+/** A project that happens to lie in the real temp folder is not on the simulated one, or its place would change its runs. */
+export const deviceBelow = (folder: Inode, inode: Inode): number =>
+  folder.hostPath === TEMP_DIR && inode.hostPath !== undefined ? 0 : folder.device;

@@ -13,9 +13,10 @@ export function create(paths: PathWalker, site: NameInFolder, mode: number): Ino
   if (!mayCreate(paths, site)) return new Errno("EACCES");
   const { volume, user } = paths;
   const { folder, name } = site;
-  if (volume.refusesEntry()) return new Errno("ENOSPC");
+  if (volume.refusesEntry(folder)) return new Errno("ENOSPC");
   const inherits = (folder.mode & S_ISGID) !== 0;
   const inode = volume.newInode(mode, inherits ? { uid: user.uid, gid: folder.owner.gid } : user);
+  inode.device = folder.device;
   if (inherits && inode.isDirectory()) inode.mode |= S_ISGID;
   volume.change({ folder, name, before: undefined, after: inode });
   return inode;
@@ -51,7 +52,7 @@ export function checkLink(paths: PathWalker, path: string, to: string): { inode:
   if (inode instanceof Errno) return inode;
   const site = freeSite(paths, to, false);
   if (site instanceof Errno) return site;
-  if (inode.isCharacterDevice()) return new Errno("EXDEV");
+  if (inode.isCharacterDevice() || inode.device !== site.folder.device) return new Errno("EXDEV");
   if (!mayCreate(paths, site)) return new Errno("EACCES");
   if (inode.isDirectory()) return new Errno("EPERM");
   if (inode.links >= MAX_HARD_LINKS) return new Errno("EMLINK");
@@ -61,7 +62,7 @@ export function checkLink(paths: PathWalker, path: string, to: string): { inode:
 export function link(paths: PathWalker, path: string, to: string): Errno | undefined {
   const checked = checkLink(paths, path, to);
   if (checked instanceof Errno) return checked;
-  if (!paths.volume.preallocated && paths.volume.refusesEntry()) return new Errno("ENOSPC");
+  if (!paths.volume.preallocated && paths.volume.refusesEntry(checked.site.folder)) return new Errno("ENOSPC");
   const { inode, site } = checked;
   paths.volume.change({ folder: site.folder, name: site.name, before: undefined, after: inode });
   return undefined;
@@ -71,7 +72,7 @@ function refuseRemoval({ user }: PathWalker, folder: Inode, removed: Inode, asFo
   if (!folder.allows(user, W_OK | X_OK)) return new Errno("EACCES");
   if (folder.mode & S_ISVTX && !removed.isOwnedBy(user) && !folder.isOwnedBy(user)) return new Errno("EPERM");
   if (removed.isDirectory() !== asFolder) return new Errno(asFolder ? "ENOTDIR" : "EISDIR");
-  return undefined;
+  return removed.isMountPoint ? new Errno("EBUSY") : undefined;
 }
 
 function remove(paths: PathWalker, site: NameInFolder, asFolder: boolean): Errno | undefined {
@@ -111,6 +112,7 @@ export function rename(paths: PathWalker, path: string, toPath: string): Errno |
   if (from instanceof Errno) return from;
   const to = paths.site(toPath);
   if (to instanceof Errno) return to;
+  if (from.folder.device !== to.folder.device) return new Errno("EXDEV");
   if (!isPlainName(from.name) || !isPlainName(to.name)) return new Errno("EBUSY");
   const moved = paths.child(from) ?? new Errno("ENOENT");
   if (moved instanceof Errno) return moved;

@@ -28,6 +28,7 @@ export interface Slot {
 
 export interface NameUpdate {
   readonly sequence: number;
+  readonly device: number;
   readonly effects: { readonly slot: Slot; readonly after: Inode | undefined }[];
   /** Earlier operations that reach the disk no later than this one. */
   needs: NameUpdate[];
@@ -51,11 +52,12 @@ export class NameJournal {
   readonly folders = new Map<Inode, PendingInFolder>();
   /** Operations that a sync need not have covered, though on many systems it would have. */
   readonly likelySynced = new Set<NameUpdate>();
-  /** The sequence number of the newest operation, and of the newest that is committed. */
+  /** The sequence number of the newest operation. */
   sequence = 0;
-  committedSequence = 0;
-  private newest: NameUpdate | undefined;
-  private newestFolderMove: NameUpdate | undefined;
+  /** These three are by device, since nothing orders two file systems. The first holds that of the newest committed operation. */
+  readonly committedSequences: number[] = [];
+  private readonly newest: (NameUpdate | undefined)[] = [];
+  private readonly newestFolderMoves: (NameUpdate | undefined)[] = [];
   /** With `fileSyncKeepsName`, the newest pending operation that gave each inode a name. */
   private readonly namings = new Map<Inode, NameUpdate>();
   /** With `fileSyncKeepsName`, the pending operation that created each inode. */
@@ -65,19 +67,21 @@ export class NameJournal {
 
   /** A rename is two changes, its source first. */
   record(changes: readonly NameChange[]): NameUpdate {
-    const operation: NameUpdate = { sequence: ++this.sequence, effects: [], needs: [], flush: undefined };
+    const device = changes[0]?.folder.device ?? 0;
+    const before = this.newest[device];
+    const operation: NameUpdate = { sequence: ++this.sequence, device, effects: [], needs: [], flush: undefined };
     for (const change of changes) operation.effects.push({ slot: this.slotFor(change), after: change.after });
     if (!this.rules.namesInOrder) this.keepTreeSound(operation, changes);
-    else if (this.newest) operation.needs.push(this.newest);
+    else if (before) operation.needs.push(before);
     if (this.rules.fileSyncKeepsName) this.noteNames(operation, changes);
     if (this.rules.dataBeforeReplace) operation.flush = flushFor(changes);
     for (const { slot } of operation.effects) this.folders.get(slot.folder)?.operations.add(operation);
     this.pending.add(operation);
-    return (this.newest = operation);
+    return (this.newest[device] = operation);
   }
 
   syncFolder(folder: Inode): void {
-    if (this.rules.namesInOrder) return this.commit(this.newest);
+    if (this.rules.namesInOrder) return this.commit(this.newest[folder.device]);
     for (const operation of this.folders.get(folder)?.operations ?? []) {
       // A rename is atomic, so one that leaves the folder waits as a whole for an fsync of its destination.
       if (operation.effects.at(-1)?.slot.folder === folder) this.commit(operation);
@@ -101,7 +105,8 @@ export class NameJournal {
     for (const operation of queue) {
       if (!this.pending.delete(operation)) continue;
       this.likelySynced.delete(operation);
-      this.committedSequence = Math.max(this.committedSequence, operation.sequence);
+      const { device, sequence } = operation;
+      this.committedSequences[device] = Math.max(this.committedSequences[device] ?? 0, sequence);
       for (const needed of operation.needs) queue.push(needed);
       operation.needs = [];
       operation.flush?.file.journal?.sync(operation.flush.mark);
@@ -151,8 +156,9 @@ export class NameJournal {
     }
     if (dropsFolder) for (const inner of this.folders.get(dropped)?.operations ?? []) operation.needs.push(inner);
     if (movesFolder && source?.folder !== target.folder) {
-      if (this.newestFolderMove) operation.needs.push(this.newestFolderMove);
-      this.newestFolderMove = operation;
+      const before = this.newestFolderMoves[operation.device];
+      if (before) operation.needs.push(before);
+      this.newestFolderMoves[operation.device] = operation;
     }
   }
 }

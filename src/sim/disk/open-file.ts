@@ -96,12 +96,13 @@ export class OpenFile {
     const offset = this.writeOffset(position);
     if (offset === undefined || data.length === 0) return data.length;
     const { volume, user } = this.paths;
-    const { count, taken } = this.inode.fit(offset, data.length, volume.room, volume.preallocated);
+    const room = volume.roomFor(this.inode);
+    const { count, taken } = this.inode.fit(offset, data.length, room, volume.preallocated);
     if (count < data.length) volume.shortages++;
     if (count === 0) return new Errno("ENOSPC");
     if (offset + count > MAX_FILE_BYTES) checkFileSize(offset + count, this.path);
 
-    volume.room -= taken;
+    if (room < Infinity) volume.room -= taken;
     volume.edit(this.inode, user).put(count < data.length ? data.subarray(0, count) : data, offset);
     volume.watches?.changed(this.inode);
     if (isOwnPosition(position)) this.offset = offset + count;

@@ -8,7 +8,7 @@ import { ensure } from "../../types/errors";
 import { DATA_DIR, EPOCH_MS, HOME_DIR, TEMP_DIR, USER } from "../../types/machine";
 import { AttributeJournal, attributesOf } from "./attribute-journal";
 import { type HostFiles, joinPath } from "./host-files";
-import { Entry, Inode } from "./inode";
+import { Entry, Inode, deviceBelow } from "./inode";
 import { ROOT, S_IFCHR, S_IFDIR, type User } from "./linux";
 import { type NameChange, NameJournal, type NameUpdate, type Slot } from "./name-journal";
 import type { Profile } from "./profiles";
@@ -37,6 +37,8 @@ export class Volume {
   journal: NameJournal;
   attributes: AttributeJournal;
   room = Infinity;
+  /** The one file system that `room` is about: the first in which a call has asked for space. */
+  fullDevice: number | undefined;
   /** Whether holes and folders have their blocks already, so that writing into one or linking takes no room. */
   preallocated = false;
   shortages = 0;
@@ -106,6 +108,7 @@ export class Volume {
     inode.links = inode.isDirectory() ? 2 : 1;
     if (inode.isSymlink()) inode.symlink = status.symlink;
     else inode.hostPath = joinPath(folder.hostPath, name);
+    inode.device = deviceBelow(folder, inode);
     this.place(folder, name, inode);
     return inode;
   }
@@ -206,9 +209,14 @@ export class Volume {
     this.attributes = new AttributeJournal(this.profile.crash);
   }
 
+  /** For a call that needs space in this file or folder. */
+  roomFor({ device }: Inode): number {
+    return this.room === Infinity || (this.fullDevice ??= device) === device ? this.room : Infinity;
+  }
+
   /** Whether there is no room for a new inode or entry, which then counts as a shortage. */
-  refusesEntry(): boolean {
-    if (this.room > 0) return false;
+  refusesEntry(folder: Inode): boolean {
+    if (this.roomFor(folder) > 0) return false;
     this.shortages++;
     return true;
   }

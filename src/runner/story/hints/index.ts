@@ -11,6 +11,7 @@ import { ignoredShortWrite } from "./ignored-short-write";
 import { missingTransaction } from "./missing-transaction";
 import type { Event, CallStack, Pattern, SqlHappening, TrackedFile } from "./pattern";
 import { partlySynced } from "./partly-synced";
+import { renameAcrossMounts } from "./rename-across-mounts";
 import { unsyncedAttribute } from "./unsynced-attribute";
 import { unsyncedFolder } from "./unsynced-folder";
 import { unsyncedRename } from "./unsynced-rename";
@@ -25,6 +26,7 @@ const PATTERNS: readonly Pattern[] = [
   unsyncedRename,
   unsyncedFolder,
   unsyncedAttribute,
+  renameAcrossMounts,
   writeInPlace,
   missingTransaction,
   weakCommit,
@@ -58,6 +60,9 @@ export class Hints {
     const name = path.posix.resolve(cwd, call.path);
     if (result instanceof Errno) {
       if (result.code === "ENOENT" && LOOKS.has(call.name)) this.tell({ ...origin, kind: "missed", path: name });
+      const { code } = result;
+      if (call.name === "rename" && (code === "EXDEV" || code === "EBUSY"))
+        this.tell({ ...origin, kind: "renameRefused", from: name, to: path.posix.resolve(cwd, call.to), code });
     } else if (call.name === "open") {
       const created = (call.flags & O_CREAT) !== 0 && !this.names.has(name);
       const handle = { file: this.fileAt(name), flags: call.flags };

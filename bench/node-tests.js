@@ -1,4 +1,4 @@
-// How many of Node's own tests pass in the simulation. See "Node's own tests" in docs/not-simulated.md.
+// How many of Node's own tests pass in the simulation. See docs/node-tests.md.
 //
 //   node bench/node-tests.js TEST-FOLDER [PATTERN]
 //

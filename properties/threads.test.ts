@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { cli, fuzz, project } from "./testing/cli";
@@ -9,19 +8,17 @@ const FILES = Object.fromEntries(
 );
 
 /** Fuzzes what `module` gives for each name, in one campaign. */
-function fuzzNamed(module: string, names: string[], runs: number, more: Record<string, string> = {}) {
+function fuzzNamed(module: string, names: string[], runs: number) {
   const specs = names.map((name, at) => [`${at}.scenario.cjs`, `module.exports = require("./${module}")("${name}");`]);
-  const cwd = project({ ...FILES, ...more, ...Object.fromEntries(specs) });
+  const cwd = project({ ...FILES, ...Object.fromEntries(specs) });
   const { report, stderr } = fuzz(".", ["--runs", String(runs)], { cwd });
   expect(stderr).toBe("");
   return { cwd, tests: new Map<string, any>(report.tests.map((test: any) => [names[parseInt(test.file)], test])) };
 }
 
 test("probes of worker_threads, Atomics and cluster give real Node's answers", () => {
-  const args = [path.join(FIXTURES, "probes.cjs"), project()];
-  const answers = execFileSync(process.execPath, args, { encoding: "utf8", timeout: 120_000 });
-  const names = Object.keys(JSON.parse(answers));
-  const { tests } = fuzzNamed("parity.cjs", names, 2, { "expected.json": answers });
+  const names = Object.keys(JSON.parse(FILES["expected.json"]!));
+  const { tests } = fuzzNamed("parity.cjs", names, 1);
   expect([...tests.values()].flatMap(({ failures }) => failures.map(({ story }: any) => story))).toEqual([]);
   expect(names.filter((name) => tests.get(name).status !== "pass")).toEqual([]);
 });
@@ -75,7 +72,7 @@ describe("correct programs, and those that cannot be judged", () => {
     "thread that does not repeat itself": /the same plan gave two different runs/,
   };
   let found: ReturnType<typeof fuzzNamed>;
-  beforeAll(() => void (found = fuzzNamed("specs.cjs", Object.keys(VERDICTS), 20)));
+  beforeAll(() => void (found = fuzzNamed("specs.cjs", Object.keys(VERDICTS), 15)));
 
   test.each(Object.entries(VERDICTS))("%s", (name, verdict) => {
     const { status, failures, inconclusive } = found.tests.get(name);

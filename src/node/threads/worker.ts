@@ -72,7 +72,7 @@ class Thread extends EventEmitter {
     const args = wordsOf("argv", options.argv || []);
     const entry = entryOf(scope, filename, options.eval);
     const sharesEnv = options.env === SHARE_ENV;
-    const env = variablesOf(sharesEnv ? {} : (options.env ?? process.env));
+    const env = variablesOf(sharesEnv ? process.env : (options.env ?? process.env));
     const [port, parentPort] = openPorts(scope);
     const briefing = (this.#briefing = {
       entry,

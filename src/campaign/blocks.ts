@@ -94,7 +94,6 @@ export function* explore(
   const { loadedSpec } = explorer;
   const runner = new BlockRunner(explorer, yield* explorer.planner(from), stopped, onCount);
   const { tally } = runner;
-  if (explorer.vacuity) tally.unchecked.set(explorer.vacuity.remedy, explorer.vacuity);
   const unshrunkFailures: UnshrunkFailure[] = [];
   let endless = 0;
   const spent = (): boolean => tally.inconclusiveRuns + endless >= MAX_COSTLY_RUNS;
@@ -116,6 +115,9 @@ export function* explore(
     if (!keepGoing) break;
   }
   tally.files = marksOf(loadedSpec);
+  // Only a pass needs it, and its control runs cover nothing.
+  const vacuity = unshrunkFailures.length === 0 ? yield* explorer.vacuity() : undefined;
+  if (vacuity) tally.unchecked = new Map([[vacuity.remedy, vacuity], ...tally.unchecked]);
   const sweep = yield* explorer.sweepSize();
   return { tally, unshrunkFailures, abandoned: spent(), exhaustiveAt: explorer.exhaustiveAt, sweep };
 }

@@ -28,11 +28,10 @@ const inTemp = (path: string | undefined): boolean => path?.startsWith(TEMP_DIR)
 
 export class Explorer {
   readonly args: Arguments;
-  /** Why the spec cannot pass, if it would not notice lost data. Known once there is a planner. */
-  vacuity: InconclusiveReason | undefined;
   /** For the runs of a scenario. */
   readonly judged = new JudgedStates();
   private checked = false;
+  private lossCheck: { vacuity: InconclusiveReason | undefined } | undefined;
   /** A scenario has a second if it goes another way when the temp folder is a file system of its own. */
   private surveys: readonly Survey[] | undefined;
 
@@ -62,11 +61,16 @@ export class Explorer {
     };
   }
 
+  /** Why the spec cannot pass, if it would not notice lost data. */
+  *vacuity(): Routine<InconclusiveReason | undefined> {
+    this.lossCheck ??= { vacuity: yield* checkLossIsNoticed(this.loadedSpec, this.config, this.args) };
+    return this.lossCheck.vacuity;
+  }
+
   *planner(firstRun: number): Routine<Planner> {
     const { definition, settings } = this.loadedSpec;
     if (definition.kind === "scenario") this.surveys ??= yield* this.takeSurveys();
     else if (!this.checked) this.args.requirePurity(definition.commands);
-    if (!this.checked) this.vacuity = yield* checkLossIsNoticed(this.loadedSpec, this.config, this.args);
     this.checked = true;
     yield* this.loadedSpec.resetCoverage(this.config.fs);
     if (definition.kind === "model") return new ModelPlanner(definition, settings, this.config, this.args, firstRun);

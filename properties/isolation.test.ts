@@ -52,13 +52,13 @@ test("a program that is not Node is refused by name, even if the code catches er
       module.exports = require("powercut").defineScenario({
         name: "child",
         workload() {
-          try { execSync("touch escaped", { cwd: ${JSON.stringify(target)} }); } catch {}
+          try { execSync("dd if=/dev/null of=escaped", { cwd: ${JSON.stringify(target)} }); } catch {}
         },
         recover: () => null,
       });`,
   });
   const { status, stdout, stderr } = fuzz("child.scenario.cjs", ["--runs", "3"], { cwd: folder });
   expect(status).toBe(2);
-  expect(stdout + stderr).toContain('running "touch", which is not a Node program');
+  expect(stdout + stderr).toContain('running "dd", which is not a Node program');
   expect(fs.readdirSync(target)).toEqual([]);
 });

@@ -2,9 +2,9 @@
  * Keeps what a process adds to shared objects (`Promise.withResolvers ??= ...`) to that process. A polyfill left behind
  * would be a dead process's code, and the next process to call it would stop for no fault of its own.
  *
- * Comparing every shared property costs more than a whole run. But programs patch as they load, and load alike each
- * time: so all are compared on a spec's first turns and ever more seldom after, and a property once found changed is
- * checked on every turn.
+ * Comparing every shared property costs more than a whole run. So an object is compared after a turn in which it passed the
+ * write barrier, and all of them ever more seldom, for changes that go round it. A property once found changed is checked on
+ * every turn.
  */
 import assert from "node:assert";
 import { EventEmitter } from "node:events";
@@ -13,13 +13,11 @@ import net from "node:net";
 import stream from "node:stream";
 import { inspect } from "node:util";
 import { restorable } from "../heap/recording";
-import { written } from "../heap/write-barrier";
+import { rearm, watch, written } from "../heap/write-barrier";
 import { NONE } from "../types/lists";
 import { INTRINSICS } from "./global";
 import type { Realm } from "./realm";
 import type { Members } from "./scope";
-
-const FULLY_CHECKED_TURNS = 16;
 
 type Descriptor = PropertyDescriptor | undefined;
 
@@ -80,6 +78,16 @@ function put({ object, key }: Slot, descriptor: Descriptor): void {
   else Reflect.defineProperty(object, key, descriptor);
 }
 
+/** The shared objects that have passed the write barrier in this turn. */
+const touched = new Set<object>();
+
+function watchShared(): Map<object, Map<PropertyKey, Descriptor>> {
+  for (const object of SHARED)
+    watch(object, { willChange: () => touched.add(object), willChangeEntry: () => undefined });
+  rearm();
+  return new Map([...SHARED].map((object) => [object, describe(object)]));
+}
+
 /** One for each spec. */
 export class PolyfillWatch {
   private originals: Map<object, Map<PropertyKey, Descriptor>> | undefined;
@@ -92,7 +100,7 @@ export class PolyfillWatch {
     const own = restorable<{ patches: readonly [Slot, Descriptor][] }>({ patches: NONE });
     realm.add({
       enter: () => {
-        this.originals ??= new Map([...SHARED].map((object) => [object, describe(object)]));
+        this.originals ??= watchShared();
         for (const [slot, patch] of own.patches) put(slot, patch);
       },
       leave: () => (own.patches = this.takePatches()),
@@ -106,8 +114,13 @@ export class PolyfillWatch {
 
   private takePatches(): readonly [Slot, Descriptor][] {
     const turn = ++this.turns;
-    if (this.expectsChanges || turn <= FULLY_CHECKED_TURNS || (turn & (turn - 1)) === 0) this.findChanges();
+    if (this.expectsChanges || (turn & (turn - 1)) === 0) this.findChanges(SHARED);
+    else if (touched.size > 0) this.findChanges(touched);
     this.expectsChanges = false;
+    if (touched.size > 0) {
+      touched.clear();
+      rearm();
+    }
     if (this.watched.length === 0) return NONE;
     const patches: [Slot, Descriptor][] = [];
     for (const slot of this.watched) {
@@ -119,8 +132,9 @@ export class PolyfillWatch {
     return patches;
   }
 
-  private findChanges(): void {
-    for (const [object, originals] of this.originals ?? []) {
+  private findChanges(objects: Iterable<object>): void {
+    for (const object of objects) {
+      const originals = this.originals?.get(object) ?? new Map<PropertyKey, Descriptor>();
       originals.forEach((original, key) => {
         if (!isSame(original, Reflect.getOwnPropertyDescriptor(object, key))) this.watch({ object, key, original });
       });

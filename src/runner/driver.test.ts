@@ -74,3 +74,19 @@ test("a wait past recoverWithinMs is a hang, unless a pause accounts for it", as
     (await run(await waiting(500), [add(1, { ...KILL, kind: "pause", ms: 5000 } as Fault)])).failure,
   ).toBeUndefined();
 });
+
+test.each([
+  "Object.prototype.late = 1",
+  "Object.assign(Object.prototype, { late: 1 })",
+  'Object.defineProperty(Object.prototype, "late", { value: 1 })',
+  'Reflect.set(Object.prototype, "late", 1)',
+])("a patch to a shared prototype on a rare path ends with its process: %s", async (patch) => {
+  const spec = await loadModel(
+    'open: ({ dir }) => { if ("late" in {}) throw new Error("leaked"); return dir; }',
+    `if (by === 7) ${patch}; write(dir, read(dir) + by)`,
+  );
+  for (let by = 0; by < 10; by++) {
+    const steps = [{ op: "command", name: "add", args: { by }, process: 0, client: 0 }] as const;
+    expect((await pump(spec.run({ seed: 1, fs: "posix", steps }))).failure).toBeUndefined();
+  }
+});

@@ -58,7 +58,7 @@ export function createWebSocket(scope: Scope): unknown {
         connection: "upgrade",
         upgrade: "websocket",
         "sec-websocket-key": KEY,
-        "sec-websocket-version": 13,
+        "sec-websocket-version": "13",
       };
       this.#request = client.get(this.url.replace(/^ws/, "http"), {
         agent: false,

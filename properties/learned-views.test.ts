@@ -316,3 +316,21 @@ describe("what a crash leaves", () => {
     { sweep: true },
   );
 });
+
+describe("a child that reports each save and runs on", () => {
+  const reporting = (body: string) =>
+    scenario(`workload: async ({ dir, ack }) => {
+      const program = \`const fs = require("fs"), db = process.argv[1] + "/db";
+        const save = (a) => (fs.writeFileSync(db + ".tmp", JSON.stringify({ a })), fs.renameSync(db + ".tmp", db));
+        for (const a of [1, 2, 3]) { ${body} }\`;
+      await once(spawn("node", ["-e", program, dir], { stdio: ["ignore", "ignore", "ignore", "ipc"] }).on("message", ack), "close");
+    }`);
+  testVerdicts({
+    "is not accused": [reporting("save(a); process.send(a)"), "pass"],
+    "but is no pass if it reports first": [reporting("process.send(a); save(a)"), "inconclusive", /acknowledge before/],
+    "and fails if it writes in place": [
+      reporting("fs.writeFileSync(db, JSON.stringify({ a })); process.send(a)"),
+      "fail",
+    ],
+  });
+});

@@ -1,5 +1,5 @@
 /**
- * Left alone, a thread runs on after it has reported a change, so the disk at each ack holds later changes too. That hides the
+ * Left alone, a thread or a child runs on after it has reported a change, so the disk at each ack holds later changes too. That hides the
  * views in between, and a report that comes before its save. Both show in a run in which each report is heard at once.
  */
 import type { Routine } from "../../sim/pump";
@@ -18,9 +18,10 @@ export class PromptOrder {
     readonly views: readonly unknown[],
   ) {}
 
-  /** Nothing, unless the workload has threads or a cluster, and its acks then see other views than the `usual` ones. */
+  /** Nothing, unless the workload has threads or children, and its acks then see other views than the `usual` ones. */
   static *learn({ plan, options, outcome }: ReferenceRun, usual: readonly unknown[]): Routine<PromptOrder | undefined> {
-    if (usual.length < 3 || !outcome.steps[0]?.calls.some(({ contested }) => contested)) return undefined;
+    if (usual.length < 3 || !outcome.steps[0]?.calls.some(({ contested, children }) => contested || children))
+      return undefined;
     const reference = yield* ReferenceRun.record(plan, { ...options, narrate: false, prompt: true });
     const views = reference.broken ? undefined : yield* reference.views();
     return Array.isArray(views) && !same(views, usual) ? new PromptOrder(new Controls(reference), views) : undefined;

@@ -85,6 +85,11 @@ test.each([
     `open: ({ dir }) => (fs.existsSync(dir + "/count.tmp") && (require("vcs").run("fsck"), write(dir + "/count", 99)), dir + "/count")`,
     /without the program "git"/,
   ],
+  [
+    "a program that it finds in no folder of PATH",
+    `open() { if (!fs.existsSync("/usr/bin/git")) throw new Error("git is required"); }`,
+    /without the program "git"/,
+  ],
   ["a program in setup", `setup: () => void execSync("/opt/tool/bin/init now")`, /program "\/opt\/tool\/bin\/init"/],
   [
     "a program that setup ran in vain",

@@ -40,6 +40,8 @@ const PROBE = `(fs, require, dir) => {
     uptime: /^\\d+\\.\\d\\d \\d+\\.\\d\\d\\n$/.test(text("/proc/uptime")),
     devices: [bytes("/dev/zero"), bytes("/dev/urandom") === bytes("/dev/urandom"), fs.statSync("/dev/urandom").isCharacterDevice()],
     node: [fs.statSync(process.execPath).isFile(), fs.existsSync(require("path").dirname(process.execPath))],
+    machine: [Number(fields[23]) > 0, /^MemTotal: +\\d+ kB/.test(text("/proc/meminfo")), text("/etc/hosts").includes("localhost")],
+    programs: ["/bin/sh", "/usr/bin/env", "/usr/bin/no-such-tool"].map((path) => code(() => fs.accessSync(path, fs.constants.X_OK))),
     env: [process.env.SHELF, process.env.KEPT, code(() => process.loadEnvFile(dir + "/none"))],
     unreferenced: ["late()", "fs.stat('.', late)", "setTimeout(late, 200)", "late(); setTimeout(() => {}, 5)"].map(late),
     hook: [hookedBefore, require(dir + "/page.tpl"), require(dir + "/page.tpl") === require(dir + "/page.tpl")],

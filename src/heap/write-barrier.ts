@@ -13,6 +13,8 @@ export interface Watcher {
 type Builtin = (this: unknown, ...args: unknown[]) => unknown;
 
 const watchers = new WeakMap<object, Watcher>();
+const forGood = new WeakSet<object>();
+const { add: addEntry } = WeakSet.prototype;
 const { set: setEntry, delete: deleteEntry } = WeakMap.prototype;
 let watching = false;
 /** Writes come in runs on one object, so this saves most lookups. */
@@ -32,10 +34,20 @@ export function written<T>(object: T): T {
 
 export function watch(object: object, watcher: Watcher): void {
   watching = true;
-  setEntry.call(watchers, object, watcher);
+  if (!isWatchedForGood(object)) setEntry.call(watchers, object, watcher);
 }
 
-export const unwatch = (object: object): void => void deleteEntry.call(watchers, object);
+export const unwatch = (object: object): void => void (isWatchedForGood(object) || deleteEntry.call(watchers, object));
+
+export const isWatchedForGood = (object: object): boolean => forGood.has(object);
+
+/** For an object that all processes share, and so no checkpoint restores. False if it is watched so already. */
+export function watchForGood(object: object, willChange: () => void): boolean {
+  if (isWatchedForGood(object)) return false;
+  watch(object, { willChange, willChangeEntry(): void {} });
+  addEntry.call(forGood, object);
+  return true;
+}
 
 /** Makes the next write to any object count as its first. */
 export function rearm(): void {

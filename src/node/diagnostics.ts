@@ -2,11 +2,14 @@
 import { EventEmitter } from "node:events";
 import { withCode } from "./errors";
 import type { Factory, Members } from "./scope";
-import { partlySimulated, refusing } from "./unsupported";
+import { partlySimulated } from "./unsupported";
 
 const failing = (code: string, message: string) => (): never => {
   throw withCode(new Error(message), code);
 };
+
+/** These only turn a kind of question on or off. */
+const SWITCH = /^\w+\.(?:enable|disable)$/;
 
 /** `name` is "inspector" or "inspector/promises". A session can be made, but a question to it would be about the host. */
 export const inspectorModule = (name: string): Factory =>
@@ -18,7 +21,11 @@ export const inspectorModule = (name: string): Factory =>
       Object.keys(scope.builtin("console") as object).map((method) => [method, (): void => {}]),
     ),
     Session: class Session extends EventEmitter {
-      post = refusing(scope.kernel, "inspector.Session.post");
+      post(method?: string, ...rest: unknown[]): Promise<object> | void {
+        if (!SWITCH.test(method ?? "")) scope.kernel.refuse(`${name}.Session.post(${JSON.stringify(method)})`);
+        if (name.endsWith("/promises")) return Promise.resolve({});
+        rest.find((arg) => typeof arg === "function")?.(null, {});
+      }
       connect(): void {}
       connectToMainThread(): void {}
       disconnect(): void {}

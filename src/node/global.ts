@@ -20,6 +20,7 @@ import { CPU_COUNT } from "./process/facts";
 import type { Factory, Members, Scope } from "./scope";
 import { createAtomics } from "./threads/atomics";
 import { createBroadcastChannel, createMessageChannel, MessagePort } from "./threads/ports";
+import { guardClasses } from "./shared-classes";
 import { createTimers } from "./timers";
 import { createEval, createFunction, createWebAssembly } from "./vm";
 import { createWebCodecs } from "./zlib";
@@ -105,6 +106,9 @@ const base = memoize(() => {
     if (Object.hasOwn(SIMULATED, name)) factories[name] = SIMULATED[name] as Factory;
     else if (WEB_APIS.includes(name)) factories[name] = () => host[name];
     else factories[name] = ({ kernel }) => refusingCopy(kernel, name, host[name]);
+  }
+  for (const [name, make] of Object.entries(factories)) {
+    if (/^[A-Z]/.test(name)) factories[name] = (scope) => guardClasses(name, scope.get(make));
   }
   // Node makes `crypto` a global in some threads and not in others.
   const descriptors = lazyProperties({ ...factories, crypto: createWebCrypto }, false);

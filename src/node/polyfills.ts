@@ -13,13 +13,12 @@ import net from "node:net";
 import stream from "node:stream";
 import { inspect } from "node:util";
 import { restorable } from "../heap/recording";
-import { rearm, watch, written } from "../heap/write-barrier";
+import { isWatchedForGood, rearm, watchForGood, written } from "../heap/write-barrier";
 import { NONE } from "../types/lists";
+import { describe, type Descriptor, isSame, put } from "./descriptors";
 import { INTRINSICS } from "./global";
 import type { Realm } from "./realm";
 import type { Members } from "./scope";
-
-type Descriptor = PropertyDescriptor | undefined;
 
 interface Slot {
   readonly object: object;
@@ -58,9 +57,9 @@ function removable(object: object, key: PropertyKey, descriptor: PropertyDescrip
 
 export const DEFINERS = {
   defineProperty: (object: object, key: PropertyKey, descriptor: PropertyDescriptor): object =>
-    defineProperty(written(object), key, SHARED.has(object) ? removable(object, key, descriptor) : descriptor),
+    defineProperty(written(object), key, isWatchedForGood(object) ? removable(object, key, descriptor) : descriptor),
   defineProperties(object: object, descriptors: PropertyDescriptorMap): object {
-    if (!SHARED.has(object)) return defineProperties(written(object), descriptors);
+    if (!isWatchedForGood(object)) return defineProperties(written(object), descriptors);
     const enumerable = { ...descriptors };
     for (const key of Reflect.ownKeys(enumerable))
       DEFINERS.defineProperty(object, key, enumerable[key] as PropertyDescriptor);
@@ -68,25 +67,8 @@ export const DEFINERS = {
   },
 };
 
-function isSame(a: Descriptor, b: Descriptor): boolean {
-  if (a === undefined || b === undefined) return a === b;
-  return Object.is(a.value, b.value) && a.get === b.get && a.set === b.set;
-}
-
-function put({ object, key }: Slot, descriptor: Descriptor): void {
-  if (descriptor === undefined) Reflect.deleteProperty(object, key);
-  else Reflect.defineProperty(object, key, descriptor);
-}
-
 /** The shared objects that have passed the write barrier in this turn. */
 const touched = new Set<object>();
-
-function watchShared(): Map<object, Map<PropertyKey, Descriptor>> {
-  for (const object of SHARED)
-    watch(object, { willChange: () => touched.add(object), willChangeEntry: () => undefined });
-  rearm();
-  return new Map([...SHARED].map((object) => [object, describe(object)]));
-}
 
 /** One for each spec. */
 export class PolyfillWatch {
@@ -95,12 +77,17 @@ export class PolyfillWatch {
   private turns = 0;
   private expectsChanges = false;
 
+  constructor() {
+    for (const object of SHARED) watchForGood(object, () => void touched.add(object));
+    rearm();
+  }
+
   /** Must come before all else in `realm`, so that it sees the shared objects with nothing swapped in. */
   guard(realm: Realm): void {
     const own = restorable<{ patches: readonly [Slot, Descriptor][] }>({ patches: NONE });
     realm.add({
       enter: () => {
-        this.originals ??= watchShared();
+        this.originals ??= new Map([...SHARED].map((object) => [object, describe(object)]));
         for (const [slot, patch] of own.patches) put(slot, patch);
       },
       leave: () => (own.patches = this.takePatches()),
@@ -146,8 +133,4 @@ export class PolyfillWatch {
   private watch(slot: Slot): void {
     if (!this.watched.some(({ object, key }) => object === slot.object && key === slot.key)) this.watched.push(slot);
   }
-}
-
-function describe(object: object): Map<PropertyKey, Descriptor> {
-  return new Map(Reflect.ownKeys(object).map((key) => [key, Reflect.getOwnPropertyDescriptor(object, key)]));
 }

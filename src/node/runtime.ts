@@ -19,6 +19,7 @@ import { isFatal } from "./process/signals";
 import { runMain } from "./process/main";
 import { Realm } from "./realm";
 import type { Factory, Members, Scope } from "./scope";
+import { guardClasses } from "./shared-classes";
 
 export interface Runtime extends Program {
   readonly modules: ModuleSystem;
@@ -91,7 +92,7 @@ class NodeRuntime implements Runtime, Scope {
 
   builtin(name: string): unknown {
     const factory = findBuiltin(name);
-    return factory && exported(this.get(factory));
+    return factory && exported(guardClasses(factory, this.get(factory)));
   }
 
   enter(): void {

@@ -5,6 +5,8 @@
  * the spec it hands to a `Client`. Around it, the injector strikes, the loop runs tasks and time, and the verdict, the
  * recorder and the narrator listen.
  */
+import { posix } from "node:path";
+import { UTILITIES } from "../node";
 import { isFaultStep, kindOf, stepKindOf } from "../faults";
 import type { Disk } from "../sim/disk";
 import type { Halt } from "../sim/hooks";
@@ -89,6 +91,9 @@ export interface PidReuse {
 
 const losesPower = ({ faults = [] }: Step): boolean => faults.some((fault) => kindOf(fault).effect === "powerLoss");
 
+const installedPrograms = ({ settings, dummies = [] }: RunConfig): string[] =>
+  [...UTILITIES, ...Object.keys(settings.programs), ...dummies].map((name) => posix.basename(name));
+
 function undisturbed(step: Step): Step {
   if (!step.faults && !step.switches) return step;
   const { faults, switches, ...rest } = step;
@@ -120,7 +125,8 @@ export class Driver {
     const { limits, processes, recoverWithinMs } = settings;
     const sim = (this.sim = new Simulation({ nowUs: from.nowUs, limits, concurrent: processes > 1 }));
     sim.scheduler.prompt = config.prompt ?? false;
-    this.host = new Host(sim, { disk: from.disk, losesPower: steps.some(losesPower), firstPid, bootsSlowly });
+    const programs = (): string[] => installedPrograms(config);
+    this.host = new Host(sim, { disk: from.disk, losesPower: steps.some(losesPower), firstPid, bootsSlowly, programs });
     sim.hooks = this.injector = new Injector(this.host, {
       placeOf: (origin) => source.placeOf(origin),
       saturated: () => client?.saturated?.() ?? false,

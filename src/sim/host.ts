@@ -19,6 +19,8 @@ export interface HostOptions {
   /** Whether its disk must keep the journals that a power loss needs. */
   losesPower: boolean;
   firstPid: number;
+  /** The names of the programs that are installed, beside Node. */
+  programs?: () => readonly string[];
   /** It comes back from a power loss as slowly as a real one. Otherwise that takes no time. */
   bootsSlowly?: boolean | undefined;
 }
@@ -58,6 +60,10 @@ export class Host {
   /** Those that another process started. */
   get children(): Process[] {
     return this.processes.filter(({ parent }) => parent);
+  }
+
+  get programs(): readonly string[] {
+    return this.options.programs?.() ?? [];
   }
 
   get wallMs(): number {

@@ -119,7 +119,13 @@ export class Process {
     const sim = (this.sim = host.sim);
     this.startedAt = worker?.main.startedAt ?? sim.clock.monotonicMs;
     this.startTicks = host.ticks;
-    this.files = worker?.main.files ?? host.disk.openTable(options.cwd, USER, systemFilesOf(this));
+    this.files =
+      worker?.main.files ??
+      host.disk.openTable(
+        options.cwd,
+        USER,
+        systemFilesOf(this, (name) => sim.events.emit("missed", this, { kind: "program", name, probe: true })),
+      );
     this.channels = new ChannelTable(sim.network, this.files, options.parent);
     this.calls = new CallDispatcher(this, sim);
     this.env = options.env ?? ENVIRONMENT;

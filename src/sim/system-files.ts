@@ -1,15 +1,16 @@
 /**
- * What one process finds in /proc, in /dev and at the path of Node.
+ * What one process finds in /proc, /dev and /etc, and where programs are installed.
  *
  * Locks read /proc to tell their owner from a later process with the same pid. So no two processes have the same start
  * time, and each power loss brings a new boot id.
  */
 import { createHash, hash } from "node:crypto";
 import { posix } from "node:path";
-import { EXEC_PATH, USER } from "../types/machine";
+import { EXEC_PATH, PAGE_BYTES, RESIDENT_BYTES, USER } from "../types/machine";
 import { Errno, type DirectoryEntry } from "../types/syscall";
 import { S_IFCHR, S_IFDIR, S_IFLNK, S_IFMT, S_IFREG } from "./disk/linux";
 import type { SpecialFile, SpecialFiles } from "./disk/special-files";
+import { FIXED_FILES } from "./fixed-files";
 import type { Hooks } from "./hooks";
 
 /** What /proc shows of a process. */
@@ -26,14 +27,21 @@ interface Shown {
 interface Reader extends Shown {
   readonly seed: string;
   readonly sim: { hooks: Pick<Hooks, "sensed"> };
-  readonly host: { processes: readonly Shown[]; boots: number; starts: number; readUptime(): number };
+  readonly host: {
+    processes: readonly Shown[];
+    boots: number;
+    starts: number;
+    programs: readonly string[];
+    readUptime(): number;
+  };
 }
 
 export const TICKS_PER_SECOND = 100;
 const MAX_NAME_CHARS = 15;
 const STAT_FIELDS = 52;
-const [THREADS_FIELD, START_TIME_FIELD] = [20, 22];
-const ROOTS = /^\/+(?:proc|dev|usr)(?:\/|$)/;
+const [THREADS_FIELD, START_TIME_FIELD, RESIDENT_FIELD] = [20, 22, 24];
+const ROOTS = /^\/+(?:proc|dev|usr|bin|etc)(?:\/|$)/;
+const PROGRAM_FOLDERS = ["/bin", "/usr/bin"];
 const BOOT_ID = "/proc/sys/kernel/random/boot_id";
 
 const nameOf = ({ title, argv }: Shown): string => (title ?? posix.basename(argv[0] ?? "")).slice(0, MAX_NAME_CHARS);
@@ -48,6 +56,7 @@ function stat(process: Shown): string {
   const known = [pid, `(${nameOf(process)})`, "S", ppid, group, group];
   const fields = Array.from({ length: STAT_FIELDS }, (_, index) => known[index] ?? 0);
   [fields[THREADS_FIELD - 1], fields[START_TIME_FIELD - 1]] = [1, startTicks];
+  fields[RESIDENT_FIELD - 1] = RESIDENT_BYTES / PAGE_BYTES;
   return `${fields.join(" ")}\n`;
 }
 
@@ -65,8 +74,17 @@ const bootId = (boots: number): string =>
 
 const textFile = (path: string, text: () => string): SpecialFile => ({ path, mode: S_IFREG | 0o444, text });
 
+const FIXED = Object.entries(FIXED_FILES).map(([path, text]) => textFile(path, () => text));
+
+/** None is a real file, so each can be run but not read. */
+function programFiles({ host }: Reader): SpecialFile[] {
+  const paths = PROGRAM_FOLDERS.flatMap((folder) => host.programs.map((name) => `${folder}/${name}`));
+  return [EXEC_PATH, ...paths].map((path) => ({ path, mode: S_IFREG | 0o711 }));
+}
+
 function procFiles({ host }: Reader): SpecialFile[] {
   return [
+    ...FIXED,
     textFile(BOOT_ID, () => bootId(host.boots)),
     textFile("/proc/sys/kernel/hostname", () => "simulated\n"),
     textFile("/proc/uptime", () => `${(host.readUptime() / 1000 + host.starts / TICKS_PER_SECOND).toFixed(2)} 0.00\n`),
@@ -92,7 +110,8 @@ function find(files: readonly SpecialFile[], path: string): SpecialFile | undefi
   return { path, mode: S_IFDIR | 0o555, list, ...(/^\/proc\/\d+$/.test(path) && { owner: USER }) };
 }
 
-export function systemFilesOf(reader: Reader): SpecialFiles {
+/** `missed` hears of each program that is looked for in vain. */
+export function systemFilesOf(reader: Reader, missed: (name: string) => void): SpecialFiles {
   let draws = 0;
   const random = (outputLength: number): Uint8Array => {
     reader.sim.hooks.sensed?.("randomness");
@@ -105,8 +124,13 @@ export function systemFilesOf(reader: Reader): SpecialFiles {
     if (path === "/dev/urandom" || path === "/dev/random") return { path, mode: device, generate: random };
     if (/^\/dev\/std(?:in|out|err)$/.test(path)) return { path, mode: device };
     if (path === "/dev/zero") return { path, mode: device, generate: (length) => new Uint8Array(length) };
-    // Its bytes are the host's, so it can be run but not read.
-    if (!/^\/proc(?:\/|$)/.test(path)) return find([{ path: EXEC_PATH, mode: S_IFREG | 0o711 }], path);
+    if (!/^\/proc(?:\/|$)/.test(path)) {
+      // A project may live in /usr/src, and each look for a file of it would cost a search.
+      if (path.split("/").length > EXEC_PATH.split("/").length) return undefined;
+      const file = find([...FIXED, ...programFiles(reader)], path);
+      if (!file && posix.dirname(path) === "/usr/bin") missed(posix.basename(path));
+      return file;
+    }
     // Like the time, what /proc says is not a function of the disk.
     reader.sim.hooks.sensed?.("the clock");
     const file = find(procFiles(reader), path.replace(/^\/proc\/self(?=\/|$)/, `/proc/${reader.pid}`));

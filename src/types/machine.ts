@@ -21,6 +21,12 @@ export const ENVIRONMENT: Readonly<Record<string, string>> = {
 /** The wall clock when a run begins. */
 export const EPOCH_MS = Date.UTC(2026, 0, 5, 9, 0, 0);
 
+export const CPU_COUNT = 4;
+export const TOTAL_MEMORY_BYTES = 8 * 2 ** 30;
+export const FREE_MEMORY_BYTES = 4 * 2 ** 30;
+/** Of each process. */
+export const RESIDENT_BYTES = 64 * 2 ** 20;
+
 export const SECTOR_BYTES = 512;
 export const PAGE_BYTES = 4096;
 /** Linux's default. Node's pipes are sockets too. */

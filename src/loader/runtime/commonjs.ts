@@ -8,7 +8,15 @@ import type { Unit } from "../compile/unit";
 import type { ModuleHost } from "../contract";
 import { isPathSpecifier, nodeModulesPaths, type Resolution } from "../resolve/resolver";
 import { ModuleContext, type ModuleOwner } from "./context";
-import { createExtensions, hookFor, LOAD_FILE, type Extensions, type Replaceable } from "./require-hooks";
+import {
+  createExtensions,
+  hookFor,
+  LOAD_FILE,
+  used,
+  type Extensions,
+  type Hook,
+  type Replaceable,
+} from "./require-hooks";
 import type { ImportSite } from "./sources";
 
 /** What `require` needs of its process. */
@@ -145,7 +153,8 @@ export class CommonJs {
 
   /** These three are Node's `module.require`, `Module._load` and its inside. The first two give way to a replacement. */
   require(specifier: string, parent: Module | undefined, importer: Importer): unknown {
-    const hook = parent && this.hooks?.methods.replaced("require");
+    const isOwn = parent !== undefined && Object.hasOwn(parent, "require");
+    const hook = isOwn ? used(parent.require as Hook) : parent && this.hooks?.methods.replaced("require");
     return hook ? hook.call(parent, specifier) : this.request(specifier, parent, importer);
   }
 

@@ -98,6 +98,10 @@ export function createModuleBuiltin(system: CommonJs): object {
     _resolveFilename: (specifier: string, parent?: Module, _isMain?: boolean, options?: { paths?: string[] }) =>
       system.resolve(specifier, system.importerOf(parent), options?.paths),
     _nodeModulePaths: (folder: string) => nodeModulesPaths(resolve(folder)),
+    _preloadModules: (names: readonly string[] = []) => {
+      const importer = { path: join((host.builtin("process") as NodeJS.Process).cwd(), "[preload]"), stored: false };
+      for (const name of names) system.request(name, undefined, importer);
+    },
     _initPaths: () => undefined,
     runMain: (path = (host.builtin("process") as NodeJS.Process).argv[1] as string) => void _load(path, null, true),
     // Named imports of builtins are always in step, and nothing is cached on disk or mapped.

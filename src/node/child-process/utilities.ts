@@ -8,4 +8,6 @@ const ON_EVERY_MACHINE = new Set(
   true tsort tty uname unexpand uniq unlink wc who xargs which hostname nproc whoami flock mktemp sync`.split(/\s+/),
 );
 
+export const UTILITIES: readonly string[] = [...ON_EVERY_MACHINE];
+
 export const isUtility = (name: string): boolean => ON_EVERY_MACHINE.has(name);

@@ -14,6 +14,8 @@ exports.open = () => native.open();`,
   "node_modules/unbuilt/index.js": `try { require("./build/unbuilt.node"); } catch { throw new Error("build unbuilt first"); }`,
   "node_modules/vcs/index.js": `exports.run = (...args) => require("runner")("git", args);`,
   "node_modules/runner/index.js": `module.exports = (file, args) => require("child_process").spawnSync(file, args);`,
+  "node_modules/rpc/index.js": `exports.serve = () => require("transport")();`,
+  "node_modules/transport/index.js": `module.exports = () => require("http2").createServer();`,
   "quits.cjs": `try { process.dlopen(module, "/lib/store.node"); } catch { process.exit(3); }`,
 };
 
@@ -89,6 +91,11 @@ test.each([
     "a program that it finds in no folder of PATH",
     `open() { if (!fs.existsSync("/usr/bin/git")) throw new Error("git is required"); }`,
     /without the program "git"/,
+  ],
+  [
+    "a part of Node",
+    `open: () => require("rpc").serve()`,
+    /http2.createServer is not simulated, and the package rpc needs/,
   ],
   ["a program in setup", `setup: () => void execSync("/opt/tool/bin/init now")`, /program "\/opt\/tool\/bin\/init"/],
   [

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { Readable } from "node:stream";
 import { ENVIRONMENT } from "../types/machine";
 import { fakeLoader, fakeProcess } from "./testing/fake-process";
 
@@ -81,4 +82,33 @@ test("a diagnostics channel reaches only its own process", () => {
   second.channel("name").publish("second");
   first.channel("name").publish("first");
   expect(listener.mock.calls).toEqual([["first", "name"]]);
+});
+
+test("the machine's own name resolves, and a datagram to it is dropped", async () => {
+  const { builtin, drain } = fakeProcess();
+  const sent = jest.fn();
+  builtin("dgram").createSocket("udp4").send("count", 8125, "localhost", sent);
+  const { resolve4, resolveMx } = builtin("dns/promises");
+  const answers = Promise.allSettled([resolve4("localhost"), resolveMx("localhost")]);
+  await drain();
+  expect(await answers).toMatchObject([{ value: ["127.0.0.1"] }, { reason: { code: "ENODATA" } }]);
+  expect(sent.mock.calls).toEqual([[null, 5]]);
+});
+
+test("fetch goes through the dispatcher that it is given, or the global one", async () => {
+  const { global } = fakeProcess();
+  const dispatcher = (name: string) => ({
+    request: async ({ method, path, body = "" }: any) => ({
+      statusCode: 201,
+      headers: { via: name },
+      body: Readable.from([Buffer.from(`${method} ${path} ${body}`)]),
+    }),
+  });
+  const ask = async (init: object) => {
+    const response = await global.fetch("http://localhost/a?b", init);
+    return [response.status, response.headers.get("via"), await response.text()];
+  };
+  global[Symbol.for("undici.globalDispatcher.1")] = dispatcher("global");
+  expect(await ask({ method: "PUT", body: "c", dispatcher: dispatcher("own") })).toEqual([201, "own", "PUT /a?b c"]);
+  expect(await ask({})).toEqual([201, "global", "GET /a?b "]);
 });

@@ -1,8 +1,16 @@
 /** What the loader needs of a simulated process, and what it offers in return. */
 import type { FuelCounter } from "../sim/kernel";
 
+/** The simulated disk, as the loader sees it. Paths are absolute. */
+export interface StoredView {
+  /** The text of a file that simulated programs wrote. It wins over the real disk. */
+  readStored(path: string): string | undefined;
+  /** The path without the symbolic links of the simulated disk. */
+  followLinks(path: string): string;
+}
+
 /** One simulated process, as the loader sees it. */
-export interface ModuleHost {
+export interface ModuleHost extends StoredView {
   fuelCounter: FuelCounter;
   /** Whether the blocks that it runs go into the coverage map. */
   counted?: boolean;
@@ -10,8 +18,6 @@ export interface ModuleHost {
   global: object;
   /** A builtin by its name without "node:" (never "module"), or "powercut". */
   builtin(name: string): unknown;
-  /** The text of a file that simulated programs wrote at this absolute path. It wins over the real disk. */
-  readStored(path: string): string | undefined;
   /** The code wanted the native addon at this path. */
   missAddon(path: string): void;
   refuse(feature: string, remedy?: string): never;

@@ -1,4 +1,4 @@
-export type { ModuleHost, Evaluator, ModuleSystem, Patch, Prefix } from "./contract";
+export type { ModuleHost, Evaluator, ModuleSystem, Patch, Prefix, StoredView } from "./contract";
 export { FUEL } from "./instrument/guards";
 export { Loader } from "./loader";
 export { readPatch } from "./patch";

@@ -8,7 +8,7 @@
 import { EventEmitter } from "node:events";
 import { exported } from "../heap/recording";
 import { installWriteBarrier } from "../heap/write-barrier";
-import type { Loader, ModuleSystem } from "../loader";
+import type { Loader, ModuleSystem, StoredView } from "../loader";
 import type { Kernel, Program } from "../sim/kernel";
 import { findBuiltin } from "./builtins";
 import { createGlobal } from "./global";
@@ -27,12 +27,10 @@ export interface Runtime extends Program {
   readonly handledEvents: readonly PropertyKey[] | undefined;
 }
 
-export interface RuntimeOptions {
+export interface RuntimeOptions extends StoredView {
   loader: Loader;
   /** What "powercut" resolves to. */
   api: object;
-  /** The text of a file on the simulated disk, for `require`. */
-  readStored(path: string): string | undefined;
   programs?: Scope["programs"];
   /** Whether the blocks that it runs count as covered. */
   counted?: boolean;
@@ -60,7 +58,7 @@ class NodeRuntime implements Runtime, Scope {
 
   constructor(
     readonly kernel: Kernel,
-    { loader, api, readStored, counted, programs = {} }: RuntimeOptions,
+    { loader, api, readStored, followLinks, counted, programs = {} }: RuntimeOptions,
   ) {
     this.programs = programs;
     this.lifecycle = new Lifecycle(kernel, loader);
@@ -71,6 +69,7 @@ class NodeRuntime implements Runtime, Scope {
       global: this.global,
       builtin: (name: string) => (name === "powercut" ? api : this.builtin(name)),
       readStored,
+      followLinks,
       missAddon: (name: string) => kernel.noteMissing({ kind: "addon", name }),
       refuse: (feature: string, remedy?: string) => kernel.refuse(feature, remedy),
     });

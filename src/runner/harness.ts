@@ -54,6 +54,7 @@ export class Harness implements Program {
       programs,
       counted: api !== JUDGE_API,
       readStored: (path) => kernel.input(() => readStored(path)),
+      followLinks: (path) => kernel.input(() => disk.followLinks(path)),
       isStored: (path) => disk.isStored(path),
       once: (decide) => kernel.input(decide),
     });

@@ -1,7 +1,7 @@
 /** The files that resolution can see. The real disk is only read, and each answer is kept. */
 import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Patch } from "../contract";
+import type { Patch, StoredView } from "../contract";
 import { LoadFailure, messageOf } from "../problems";
 import { withoutBom } from "../text";
 
@@ -120,17 +120,18 @@ function orUndefined(look: () => string | undefined): string | undefined {
 /** What simulated programs wrote, over the real disk. It serves one resolution, since the former can change. */
 export class StoredFiles extends Files {
   constructor(
-    private readonly readStored: (path: string) => string | undefined,
+    private readonly stored: StoredView,
     private readonly real: RealFiles,
   ) {
     super();
   }
 
   find(path: string): string | undefined {
-    return this.readStored(path) === undefined ? this.real.find(path) : path;
+    const target = this.stored.followLinks(path);
+    return this.stored.readStored(target) === undefined ? this.real.find(target) : target;
   }
 
   read(realPath: string): string {
-    return withoutBom(this.readStored(realPath) ?? this.real.read(realPath));
+    return withoutBom(this.stored.readStored(realPath) ?? this.real.read(realPath));
   }
 }

@@ -50,7 +50,12 @@ export class Sources {
 
   /** The real path of a file, if there is one. */
   find(path: string): string | undefined {
-    return this.readStored(path) === undefined ? this.catalog.files.find(path) : path;
+    return this.storedFiles().find(path);
+  }
+
+  private storedFiles(): StoredFiles {
+    const readStored = (path: string): string | undefined => this.readStored(path);
+    return new StoredFiles({ readStored, followLinks: (path) => this.host.followLinks(path) }, this.catalog.files);
   }
 
   /** The path of the nearest package.json above a file. */
@@ -87,8 +92,7 @@ export class Sources {
     const { importer, specifier } = site;
     let result = importer.stored ? undefined : this.catalog.resolve(specifier, importer, verb, this.conditions);
     if (result === undefined || (result instanceof LoadFailure && this.mayBeStored(site))) {
-      const files = new StoredFiles((path) => this.readStored(path), this.catalog.files);
-      result = this.catalog.resolveIn(files, specifier, importer, verb, this.conditions);
+      result = this.catalog.resolveIn(this.storedFiles(), specifier, importer, verb, this.conditions);
     }
     if (result instanceof LoadFailure) throw this.error(result, site);
     return result;
@@ -160,8 +164,7 @@ export class Sources {
   }
 
   private typeAt(path: string): unknown {
-    const files = new StoredFiles((name) => this.readStored(name), this.catalog.files);
-    const found = orFailure(() => files.packageOf(dirname(path)));
+    const found = orFailure(() => this.storedFiles().packageOf(dirname(path)));
     if (found instanceof LoadFailure) throw programError(found);
     return found?.manifest.type;
   }

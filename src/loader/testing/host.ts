@@ -37,6 +37,7 @@ export function startProcess(loader = new Loader(), fuel = 1e9): TestProcess {
     global,
     builtin: (name) => (name === "powercut" ? { engine: true } : realRequire(`node:${name}`)),
     readStored: (path) => stored.get(path),
+    followLinks: (path) => path,
     missAddon(): void {},
     refuse(feature): never {
       throw new Error(`refused: ${feature}`);

@@ -2,7 +2,7 @@
 import { Checkpoint } from "../../heap/checkpoint";
 import { record } from "../../heap/recording";
 import type { Recording } from "../../heap/recording";
-import type { Prefix } from "../../loader";
+import type { Prefix, StoredView } from "../../loader";
 import { DEAD } from "../../sim/kernel";
 import type { Kernel } from "../../sim/kernel";
 import { buildCommonGlobals } from "../global";
@@ -17,7 +17,7 @@ export interface Recipe {
   main: boolean;
   prefix: Prefix;
   facts: Partial<StartFacts>;
-  options: Omit<RuntimeOptions, "readStored">;
+  options: Omit<RuntimeOptions, keyof StoredView>;
 }
 
 export class Preloaded {
@@ -37,6 +37,7 @@ export class Preloaded {
       const runtime = (this.runtime = createRuntime(kernel, {
         ...options,
         readStored: (path) => kernel.readStored(path),
+        followLinks: (path) => kernel.followLinks(path),
       }));
       runtime.enter();
       try {
@@ -67,11 +68,11 @@ export class Preloaded {
   }
 
   /** Hands it to a new process, which pays for the load as if it had made it. */
-  serve(kernel: Kernel, readStored: RuntimeOptions["readStored"]): void {
+  serve(kernel: Kernel, stored: StoredView): void {
     const { fuelCounter } = kernel;
     for (const setFuel of this.recording.fuelSetters) setFuel(fuelCounter);
     try {
-      this.kernel.serve(kernel, readStored);
+      this.kernel.serve(kernel, stored);
       kernel.spendWork(this.kernel.effects.work);
       if ((fuelCounter.fuel -= this.fuelUsed) < 0) fuelCounter.stop();
     } catch (error) {

@@ -6,6 +6,7 @@
  */
 import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { restorable } from "../../heap/recording";
+import type { StoredView } from "../../loader";
 import { DEAD } from "../../sim/kernel";
 import type { FuelCounter, Inherited, Kernel, Subscription, ThreadKernel, Timer } from "../../sim/kernel";
 import type { Missing } from "../../types/absence";
@@ -72,7 +73,7 @@ export class RelayKernel implements Kernel {
   readonly #subscriptions: RelayedSubscription[] = [];
   #fuelCounter: FuelCounter = { fuel: MAX_LOAD_UNITS, stop: () => this.stopLoad("code that goes on running") };
   #kernel: Kernel | undefined;
-  #readStored: ((path: string) => string | undefined) | undefined;
+  #stored: StoredView | undefined;
 
   /** To read a fact that is left out stops the load. */
   constructor(facts: Partial<StartFacts>) {
@@ -90,15 +91,19 @@ export class RelayKernel implements Kernel {
     return MAX_LOAD_UNITS - fuel;
   }
 
-  serve(kernel: Kernel, readStored: (path: string) => string | undefined): void {
+  serve(kernel: Kernel, stored: StoredView): void {
     this.#kernel = kernel;
     this.#fuelCounter = kernel.fuelCounter;
-    this.#readStored = readStored;
+    this.#stored = stored;
     for (const subscription of this.#subscriptions) subscription.renew(kernel);
   }
 
   readStored(path: string): string | undefined {
-    return this.#readStored ? this.#readStored(path) : void this.#effects.paths.add(path);
+    return this.#stored ? this.#stored.readStored(path) : void this.#effects.paths.add(path);
+  }
+
+  followLinks(path: string): string {
+    return this.#stored?.followLinks(path) ?? path;
   }
 
   get fuelCounter(): FuelCounter {

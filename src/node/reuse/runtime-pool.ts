@@ -89,7 +89,7 @@ export class RuntimePool {
     const set = options.once(() => this.choose(facts, options));
     if (!set) return createRuntime(kernel, options);
     const preloaded = set.take(holder);
-    preloaded.serve(kernel, options.readStored);
+    preloaded.serve(kernel, options);
     this.reuses += 1;
     return preloaded.runtime;
   }

@@ -24,6 +24,7 @@ import { ensureLinkCounts } from "./invariants";
 import { ROOT, type User } from "./linux";
 import { mount } from "./mounts";
 import { namesIn } from "./path-names";
+import { realpath } from "./name-calls";
 import { PathWalker } from "./path-walker";
 import type { Profile } from "./profiles";
 import { replicate } from "./replica";
@@ -187,6 +188,12 @@ export class Disk {
     const inode = new PathWalker(this.volume, ROOT, "/").find(path, true);
     if (inode instanceof Errno || !inode.isFile() || !this.volume.load(inode)) return undefined;
     return new Uint8Array(inode.slice(0, Infinity));
+  }
+
+  /** An absolute path without its symbolic links, or as it is if it leads nowhere. */
+  followLinks(path: string): string {
+    const real = realpath(new PathWalker(this.volume, ROOT, "/"), path);
+    return real instanceof Errno ? path : real;
   }
 
   /** Whether an absolute path names a regular file that programs have made, changed or moved. */

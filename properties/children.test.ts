@@ -4,6 +4,8 @@ import path from "node:path";
 import { fuzz, project } from "./testing/cli";
 
 const FIXTURES = path.join(__dirname, "fixtures/children");
+/** Each synchronous wait re-executes its process, so one spec for all would cost many times as much. */
+const PROBES_IN_SPEC = 3;
 const filesIn = (folder: string) =>
   Object.fromEntries(fs.readdirSync(folder).map((name) => [name, fs.readFileSync(path.join(folder, name), "utf8")]));
 
@@ -11,8 +13,14 @@ describe("probes of child_process and of watching files", () => {
   let answers: Record<string, unknown>;
 
   const compareWith = (expected: object, runs: number) => {
-    const cwd = project({ ...filesIn(FIXTURES), "expected.json": JSON.stringify(expected) });
-    return fuzz("parity.scenario.cjs", ["--runs", String(runs)], { cwd });
+    const entries = Object.entries(expected);
+    const specs = Array.from({ length: Math.ceil(entries.length / PROBES_IN_SPEC) }, (_, index) => {
+      const some = Object.fromEntries(entries.slice(index * PROBES_IN_SPEC, (index + 1) * PROBES_IN_SPEC));
+      return [`${index}.scenario.cjs`, `module.exports = require("./parity.cjs")(${JSON.stringify(some)});`];
+    });
+    return fuzz(".", ["--runs", String(runs)], {
+      cwd: project({ ...filesIn(FIXTURES), ...Object.fromEntries(specs) }),
+    });
   };
 
   beforeAll(() => {
@@ -21,8 +29,8 @@ describe("probes of child_process and of watching files", () => {
   });
 
   test("give real Node's answers in a simulated process", () => {
-    const { status, test: result } = compareWith(answers, 3);
-    expect(result.failures).toEqual([]);
+    const { status, report } = compareWith(answers, 3);
+    expect(report.tests.flatMap(({ failures }: any) => failures)).toEqual([]);
     expect(status).toBe(0);
   });
 

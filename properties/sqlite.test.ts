@@ -138,3 +138,34 @@ test.each([
   const { status, stderr } = cli(["fuzz", "a.scenario.mjs", "--workers", "1"], { cwd });
   expect([status, stderr]).toEqual([2, expect.stringContaining(words)]);
 });
+
+describe("correct use", () => {
+  const ledger = (
+    keys: string,
+  ) => `module.exports = require(${JSON.stringify(path.join(ROOT, "properties/fixtures/sqlite/ledger.cjs"))})(
+    "ledger", "PRAGMA journal_mode = WAL", { ${keys} survives: { kill: "durable", powerLoss: "durable", ioError: "durable" } });`;
+
+  test("passes with three processes under all three families", () => {
+    const cwd = project({ "a.model.cjs": ledger("processes: 3,") });
+    expect(fuzz("a.model.cjs", ["--runs", "15"], { cwd }).test.status).toBe("pass");
+  });
+
+  test("keeps a commit that follows one whose fsync failed, across a kill and a power loss", () => {
+    const transfer = (...faults: object[]) => ({
+      op: "command",
+      name: "transfer",
+      args: { from: 0, to: 1, amount: 1, memo: 6000 },
+      faults,
+    });
+    const steps = [
+      transfer(),
+      transfer({ kind: "ioError", at: { syscall: "fsync", nth: 1 }, code: "EIO" }, { kind: "kill", at: "return" }),
+      transfer({ kind: "powerLoss", at: "return", image: Array(20).fill(99) }),
+    ];
+    const header = { format: "powercut-counterexample", version: 1, spec: "a.model.cjs", name: "ledger", found: "" };
+    const plan = JSON.stringify({ ...header, seed: 1, fs: "posix", steps });
+    const cwd = project({ "a.model.cjs": ledger(""), "plan.json": plan });
+    const [report] = JSON.parse(cli(["replay", "plan.json", "--exact", "--json"], { cwd }).stdout).tests;
+    expect(report).toMatchObject({ status: "pass", faults_fired: { ioError: 1, kill: 1 } });
+  });
+});

@@ -72,8 +72,12 @@ export class Connection {
     let failure: unknown;
     library.kernel.noteSql?.(() => ({ kind: "began", action, file: this.file, sql: sql?.() ?? "" }));
     try {
-      return library.enter(work);
+      const result = library.enter(work);
+      // SQLite takes no notice of some failures, such as one of a function that it only cleans up.
+      if (this.thrown && this.callbacks === 0) throw this.error();
+      return result;
     } catch (error) {
+      this.thrown = undefined;
       throw (failure = error);
     } finally {
       if (library.alive) library.kernel.noteSql?.(() => this.ending(failure));
@@ -181,11 +185,13 @@ export class Connection {
     const { library } = this;
     const { address, length } = library.allocate(bytes);
     const flags = DESERIALIZE_FREE_ON_CLOSE | DESERIALIZE_RESIZEABLE | (readOnly ? DESERIALIZE_READONLY : 0);
-    return this.perform("other", undefined, () =>
-      library.withCopy(schema, (name) =>
+    return this.perform("other", undefined, () => {
+      const code = library.withCopy(schema, (name) =>
         library.api.sqlite3_deserialize(this.handle, name, address, BigInt(length), BigInt(length), flags),
-      ),
-    );
+      );
+      if (code === OK) this.defaults.setPageSize(schema);
+      return code;
+    });
   }
 
   close(): void {

@@ -2,6 +2,7 @@
 import type { Kernel } from "../../sim/kernel";
 
 const REMEDY = "The WebAssembly build of SQLite lacks it: see docs/sqlite.md. Keep it out of what the spec runs.";
+const [ENCODING_OFFSET, UTF8] = [59, 1];
 const CHANGES_ROWS = /^\s*(with\b[^]*\)\s*)?(update|delete)\b/i;
 
 /** `limitsChanges` is whether the driver's build has SQLITE_ENABLE_UPDATE_DELETE_LIMIT. */
@@ -13,11 +14,12 @@ export function refuseIfLacking(kernel: Kernel, message: string, sql: string, li
       "ORDER BY or LIMIT in an UPDATE or DELETE",
       `${REMEDY} Or use "WHERE rowid IN (SELECT ... LIMIT n)".`,
     );
-  if (
-    message === "attached databases must use the same text encoding as main database" ||
-    /^unsupported encoding: UTF-?16/i.test(message)
-  )
-    kernel.refuse("a SQLite database in UTF-16", REMEDY);
+}
+
+/** The build would read such a database as UTF-8, and call it malformed. The schema's text tells it from a damaged header. */
+export function refuseIfUtf16(kernel: Kernel, firstPage: Uint8Array): void {
+  if ((firstPage[ENCODING_OFFSET] ?? 0) <= UTF8 || !Buffer.from(firstPage).includes("t\0a\0b\0l\0e")) return;
+  if (Buffer.from(firstPage).indexOf("SQLite format 3") === 0) kernel.refuse("a SQLite database in UTF-16", REMEDY);
 }
 
 export function refuseExtension(kernel: Kernel, path: string): never {

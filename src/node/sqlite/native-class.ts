@@ -16,8 +16,8 @@ export interface NativeShape<State> {
 export interface NativeClass<State> {
   /** What the program sees. */
   readonly exposed: { prototype: object };
-  /** Makes an instance without its constructor. */
-  wrap(state: State): object;
+  /** Makes an instance without its constructor, with `constants` before its getters. */
+  wrap(state: State, constants?: object): object;
 }
 
 /** Lets a subclass put its private fields on any object. */
@@ -42,6 +42,11 @@ export function unwrap<State>(object: unknown, of: NativeShape<State>["of"]): St
   const state = Holder.stateOf(object);
   if (state instanceof of) return state;
   throw new TypeError("Illegal invocation");
+}
+
+export function defineConstants(object: object, constants: object): object {
+  for (const [key, value] of Object.entries(constants)) Object.defineProperty(object, key, { value, enumerable: true });
+  return object;
 }
 
 /** `construct` is given no object if `new` was left out. */
@@ -73,5 +78,7 @@ export function defineNativeClass<State>(
     };
     exposed.prototype[key] = named[key as string];
   }
-  return { exposed, wrap: (state) => adopt(Object.create(exposed.prototype) as object, state) };
+  const wrap = (state: State, constants = {}): object =>
+    adopt(defineConstants(Object.create(exposed.prototype) as object, constants), state);
+  return { exposed, wrap };
 }

@@ -61,7 +61,7 @@ export class NativeDefaults {
   }
 
   /** It changes only a database that is still empty. The 0 keeps a later VACUUM from converting any other. */
-  private setPageSize(schema: string): void {
+  setPageSize(schema: string): void {
     this.execute(`PRAGMA ${quoted(schema)}.page_size = ${NATIVE_PAGE_BYTES}; PRAGMA page_size = 0`);
   }
 

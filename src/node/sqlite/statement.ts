@@ -118,9 +118,9 @@ export class Statement {
     return readColumn(this.library, this.handle, column, decoding);
   }
 
-  values(decoding: Decoding): unknown[] {
+  values(decoding: Decoding, count = this.columnCount): unknown[] {
     const values = [];
-    for (let column = 0, count = this.columnCount; column < count; column++) values.push(this.value(column, decoding));
+    for (let column = 0; column < count; column++) values.push(this.value(column, decoding));
     return values;
   }
 

@@ -8,8 +8,6 @@ export interface Decoding {
   integer(value: bigint): unknown;
   /** `bytes` must be copied. */
   blob(bytes: Uint8Array): unknown;
-  /** Whether text ends at its first zero byte. */
-  cutsText: boolean;
 }
 
 const [INTEGER, FLOAT, TEXT, BLOB] = [1, 2, 3, 4];
@@ -28,7 +26,7 @@ export function isSqlValue(value: unknown): value is SqlValue {
 function decodeBytes(library: Library, type: number, address: number, length: number, decoding: Decoding): unknown {
   library.spend(length / COPIED_BYTES_PER_UNIT);
   if (type === BLOB) return decoding.blob(library.heap.range(address, length));
-  return library.heap.text(address, decoding.cutsText ? undefined : length);
+  return library.heap.text(address, length);
 }
 
 export function readColumn(library: Library, statement: number, column: number, decoding: Decoding): unknown {

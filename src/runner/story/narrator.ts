@@ -67,7 +67,7 @@ export class Narrator {
     host.sim.events.listen({
       started: (process, index) => (index === undefined ? this.childStarted(process) : this.lanes.set(process, index)),
       ended: (process, ending) => {
-        this.stopSql(process);
+        this.stopSql(process, this.next?.call.name);
         if (process.parent) this.childEnded(process, ending);
         // Its handler may have written since the signal.
         if (process.stoppedBy && this.crash) this.crash.after = this.host.disk.image();
@@ -192,9 +192,9 @@ export class Narrator {
     else if (this.callsNoted === MAX_CALLS_NOTED + 1) this.remark(process, "and so on");
   }
 
-  private stopSql(process: Process): void {
+  private stopSql(process: Process, before?: string): void {
     const statement = this.sql.current(process);
-    if (statement) this.hints.sql({ kind: "sqlStopped", pid: process.pid, statement, before: this.next?.call.name });
+    if (statement) this.hints.sql({ kind: "sqlStopped", pid: process.pid, statement, before });
   }
 
   private held(process: Process, call: Syscall | undefined, directive: CallDirective, stack: string | undefined): void {

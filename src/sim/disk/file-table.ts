@@ -120,7 +120,8 @@ export class FileTable {
   /** An injected failure. It has no effect, but that `close` frees its descriptor and an fsync may lose data. */
   fail(call: FileSyscall, code: string): Errno {
     if (call.name === "close") this.close(call.fd);
-    if (call.name === "fsync" || call.name === "fdatasync") this.file(call.fd)?.inode.journal?.failSync();
+    if ((call.name === "fsync" && !call.keepsDirty) || call.name === "fdatasync")
+      this.file(call.fd)?.inode.journal?.failSync();
     return new Errno(code);
   }
 

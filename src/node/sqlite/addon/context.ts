@@ -21,7 +21,6 @@ const AS_NUMBERS: Decoding = {
     copy.set(bytes);
     return copy;
   },
-  cutsText: false,
 };
 const AS_BIGINTS: Decoding = { ...AS_NUMBERS, integer: (value) => value };
 
@@ -44,9 +43,4 @@ export function answer(library: Library, context: number, who: string, value: un
   if (!isSqlValue(value)) throw new TypeError(`${who} an invalid value`);
   if (typeof value === "bigint" && !fitsInt64(value)) throw new RangeError(`${who} a bigint that was too big`);
   setResult(library, context, value);
-}
-
-export function defineConstants(object: object, constants: object): object {
-  for (const [key, value] of Object.entries(constants)) Object.defineProperty(object, key, { value, enumerable: true });
-  return object;
 }

@@ -1,10 +1,9 @@
 /** Stands in for better-sqlite3's native addon, under the package's own JavaScript. The wording of errors is the addon's. */
 import { exported, restorable } from "../../../heap/recording";
 import type { Members, Scope } from "../../scope";
-import { defineNativeClass } from "../native-class";
+import { defineConstants, defineNativeClass } from "../native-class";
 import type { NativeClass, NativeShape } from "../native-class";
 import { BACKUP } from "./backup";
-import { defineConstants } from "./context";
 import type { Context } from "./context";
 import { DATABASE } from "./database";
 import { DatabaseState } from "./database-state";
@@ -34,7 +33,11 @@ export function createAddon(scope: Scope): Members {
     get usesNodeApi() {
       return told.usesNodeApi;
     },
-    expose: (state, constants) => defineConstants(classes.get(state.constructor)?.wrap(state) as object, constants),
+    expose(state, constants) {
+      const { wrap } = classes.get(state.constructor) as NativeClass<object>;
+      // The order of the keys differs.
+      return told.usesNodeApi ? wrap(state, constants) : defineConstants(wrap(state), constants);
+    },
   };
   const { exposed: Database } = defineNativeClass(DATABASE, (args, self) => {
     const [, name, memory, readonly] = args as OpenArguments;

@@ -131,7 +131,6 @@ export class IteratorState {
       this.alive = owner.locked = false;
       database.iterators -= 1;
       statement.resume(() => statement.reset());
-      statement.connection.thrown = undefined;
       owner.end();
     }
     return { value: undefined, done: true };
@@ -156,7 +155,7 @@ function get(state: StatementState, statement: Statement): unknown {
   const code = statement.step();
   const row = code === ROW ? state.row() : undefined;
   statement.reset();
-  if ((code !== ROW && code !== DONE) || statement.connection.thrown) throw statement.connection.error();
+  if (code !== ROW && code !== DONE) throw statement.connection.error();
   return row;
 }
 

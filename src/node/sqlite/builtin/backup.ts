@@ -10,7 +10,7 @@ const DEFAULT_PAGES_PER_STEP = 100;
 
 export function backUp(args: readonly unknown[]): Promise<number> {
   const { connection } = unwrap(required(args[0], "sourceDb", "an object"), DatabaseState);
-  const path = locationOf(args[1], "destination");
+  const path = locationOf(args[1]);
   const options = Options.at(args, 2);
   const rate = options.get("rate", "an integer") ?? DEFAULT_PAGES_PER_STEP;
   const fromSchema = options.get("source", "a string") ?? "main";

@@ -30,11 +30,12 @@ export const DRIVER: Driver = {
 const MAX_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 
 function toNumber(value: bigint): number {
-  if (value <= MAX_SAFE && value >= -MAX_SAFE) return Number(value);
+  // Node takes the absolute value in 64 bits, which lets the lowest integer through.
+  if (BigInt.asIntN(64, value < 0n ? -value : value) <= MAX_SAFE) return Number(value);
   throw outOfRange(`Value is too large to be represented as a JavaScript number: ${value}`);
 }
 
-const AS_NUMBERS: Decoding = { integer: toNumber, blob: (bytes) => bytes.slice(), cutsText: false };
+const AS_NUMBERS: Decoding = { integer: toNumber, blob: (bytes) => bytes.slice() };
 const AS_BIGINTS: Decoding = { ...AS_NUMBERS, integer: (value) => value };
 
 export const decodingOf = (bigInts: boolean): Decoding => (bigInts ? AS_BIGINTS : AS_NUMBERS);
@@ -43,12 +44,12 @@ export const isObject = (value: unknown): value is Record<string, unknown> => Ob
 
 export const bare = <T extends object>(members: T): T => Object.assign(Object.create(null) as T, members);
 
-export function locationOf(path: unknown, name = "path"): string | Uint8Array {
+export function locationOf(path: unknown): string | Uint8Array {
   if (typeof path === "string" && !path.includes("\0")) return path;
   if (types.isUint8Array(path) && !path.includes(0)) return new Uint8Array(path);
   const href = isObject(path) && !types.isUint8Array(path) ? path.href : undefined;
   if (typeof href !== "string" || href.includes("\0"))
-    throw invalidType(`The "${name}" argument must be a string, Uint8Array, or URL without null bytes.`);
+    throw invalidType('The "path" argument must be a string, Uint8Array, or URL without null bytes.');
   if (!href.startsWith("file:")) throw typeError("The URL must be of scheme file:", "ERR_INVALID_URL_SCHEME");
   return href;
 }

@@ -22,7 +22,7 @@ function createLimits(database: DatabaseState): object {
     return library.api.sqlite3_limit(handle, LIMITS.indexOf(key), value);
   };
   const isLimit = (key: string | symbol): key is string => LIMITS.includes(key as string);
-  const shown = Object.fromEntries(LIMITS.map((key) => [key, limit(key, -1)]));
+  const shown = Object.fromEntries(LIMITS.map((key) => [key, database.isOpen ? limit(key, -1) : 0]));
   return new Proxy(shown, {
     get: (target, key) => (isLimit(key) ? limit(key, -1) : Reflect.get(target, key)),
     set(target, key, value: unknown) {

@@ -5,7 +5,7 @@ import type { NativeShape } from "../native-class";
 import { isInt32 } from "../values";
 import { ABORT, OK } from "../wasm/api";
 import { Options, required } from "./arguments";
-import { invalidState } from "./context";
+import { invalidState, sqliteError } from "./context";
 import type { DatabaseState } from "./database-state";
 
 interface Application {
@@ -118,8 +118,7 @@ export function applyChangeset(connection: Connection, args: readonly unknown[])
         library.api.sqlite3changeset_apply(handle, length, address, ...callbacks, id),
       );
       library.unregister(id);
-      if (connection.thrown) throw connection.error();
-      if (code !== OK && code !== ABORT) throw connection.errorOf(code);
+      if (code !== OK && code !== ABORT) throw Object.assign(sqliteError(library.errorText(code)), { errcode: code });
       return code === OK;
     },
   );

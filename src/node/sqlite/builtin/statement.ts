@@ -32,6 +32,7 @@ export function readSettings(options: Options, defaults: StatementSettings): Sta
 export class StatementState {
   /** How often it has been started. An iterator is good for one start. */
   starts = 0;
+  private knownNames: Map<string, string> | undefined;
 
   /** Text without a statement gives none, which counts as finalized. */
   constructor(
@@ -97,7 +98,9 @@ export class StatementState {
   all(): unknown[] {
     return this.runAndReset(() => {
       const rows = [];
-      while (this.step()) rows.push(this.row());
+      // As in Node, a change of the schema that the first step discovers adds no column.
+      const { columnCount } = this.statement;
+      while (this.step()) rows.push(this.row(columnCount));
       return rows;
     });
   }
@@ -113,12 +116,14 @@ export class StatementState {
     return code === ROW;
   }
 
-  row(): object {
+  row(columnCount = this.statement.columnCount): object {
     const { statement, settings } = this;
-    const values = statement.values(decodingOf(settings.readBigInts));
+    const values = statement.values(decodingOf(settings.readBigInts), columnCount);
     if (settings.returnArrays) return values;
     const row = Object.create(null) as Record<string, unknown>;
-    statement.columnNames.forEach((name, index) => (row[name] = values[index]));
+    const names = statement.columnNames;
+    if (names.length < columnCount) throw invalidState(`Cannot get name of column ${names.length}`);
+    values.forEach((value, index) => (row[names[index] as string] = value));
     return row;
   }
 
@@ -130,7 +135,6 @@ export class StatementState {
         return work();
       } finally {
         statement.reset();
-        statement.connection.thrown = undefined;
       }
     });
   }
@@ -146,8 +150,6 @@ export class StatementState {
       else if (!allowUnknownNamedParameters) throw invalidState(`Unknown named parameter '${key}'`);
     }
   }
-
-  private knownNames: Map<string, string> | undefined;
 
   /** By their bare names. As in Node, a conflict is reported once, and the names before it are used from then on. */
   private fullNames(): Map<string, string> {
@@ -193,7 +195,6 @@ export class IteratorState {
   return(): object {
     const { statement } = this.owner;
     statement.resume(() => statement.reset());
-    statement.connection.thrown = undefined;
     this.returned = true;
     return bare({ done: true, value: null });
   }

@@ -6,6 +6,7 @@ import { O_ACCMODE, O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW, O_TRUNC } from "../..
 import type { Kernel } from "../../../sim/kernel";
 import { Errno } from "../../../types/syscall";
 import type { RangeLock, Syscall, SyscallName, SyscallResult } from "../../../types/syscall";
+import { refuseIfUtf16 } from "../lacking";
 import type { Api } from "./api";
 import type { Heap } from "./heap";
 import type { Mappings } from "./mappings";
@@ -79,6 +80,7 @@ export class SystemCalls {
     const file = this.descriptor(fd);
     const bytes = this.call({ name: "read", fd, length: this.heap.int(vector + 4), position: file.offset });
     if (bytes instanceof Errno) return errnoOf(bytes.code);
+    if (file.offset === 0) refuseIfUtf16(this.kernel, bytes);
     this.heap.bytes.set(bytes, this.heap.int(vector));
     return this.transferred(file, bytes, result);
   }
@@ -91,7 +93,9 @@ export class SystemCalls {
   }
 
   fd_sync(fd: number): number {
-    return -this.status({ name: "fsync", fd, spared: this.descriptor(fd).isFolder });
+    const { path, isFolder } = this.descriptor(fd);
+    // After a crash SQLite builds on the frames of a commit whose fsync failed. If they were lost, so would later commits be.
+    return -this.status({ name: "fsync", fd, spared: isFolder, keepsDirty: path.endsWith("-wal") });
   }
 
   __syscall_ftruncate64(fd: number, length: bigint): number {

@@ -13,7 +13,7 @@ interface Notes {
 const quote = ({ sql, at }: SqlStatement): string => `"${sql}"${at}`;
 
 /** Whether a commit had passed the point after which no kill can undo it. */
-function hasTakenEffect({ calls, file }: SqlStatement, before: string | undefined): boolean {
+function hasTakenEffect({ calls, file }: SqlStatement, before: string): boolean {
   const last = calls.at(-1);
   if (calls.some(({ path }) => path.endsWith("-wal"))) return before !== "write";
   // The journal is removed, cut or zeroed once the database is written.
@@ -35,7 +35,7 @@ export const missingTransaction: Pattern = () => {
     const telling = (effect === "commit" && notes.change) || statement;
     if (event.kind === "sqlStopped") {
       const writes = effect === "change" || effect === "commit";
-      if (writes && hasTakenEffect(statement, event.before))
+      if (writes && event.before && hasTakenEffect(statement, event.before))
         return `No transaction: ${quote(telling)} had committed when its step was stopped. If more belongs with it, put it all in one transaction.`;
       if (!notes.commit || !(writes || /^begin\b/i.test(statement.sql))) return undefined;
       return `No transaction: ${quote(notes.commit)} had committed when ${quote(telling)} was stopped. If they belong together, put them in one transaction.`;

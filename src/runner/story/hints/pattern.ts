@@ -25,7 +25,7 @@ export interface SqlStatement extends CallStack {
   calls: { name: "write" | "fsync" | "unlink"; path: string }[];
 }
 
-/** Patterns hear of SQLite through these alone, and not of its system calls. A fault stops one `before` a call. */
+/** Patterns hear of SQLite through these alone, and not of its system calls. A crash stops one `before` a call. */
 export type SqlHappening = { pid: number; statement: SqlStatement } & (
   { kind: "sqlRan"; committed: boolean; inTransaction: boolean } | { kind: "sqlStopped"; before: string | undefined }
 );

@@ -5,6 +5,7 @@ import { SpecError, isRecord, listOf, must, oneOf, optional, shape, whole } from
 import type { Rule } from "../schema/rules";
 import { PROFILE_NAMES } from "../sim/disk/profiles";
 import { mountPath } from "../spec/mount-path";
+import { osName } from "../spec/os-name";
 import { UsageError } from "../types/errors";
 import type { Fault, Plan, Step } from "../types/plan";
 import type { CallDigests } from "../types/result";
@@ -79,6 +80,7 @@ const wholeFile = shape(
     found: optional(must((value) => typeof value === "string", "a string")),
     seed: count,
     fs: oneOf(PROFILE_NAMES),
+    os: optional(osName),
     mounts: optional(listOf(mountPath, '["/tmp"]')),
     steps: (value, path) => {
       must((list) => Array.isArray(list) && list.length <= MAX_STEPS, `an array of at most ${MAX_STEPS} steps`)(
@@ -127,6 +129,7 @@ export function formatCounterexample({ spec, name, found, plan, calls }: Counter
     found,
     seed: plan.seed,
     fs: plan.fs,
+    ...(plan.os && { os: plan.os }),
     ...(plan.mounts && { mounts: plan.mounts }),
   };
   const fields = Object.entries(head).map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`);
@@ -172,6 +175,7 @@ export function parseCounterexample(contents: string, file: string): Counterexam
       found = "",
       seed,
       fs,
+      os,
       mounts,
       steps,
     } = json as unknown as Omit<Counterexample, "plan"> & Omit<Plan, "steps"> & { steps: Record<string, unknown>[] };
@@ -183,6 +187,7 @@ export function parseCounterexample(contents: string, file: string): Counterexam
       plan: {
         seed,
         fs,
+        ...(os && { os }),
         ...(mounts && { mounts }),
         steps: json.version === 1 ? decoded.map(upgradeFromVersion1) : decoded,
       },

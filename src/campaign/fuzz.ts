@@ -1,5 +1,6 @@
 /** `powercut fuzz`: for each spec its saved counterexamples, then blocks of new runs, then the shrinking of what failed. */
 import path from "node:path";
+import { osNamed } from "../sim/os";
 import { BeyondLimits } from "../types/errors";
 import { familiesOf } from "../faults";
 import type { Family } from "../types/plan";
@@ -43,6 +44,8 @@ export interface FuzzOptions extends SuiteOptions {
   /** The user chose `families`, and so expects each of them to strike. */
   familiesNamed?: boolean;
   fs: FsProfile;
+  /** Overrides each spec's `machine.os`. */
+  os?: readonly string[] | undefined;
   corpus: string;
   keepGoing: boolean;
   /** With false, the corpus is only read. */
@@ -65,16 +68,19 @@ async function replayCorpus(
   saved: readonly Saved[],
   options: FuzzOptions,
 ): Promise<Remarks> {
-  const { families, fs, keepGoing } = options;
+  const { families, fs, os, keepGoing } = options;
   const { failures, inconclusiveReasons, notes }: Remarks = { failures: [], inconclusiveReasons: [], notes: [] };
   const wanted = saved
     .filter(({ plan }) =>
       familiesOf(plan).every((family) => families.includes(family) && (family !== "powerLoss" || plan.fs === fs)),
     )
+    .filter(({ plan }) => os?.includes(osNamed(plan.os).name) ?? true)
     .map((entry) => ({ ...entry, specFile: file }));
   if (options.familiesNamed) notes.push(...noteNamedFamilies(families, facts));
   if (wanted.length < saved.length)
-    notes.push(`${saved.length - wanted.length} saved counterexamples need other --faults or --fs, and were left out.`);
+    notes.push(
+      `${saved.length - wanted.length} saved counterexamples need other --faults, --fs or --os, and were left out.`,
+    );
   for await (const test of replayEach(pool, wanted, "moved")) {
     const where = path.relative(process.cwd(), test.file);
     failures.push(...test.failures);
@@ -154,10 +160,10 @@ async function fuzzSpec(
   { file, facts, saved }: ChosenSpec,
   place: Pick<Progress, "spec" | "specs" | "deadline">,
 ): Promise<TestResult> {
-  const { seed, fs, runs, shard, keepGoing, dispatch = onThreads } = options;
+  const { seed, fs, os, runs, shard, keepGoing, dispatch = onThreads } = options;
   const { spec, deadline } = place;
   const families = facts.families.filter((family) => options.families.includes(family));
-  const config = { seed, fs, families, sweep: options.sweep === true && facts.kind === "scenario" };
+  const config = { seed, fs, ...(os && { os }), families, sweep: options.sweep === true && facts.kind === "scenario" };
   const onAdvance = (more: RunCount): void => board.advance(spec, more);
   const assignment: Assignment = { file, facts, config, runs, shard, keepGoing, deadline, onAdvance };
   const evidence: Evidence = {

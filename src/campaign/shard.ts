@@ -28,7 +28,7 @@ export interface SpecRecord {
 export interface ShardRecord extends Pick<SuiteResult, "startedAt" | "completedAt" | "patch" | "patched" | "mode"> {
   shard: Shard;
   /** By flag: those that every shard of a campaign must be given alike. */
-  flags: { seed: number; runs: number | string; faults: string; fs: string; "keep-going": boolean };
+  flags: { seed: number; runs: number | string; faults: string; fs: string; os: string; "keep-going": boolean };
   patchUse: PatchUse | undefined;
   specs: SpecRecord[];
 }
@@ -40,6 +40,7 @@ interface ShardOptions {
   timeMs: number;
   families: readonly Family[];
   fs: string;
+  os?: readonly string[] | undefined;
   keepGoing: boolean;
 }
 
@@ -88,7 +89,8 @@ export class ShardRecorder {
     const { seed, families, fs, keepGoing, sweep } = this.options;
     const runs = sweep && this.options.runs < Infinity ? "left out" : this.options.runs;
     for (const [index, { durationMs }] of tests.entries()) (specs[index] as SpecRecord).durationMs = durationMs;
-    const flags = { seed, runs, faults: families.toSorted().join() || "none", fs, "keep-going": keepGoing };
+    const os = this.options.os?.join() ?? "left out";
+    const flags = { seed, runs, faults: families.toSorted().join() || "none", fs, os, "keep-going": keepGoing };
     const record: ShardRecord = { shard, flags, specs, patchUse, startedAt, completedAt, patch, patched, mode };
     return { ...shard, engine: engineDigest(), evidence: pack(record) };
   }

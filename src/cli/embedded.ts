@@ -7,6 +7,7 @@ import { printable } from "../report/text";
 import { suggest } from "../schema/suggest";
 import type { Family } from "../types/plan";
 import type { ProfileName } from "../sim/disk/profiles";
+import type { OsName } from "../sim/os";
 
 const BIN = path.join(__dirname, "../../bin/powercut.js");
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;
@@ -35,6 +36,8 @@ export interface CheckOptions extends ReplayOptions {
   faults?: readonly Family[] | undefined;
   /** What a power loss may do (default: "posix"). */
   fs?: ProfileName | undefined;
+  /** The systems to simulate (default: the spec's `machine.os`). */
+  os?: OsName | readonly OsName[] | undefined;
   /** Where counterexamples are saved and found (default: `corpus`). */
   corpus?: string | URL | undefined;
   /** Goes on after a failure, and reports each different one. */
@@ -60,7 +63,7 @@ export interface Report {
 }
 
 const REPLAY_OPTIONS = ["patch", "reports", "workers", "signal"];
-const CHECK_OPTIONS = [...REPLAY_OPTIONS, "runs", "time", "seed", "faults", "fs", "corpus", "keepGoing"];
+const CHECK_OPTIONS = [...REPLAY_OPTIONS, "runs", "time", "seed", "faults", "fs", "os", "corpus", "keepGoing"];
 
 const wordOf = (value: unknown): string =>
   String(value).startsWith("file:") ? fileURLToPath(String(value)) : String(value);

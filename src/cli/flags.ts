@@ -6,9 +6,10 @@ import type { FuzzOptions } from "../campaign/fuzz";
 import type { SuiteOptions } from "../campaign/suite";
 import { FAMILIES } from "../faults";
 import { DEFAULT_PROFILE } from "../sim/disk/profiles";
+import { OS_CHOICES } from "../spec/os-name";
 import { list, text, toggle } from "./command";
 import type { Values } from "./command";
-import { PROFILE_CHOICES, duration, families, profile, wholeNumber } from "./values";
+import { PROFILE_CHOICES, duration, families, profile, systems, wholeNumber } from "./values";
 
 const DEFAULT_RUNS = 1000;
 const MAX_WORKERS = 256;
@@ -28,6 +29,7 @@ export const CAMPAIGN_FLAGS = {
   time: text("Stop after this long in all, such as 90s"),
   faults: list("Narrow survives to these families, such as kill,powerLoss, or to none"),
   fs: text(`What a power loss may do: ${PROFILE_CHOICES} [default: ${DEFAULT_PROFILE}]`),
+  os: list(`Simulate these systems, whatever machine.os says: ${OS_CHOICES}`),
   corpus: text("Where counterexamples are saved [default: corpus]"),
   reports: text("Where reports are written [default: reports]"),
   "keep-going": toggle("Go on after a failure, and report each different one"),
@@ -56,6 +58,7 @@ export function campaignOptions(targets: string[], flags: Values<typeof CAMPAIGN
     families: flags.faults === undefined ? FAMILIES : families(flags.faults),
     familiesNamed: flags.faults !== undefined,
     fs: profile(flags.fs ?? DEFAULT_PROFILE),
+    os: flags.os === undefined ? undefined : systems(flags.os),
     keepGoing: flags["keep-going"] === true,
   };
 }

@@ -1,6 +1,8 @@
 /** The values of flags, from text. Each error names the flag and shows a right value. */
 import { suggest } from "../schema/suggest";
 import { PROFILE_NAMES } from "../sim/disk/profiles";
+import { OS_NAMES } from "../sim/os";
+import { OS_CHOICES } from "../spec/os-name";
 import { UsageError } from "../types/errors";
 import { FAMILIES } from "../faults";
 import type { Family } from "../types/plan";
@@ -37,4 +39,11 @@ export const PROFILE_CHOICES = `${PROFILE_NAMES.slice(0, -1).join(", ")} or ${PR
 export function profile(text: string): FsProfile {
   if (PROFILE_NAMES.some((name) => name === text)) return text;
   throw new UsageError(`--fs is "${text}"`, `Use ${PROFILE_CHOICES}.`);
+}
+
+export function systems(text: string): string[] {
+  const names = text.split(",").map((word) => word.trim());
+  const unknown = names.find((name) => !OS_NAMES.some((known) => known === name));
+  if (unknown === undefined) return [...new Set(names)];
+  throw new UsageError(`--os names "${unknown}"`, `Use ${OS_CHOICES}, or several with commas between them.`);
 }

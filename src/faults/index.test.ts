@@ -23,6 +23,7 @@ const CALLS = [
   call("stat", { writes: false }),
   call("write", { grows: true, bytes: 9000, pages: 2 }),
   call("fsync"),
+  call("rename", { holdable: true }),
   call("send", { bytes: 5, socket: true }),
 ];
 const settings = settingsOf({ kind: "scenario", survives: { clock: true } } as any);

@@ -1,6 +1,6 @@
 /**
  * `ioError`: one file call fails, or the disk is full for a while. No error misreports what is on the disk, and a write to
- * a full disk may be short.
+ * a full disk may be short. On Windows, another program may also hold a file: see file-held.ts.
  */
 import { must } from "../schema/rules";
 import type { CallRecord } from "../types/outcome";
@@ -11,6 +11,7 @@ import { Errno, isFileCall } from "../types/syscall";
 import { errnosOf } from "./errnos";
 import type { AlteredCall, FaultFamily, ModelDraft, PendingCall, Placed } from "./family";
 import { atCall, count, flag, guarantee } from "./fields";
+import { drawHold, fileHeld, holdsAt, type FileHeld } from "./file-held";
 import { pointAt } from "./points";
 
 interface IoError {
@@ -59,7 +60,9 @@ function drawDiskFull(random: RandomSource, growing: readonly CallRecord[]): Dis
   return { kind: "diskFull", at: pointAt(call), room, shortages, ...(sparesLinks && { preallocated: true }) };
 }
 
-function draw(random: RandomSource, calls: readonly CallRecord[]): IoError | DiskFull | undefined {
+function draw(random: RandomSource, calls: readonly CallRecord[]): IoError | DiskFull | FileHeld | undefined {
+  const holdable = calls.filter((call) => call.holdable);
+  if (holdable.length > 0 && random.chance(0.5)) return drawHold(random, random.pick(holdable));
   const growing = calls.filter((call) => call.grows);
   if (growing.length > 0 && random.chance(0.45)) return drawDiskFull(random, growing);
   const fallible = calls.filter((call) => errnosOf(call).length > 0);
@@ -68,8 +71,9 @@ function draw(random: RandomSource, calls: readonly CallRecord[]): IoError | Dis
   return { kind: "ioError", at: pointAt(call), code: random.pick(errnosOf(call)) };
 }
 
-const everyFault = (random: RandomSource, calls: readonly CallRecord[]): (IoError | DiskFull)[] =>
+const everyFault = (random: RandomSource, calls: readonly CallRecord[]): (IoError | DiskFull | FileHeld)[] =>
   calls.flatMap((call) => [
+    ...(call.holdable ? [drawHold(random, call)] : []),
     ...(errnosOf(call).length > 0 ? errorAt(call, random.pick(errnosOf(call))) : []),
     ...(call.grows && call.bytes > 1 ? [drawDiskFull(random, [call])] : []),
   ]);
@@ -139,6 +143,7 @@ export const ioError: FaultFamily = {
           .map((call) => ({ ...fault, at: pointAt(call), room: Math.min(fault.room, Math.max(0, call.bytes - 1)) })),
       alter: fillDisk,
     },
+    fileHeld,
   },
   draw,
   everyFault,
@@ -149,6 +154,7 @@ export const ioError: FaultFamily = {
     sampled: "error codes",
     atCall: (call) => [
       ...errorAt(call),
+      ...holdsAt(call),
       ...(call.grows
         ? [{ kind: "diskFull", at: pointAt(call), room: Math.floor(call.bytes / 2), shortages: 2 } as const]
         : []),

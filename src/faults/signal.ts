@@ -47,7 +47,8 @@ function draw(random: RandomSource, calls: readonly CallRecord[]): Signal {
   return { kind: "signal", at, name: random.pick(NAMES), ...drawChild(random, at, calls) };
 }
 
-function interrupt({ name, child }: Signal, target: Target): Interruption<Signal> | undefined {
+function interrupt({ name: drawn, child }: Signal, target: Target): Interruption<Signal> | undefined {
+  const name = target.host.os.stopSignal ?? drawn;
   const { victim, aim } = victimOf(target, child);
   if (!victim?.alive || victim.main.stoppedBy) return undefined;
   victim.main.askToStop(name, "signal", GRACE_MS);

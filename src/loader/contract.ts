@@ -1,5 +1,6 @@
 /** What the loader needs of a simulated process, and what it offers in return. */
 import type { FuelCounter } from "../sim/kernel";
+import type { PathSyntax } from "../sim/os";
 
 /** The simulated disk, as the loader sees it. Paths are absolute. */
 export interface StoredView {
@@ -12,6 +13,8 @@ export interface StoredView {
 /** One simulated process, as the loader sees it. */
 export interface ModuleHost extends StoredView {
   fuelCounter: FuelCounter;
+  /** How its code writes paths. Everything else here has the simulation's. */
+  paths: PathSyntax;
   /** Whether the blocks that it runs go into the coverage map. */
   counted?: boolean;
   /** Its `globalThis`. Every free identifier of loaded code is a property of this. */

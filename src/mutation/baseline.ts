@@ -5,6 +5,7 @@ import { savedFor } from "../campaign/corpus";
 import type { FuzzOptions } from "../campaign/fuzz";
 import { BLOCK_RUNS } from "../campaign/schedule";
 import { FAMILIES, familiesOf, keepFamilies } from "../faults";
+import { osNamed } from "../sim/os";
 import type { Plan } from "../types/plan";
 import type { TestResult } from "../types/result";
 import type { MutantPool } from "./pool";
@@ -20,9 +21,9 @@ export interface Plans {
   specs: Set<string>;
 }
 
-function savedPlans(campaign: Campaign, { corpus, fs, families }: FuzzOptions): Drawn[] {
+function savedPlans(campaign: Campaign, { corpus, fs, os, families }: FuzzOptions): Drawn[] {
   return savedFor(corpus, campaign.name, campaign.file)
-    .filter(({ plan }) => isWanted(plan, { fs, families }))
+    .filter(({ plan }) => isWanted(plan, { fs, families }) && (os?.includes(osNamed(plan.os).name) ?? true))
     .map(({ file, plan }) => ({
       campaign,
       by: path.relative(process.cwd(), file),
@@ -36,9 +37,9 @@ const isWanted = (plan: Plan, { fs, families }: Pick<FuzzOptions, "fs" | "famili
 
 /** Draws again the plans of the campaigns that have passed. That also shows every file that any process loads. */
 export async function drawPlans(pool: MutantPool, passed: readonly TestResult[], options: FuzzOptions): Promise<Plans> {
-  const { seed, fs } = options;
+  const { seed, fs, os } = options;
   const campaigns = passed.map(({ name, file, runs, fired }): Campaign => {
-    const config = { seed, fs, families: FAMILIES.filter((family) => family in fired) };
+    const config = { seed, fs, ...(os && { os }), families: FAMILIES.filter((family) => family in fired) };
     return { name, file, runs, config, knownCalls: new Set(), share: 0 };
   });
   const [files, specs] = [new Set<string>(), new Set(passed.map(({ file }) => file))];

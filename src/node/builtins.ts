@@ -81,7 +81,7 @@ const BUILTINS = new Map<string, Factory>(
     module: (scope) => scope.modules.moduleBuiltin,
     os: createOs,
     path: createPath,
-    "path/posix": createPath,
+    "path/posix": (scope) => scope.get(createPath).posix,
     "path/win32": (scope) => scope.get(createPath).win32,
     perf_hooks: createPerfHooks,
     process: createProcess,

@@ -80,11 +80,11 @@ const SIMULATED: Record<string, Factory> = {
   fetch: createFetch,
   global: (scope) => scope.global,
   globalThis: (scope) => scope.global,
-  navigator: () => ({
+  navigator: ({ kernel }) => ({
     hardwareConcurrency: CPU_COUNT,
     language: "en-US",
     languages: ["en-US"],
-    platform: "linux",
+    platform: kernel.os.facts.navigator,
     userAgent: `Node.js/${NODE_MAJOR}`,
   }),
   performance: createPerformance,

@@ -1,9 +1,9 @@
-/** `node:os`: one fixed Linux machine. */
+/** `node:os`: one fixed machine for each operating system. */
 import { constants as hostConstants } from "node:os";
 import { HOME_DIR, TEMP_DIR, USER } from "../types/machine";
 import { hostModule } from "./host-modules";
 import { partlySimulated } from "./unsupported";
-import { ARCH, CPU_COUNT, FREE_MEMORY_BYTES, PLATFORM, TOTAL_MEMORY_BYTES } from "./process/facts";
+import { ARCH, CPU_COUNT, FREE_MEMORY_BYTES, TOTAL_MEMORY_BYTES } from "./process/facts";
 import { SIGNALS } from "./process/signals";
 import type { Members, Scope } from "./scope";
 
@@ -21,28 +21,33 @@ const CONSTANTS = Object.freeze({ ...hostConstants, signals: SIGNALS });
 export const createOs = partlySimulated("os", [], ({ kernel, lifecycle }) => {
   const env = (): Record<string, string | undefined> =>
     (lifecycle.process?.env as Record<string, string>) ?? kernel.env;
+  const { platform, facts, paths, environment, signals, isPosix } = kernel.os;
+  const home = paths.outward(HOME_DIR);
   return {
-    EOL: "\n",
-    devNull: "/dev/null",
-    constants: CONSTANTS,
+    EOL: facts.EOL,
+    devNull: facts.devNull,
+    constants: signals ? Object.freeze({ ...CONSTANTS, signals }) : CONSTANTS,
     arch: () => ARCH,
     machine: () => "x86_64",
     endianness: () => "LE",
-    platform: () => PLATFORM,
-    type: () => "Linux",
-    release: () => "6.1.0",
-    version: () => "#1 SMP",
+    platform: () => platform,
+    type: () => facts.type,
+    release: () => facts.release,
+    version: () => facts.version,
     hostname: () => "simulated",
-    homedir: () => env().HOME ?? HOME_DIR,
-    tmpdir: () => (env().TMPDIR || env().TMP || env().TEMP || TEMP_DIR).replace(/(?<=.)\/$/, ""),
+    homedir: () => env()[environment.home] ?? home,
+    tmpdir: () => {
+      const folder = environment.temp.map((name) => env()[name]).find(Boolean) ?? paths.outward(TEMP_DIR);
+      return folder.endsWith(paths.module.sep) && folder !== paths.outward("/") ? folder.slice(0, -1) : folder;
+    },
     userInfo(options?: { encoding?: string }) {
       const text = (value: string): string | Buffer => (options?.encoding === "buffer" ? Buffer.from(value) : value);
       return {
-        uid: USER.uid,
-        gid: USER.gid,
+        uid: isPosix ? USER.uid : -1,
+        gid: isPosix ? USER.gid : -1,
         username: text(USER.name),
-        homedir: text(HOME_DIR),
-        shell: text("/bin/sh"),
+        homedir: text(home),
+        shell: isPosix ? text("/bin/sh") : null,
       };
     },
     uptime: () => kernel.uptime() / 1000,

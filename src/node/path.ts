@@ -1,23 +1,32 @@
-/** `node:path` and `node:url`, where relative paths start from the simulated working folder. */
+/** `node:path` and `node:url`, in the syntax of the simulated system. Relative paths start from the simulated working folder. */
 import { posix, win32, type PlatformPath } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { copiedModule } from "./host-modules";
 import { setMember } from "./lazy";
 import type { Members, Scope } from "./scope";
 
+/** A path that begins with a separator alone is absolute on Windows, but still takes its drive from the working folder. */
+const WITH_DRIVE = /^(?:[a-z]:[\\/]|[\\/]{2}[^\\/]+[\\/]+[^\\/])/i;
+
 /** Node asks `process.cwd`, which a program may have replaced. */
 function cwd({ kernel, lifecycle }: Scope): string {
-  return lifecycle.process === undefined ? kernel.cwd() : (lifecycle.process.cwd as () => string)();
+  if (lifecycle.process === undefined) return kernel.os.paths.outward(kernel.cwd());
+  return (lifecycle.process.cwd as () => string)();
 }
 
 function anchored(scope: Scope, host: PlatformPath): Members {
+  const { module: own, inward } = scope.kernel.os.paths;
+  const isWhole = (path: string): boolean =>
+    host === win32 && own === win32 ? WITH_DRIVE.test(path) : host.isAbsolute(path);
+  const start = (): string => (host === own ? cwd(scope) : inward(cwd(scope)));
   // What is not a string is left where it is, for the host to name in its error.
-  const needsCwd = (path: unknown): boolean => typeof path === "string" && !host.isAbsolute(path);
-  const anchor = (path: string): string => (needsCwd(path) ? host.resolve(cwd(scope), path) : path);
+  const needsCwd = (path: unknown): boolean => typeof path === "string" && !isWhole(path);
+  const anchor = (path: string): string => (needsCwd(path) ? host.resolve(start(), path) : path);
   const path: Members = { ...host };
+  if (host === win32 && own === win32)
+    path.toNamespacedPath = path._makeLong = (given: string) => host.toNamespacedPath(given && anchor(given));
   return Object.assign(path, {
-    resolve: (...paths: string[]) =>
-      paths.every(needsCwd) ? host.resolve(cwd(scope), ...paths) : host.resolve(...paths),
+    resolve: (...paths: string[]) => (paths.every(needsCwd) ? host.resolve(start(), ...paths) : host.resolve(...paths)),
     relative: (from: string, to: string) => host.relative(anchor(from), anchor(to)),
   });
 }
@@ -27,13 +36,29 @@ export function createPath(scope: Scope): Members {
   const windows = anchored(scope, win32);
   path.posix = windows.posix = path;
   path.win32 = windows.win32 = windows;
-  return path;
+  return scope.kernel.os.paths.module === win32 ? windows : path;
 }
 
 const copyUrl = copiedModule("url");
 
+type Syntax = { windows?: boolean | undefined };
+
+function createWindowsUrl(scope: Scope): Members {
+  const url = copyUrl(scope);
+  setMember(url, "fileURLToPath", (given: string, options?: Syntax) =>
+    fileURLToPath(given, { windows: options?.windows ?? true }),
+  );
+  return setMember(url, "pathToFileURL", (path: string, options?: Syntax): URL => {
+    if (typeof path !== "string" || options?.windows === false) return pathToFileURL(path, options);
+    const whole = WITH_DRIVE.test(path) ? path : win32.resolve(cwd(scope), path) + (/.[\\/]$/.test(path) ? "\\" : "");
+    // The host keeps a trailing separator only if it is its own.
+    return pathToFileURL(whole.replace(/\\$/, "/"), { windows: true });
+  });
+}
+
 export function createUrl(scope: Scope): Members {
-  return setMember(copyUrl(scope), "pathToFileURL", (path: string, options?: { windows?: boolean }): URL => {
+  if (scope.kernel.os.paths.module === win32) return createWindowsUrl(scope);
+  return setMember(copyUrl(scope), "pathToFileURL", (path: string, options?: Syntax): URL => {
     const isRelative = typeof path === "string" && !options?.windows && !posix.isAbsolute(path);
     return pathToFileURL(isRelative ? `${cwd(scope)}/${path || "."}` : path, options);
   });

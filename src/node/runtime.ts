@@ -65,6 +65,7 @@ class NodeRuntime implements Runtime, Scope {
     this.global = exported(createGlobal(this));
     this.modules = loader.instantiate({
       fuelCounter: kernel.fuelCounter,
+      paths: kernel.os.paths,
       counted,
       global: this.global,
       builtin: (name: string) => (name === "powercut" ? api : this.builtin(name)),

@@ -12,7 +12,7 @@ import type { Members, Scope } from "./scope";
 const PURE =
   `MIMEParams MIMEType TextDecoder TextEncoder _errnoException _exceptionWithHostPort _extend aborted callbackify
   convertProcessSignalToExitCode diff getCallSite getCallSites getSystemErrorMap
-  getSystemErrorMessage getSystemErrorName inherits isArray isBoolean isBuffer isDate isDeepStrictEqual isError
+  getSystemErrorMessage inherits isArray isBoolean isBuffer isDate isDeepStrictEqual isError
   isFunction isNull isNullOrUndefined isNumber isObject isPrimitive isRegExp isString isSymbol isUndefined parseEnv promisify
   stripVTControlCharacters toUSVString transferableAbortController transferableAbortSignal types`.split(/\s+/);
 
@@ -49,7 +49,10 @@ function deprecate(scope: Scope, original: Callback, message: string, code?: str
 
 export const createUtil = partlySimulated("util", PURE, (scope): Members => {
   const debug = (section: string, onFirstUse?: Callback): Callback => debuglog(scope, section, onFirstUse);
+  const names = Object.entries(scope.kernel.os.errorNumbers ?? {});
   return {
+    getSystemErrorName: (errno: number) =>
+      names.find(([, own]) => own === errno)?.[0] ?? host.getSystemErrorName(errno),
     debug,
     debuglog: debug,
     format: metered(scope.kernel, host.format, FORMAT_COST),

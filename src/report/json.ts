@@ -1,4 +1,5 @@
 /** The JSON report. Fields may be added; none is ever renamed or removed. */
+import { osNamed } from "../sim/os";
 import type { Failure } from "../types/history";
 import type { Reported, SuiteResult, TestResult } from "../types/result";
 import { coverageToJson, recoveryToJson } from "./coverage";
@@ -24,6 +25,7 @@ function failureToJson(name: string, reported: Reported, patch: string | undefin
     switches: plan.steps.reduce((sum, step) => sum + (step.switches?.length ?? 0), 0),
     faults: Object.keys(promises),
     fs: plan.fs,
+    os: osNamed(plan.os).name,
     found_at_run: foundAtRun,
     replay: saved === undefined ? null : shortPath(saved).replace(/^-/, "./-"),
     story: tellFailure(name, reported, { paint: PLAIN, patch }),

@@ -2,6 +2,7 @@
 import chalk from "chalk";
 import type { Chalk } from "chalk";
 import { familyNamed } from "../faults";
+import { osNamed } from "../sim/os";
 import type { Failure } from "../types/history";
 import { isCommand } from "../types/plan";
 import type { Family } from "../types/plan";
@@ -30,17 +31,18 @@ export interface Style {
 export const countSteps = ({ plan }: Reported): number => plan.steps.filter(isCommand).length;
 
 export function circumstances({ promises, plan, failure }: Reported): string {
+  const os = osNamed(plan.os);
   const byPromise = new Map<string, string[]>();
   for (const [family, promise] of Object.entries(promises))
     byPromise.set(promise, [
       ...(byPromise.get(promise) ?? []),
-      familyNamed(family as Family).describe?.(plan.fs) ?? family,
+      familyNamed(family as Family).describe?.(os.profile?.name ?? plan.fs) ?? family,
     ]);
   const parts = [...byPromise].map(([promise, names]) => names.join(" and ") + (promise && `; promised ${promise}`));
   const raced = plan.steps.some((step) => step.switches?.length || (step.op === "command" && step.eager));
   // Data is called lost only once a new process has failed to find it.
   const cause = raced ? "a race, " : failure.kind === "lost-write" ? "a restart, " : "";
-  return `(${parts.join(") (") || `${cause}no fault`})`;
+  return `(${parts.join(") (") || `${cause}no fault`})${plan.os ? ` on ${os.title}` : ""}`;
 }
 
 function listDisk({ disk }: Story): string {

@@ -35,6 +35,12 @@ export const changesState = (call: Syscall): boolean =>
       ? (call.flags & WRITING_FLAGS) !== 0
       : !READ_ONLY.has(call.name) && !isThreadCall(call);
 
+function isHoldable({ files }: Process, call: Syscall): boolean {
+  const removes = call.name === "rename" || call.name === "unlink" || call.name === "rmdir";
+  const rewrites = call.name === "open" && changesState(call);
+  return (removes || rewrites) && !call.spared && files.placeOf(call.path, rewrites)?.inode !== undefined;
+}
+
 /** What a plan needs to know to aim at a call that is about to be made. */
 export function describeCall(process: Process, call: Syscall, { syscall, nth }: InjectionPoint): CallRecord {
   const writes = changesState(call);
@@ -53,6 +59,7 @@ export function describeCall(process: Process, call: Syscall, { syscall, nth }: 
     children: process.sim.connected && process.sim.processes.some(({ parent }) => parent),
     contested: process.hasThreads || CLUSTER_ID_VARIABLE in process.env,
     socket: call.name === "send" && process.channels.get(call.channel)?.isSocket === true,
+    holdable: process.host.os.hasScanners && isHoldable(process, call),
     spared: call.spared,
   };
 }

@@ -1,6 +1,7 @@
 /** A loaded spec, ready to run plans: plain data in, plain data out. */
 import type { Patch } from "../loader";
 import { DEFAULT_PROFILE, Disk, profileNamed } from "../sim/disk";
+import { osNamed } from "../sim/os";
 import { pump } from "../sim/pump";
 import type { Routine } from "../sim/pump";
 import { ENDLESS_WORK } from "../oracle/failures";
@@ -14,7 +15,7 @@ import { NONE } from "../types/lists";
 import type { RunOutcome } from "../types/outcome";
 import type { Family, Fault, Plan } from "../types/plan";
 import { mix } from "../types/random";
-import { DATA_DIR, EPOCH_MS } from "../types/machine";
+import { EPOCH_MS } from "../types/machine";
 import type { FsProfile } from "../types/machine";
 import { screenAbsences } from "./absence-blame";
 import { DRAIN_LEVELS_TIMERS } from "./drain";
@@ -54,40 +55,54 @@ export interface LoadOptions {
   reusesModules?: boolean;
 }
 
+type Machine = Pick<Plan, "fs" | "os">;
+
 const SETUP_PID = 900;
 const LOWEST_PID = 1000;
 const FIRST_PIDS = 7000;
+
+interface Judging {
+  judge: Judge;
+  /** Only a model has them. */
+  rules: Rules | undefined;
+}
+
+const judging = (judge: Judge): Judging => ({
+  judge,
+  rules: judge.definition.kind === "model" ? new Rules(judge.definition, judge.consult) : undefined,
+});
 
 export class LoadedSpec {
   readonly definition: Definition;
   readonly settings: Settings;
   private readonly prepared = new Map<string, Snapshot>();
-  /** These two are by the list of mounts. */
+  /** These two are by the list of mounts, and trials by the system too. */
   private readonly mounted = new WeakMap<Snapshot, Map<string, Snapshot>>();
   private readonly trials = new Map<string, ScenarioTrial>();
-  private readonly rules: Rules | undefined;
+  /** A spec may ask which system it is on, so each has a judge of its own. */
+  private readonly judges = new Map<Plan["os"], Judging>();
 
   private constructor(
     readonly source: Source,
     readonly judge: Judge,
     private readonly options: LoadOptions,
   ) {
-    const { definition, consult } = judge;
+    const { definition } = judge;
     this.definition = definition;
     this.settings = settingsOf(definition);
-    if (definition.kind === "model") this.rules = new Rules(definition, consult);
+    this.judges.set(undefined, judging(judge));
   }
 
   /** `file` is a real, absolute path. Throws a `UsageError` if it holds no valid spec. */
   static async load(file: string, options: LoadOptions = {}): Promise<LoadedSpec> {
     const source = new Source(file, options.patch);
-    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), options);
+    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, { fs: DEFAULT_PROFILE }))), options);
   }
 
   /** The spec loaded anew from the same compiled code: its judge, `setup` and reference runs are made again. */
   async reload(): Promise<LoadedSpec> {
     const { source, options } = this;
-    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, DEFAULT_PROFILE))), options);
+    return new LoadedSpec(source, await pump(loadJudge(source, blank(source, { fs: DEFAULT_PROFILE }))), options);
   }
 
   /** A routine, so that a caller can pump many runs at once. */
@@ -143,7 +158,8 @@ export class LoadedSpec {
 
   /** Ends a model's run from a checkpoint, with another power loss in place of its own. */
   *fork(plan: Plan, checkpoint: LossCheckpoint, fault: Fault, judged: Set<string>): Routine<Fork> {
-    const { rules, judge, source } = this;
+    const { source } = this;
+    const { rules, judge } = this.judgingOf(plan);
     ensure(rules, "only a model's run has checkpoints");
     const { nowUs, nextPid: firstPid, oracle } = checkpoint;
     source.runtimes.enabled = this.options.reusesModules ?? false;
@@ -162,23 +178,24 @@ export class LoadedSpec {
   /** A control run of a model: before the step at `position`, all restart and meet this `loss`. */
   *runWithLoss(plan: Plan, position: number, loss: Loss): Routine<LossResult> {
     return yield* this.configured(plan, {}, 0, (options) => {
-      ensure(this.rules, "only a model has commands to lose");
-      const disks = { changes: options.from, everything: blank(this.source, plan.fs), model: undefined };
-      return runWithLoss(new ModelRun(plan, this.rules, this.judge, options), position, disks[loss]);
+      const { rules, judge } = this.judgingOf(plan);
+      ensure(rules, "only a model has commands to lose");
+      const disks = { changes: options.from, everything: blank(this.source, plan), model: undefined };
+      return runWithLoss(new ModelRun(plan, rules, judge, options), position, disks[loss]);
     });
   }
 
   /** Whether a scenario's `check` is content when `family` has struck and all that the workload acknowledged is gone. */
   *acceptsLoss(plan: Plan, family: Family): Routine<boolean> {
     return yield* this.configured(plan, {}, 0, (options) => {
-      return this.trialFor(plan).acceptsLoss(plan, options, [options.from, blank(this.source, plan.fs)], family);
+      return this.trialFor(plan).acceptsLoss(plan, options, [options.from, blank(this.source, plan)], family);
     });
   }
 
   /** Makes what later runs cover the same, whichever runs this worker has made before. */
-  *resetCoverage(fs: FsProfile): Routine {
+  *resetCoverage(fs: FsProfile, systems: readonly Plan["os"][]): Routine {
     try {
-      yield* this.prepare(fs, 0);
+      for (const os of systems) yield* this.prepare({ fs, os }, 0);
     } catch (error) {
       throw this.placed(error);
     }
@@ -187,12 +204,12 @@ export class LoadedSpec {
   }
 
   private runOnce(plan: Plan, options: RunOptions, drainTimers: number): Routine<RunOutcome> {
-    const { rules, judge } = this;
-    return this.configured(plan, options, drainTimers, (config) =>
-      rules
+    return this.configured(plan, options, drainTimers, (config) => {
+      const { rules, judge } = this.judgingOf(plan);
+      return rules
         ? new ModelRun(plan, rules, judge, config, options).run(probeRefusal)
-        : this.trialFor(plan).run(plan, config, options),
-    );
+        : this.trialFor(plan).run(plan, config, options);
+    });
   }
 
   private *configured<Result>(
@@ -204,12 +221,31 @@ export class LoadedSpec {
     const { source } = this;
     this.options.onRun?.();
     try {
-      const from = this.mount(yield* this.prepare(plan.fs, drainTimers), this.mountsOf(plan));
+      const from = this.mount(yield* this.prepare(plan, drainTimers), this.mountsOf(plan));
       const settings = limits ? { ...this.settings, limits } : this.settings;
       const firstPid = LOWEST_PID + (plan.seed % FIRST_PIDS);
       return yield* play({ source, settings, from, firstPid, narrate, drainTimers, bootsSlowly, dummies });
     } catch (error) {
       throw this.placed(error);
+    }
+  }
+
+  private judgingOf({ os }: Plan): Judging {
+    const found = this.judges.get(os);
+    ensure(found, "a system has been prepared before a run is judged on it");
+    return found;
+  }
+
+  private *addJudge(machine: Machine): Routine {
+    const { runtimes } = this.source;
+    const { enabled } = runtimes;
+    runtimes.enabled = false;
+    try {
+      const judge = yield* loadJudge(this.source, blank(this.source, machine));
+      requireSameCommands(this.definition, judge.definition, osNamed(machine.os).title);
+      this.judges.set(machine.os, judging(judge));
+    } finally {
+      runtimes.enabled = enabled;
     }
   }
 
@@ -227,9 +263,11 @@ export class LoadedSpec {
 
   /** What a trial learns holds for one machine. */
   private trialFor(plan: Plan): ScenarioTrial {
-    const { definition, judge, trials } = this;
+    const { trials } = this;
+    const { judge } = this.judgingOf(plan);
+    const { definition } = judge;
     ensure(definition.kind === "scenario", "only a scenario has trials");
-    const key = this.mountsOf(plan).join("\0");
+    const key = [plan.os, ...this.mountsOf(plan)].join("\0");
     if (!trials.has(key)) trials.set(key, new ScenarioTrial(definition, judge));
     return trials.get(key) as ScenarioTrial;
   }
@@ -241,11 +279,13 @@ export class LoadedSpec {
   }
 
   /** `setup` runs once, and every run starts from a copy of the disk that it left. */
-  private *prepare(fs: FsProfile, drainTimers: number): Routine<Snapshot> {
+  private *prepare(machine: Machine, drainTimers: number): Routine<Snapshot> {
     const { source, settings } = this;
-    const [hasty, own] = [this.prepared.get(`${fs} 0`), this.prepared.get(`${fs} ${drainTimers}`)];
+    const key = `${machine.fs} ${machine.os}`;
+    const [hasty, own] = [this.prepared.get(`${key} 0`), this.prepared.get(`${key} ${drainTimers}`)];
     if (own ?? (hasty && !hasty.cutShort)) return (own ?? hasty) as Snapshot;
-    let from = blank(source, fs);
+    if (!this.judges.has(machine.os)) yield* this.addJudge(machine);
+    let from = blank(source, machine);
     if (this.definition.setup) {
       if (!hasty) source.loader.coverage.reset();
       const driver = new Driver({
@@ -258,18 +298,29 @@ export class LoadedSpec {
       yield* runAlone(
         driver,
         "setup",
-        (harness) => harness.withSpec((spec) => spec.setup?.({ dir: DATA_DIR, process: 0 })),
+        (harness) => harness.withSpec((spec) => spec.setup?.({ dir: from.disk.os.dir, process: 0 })),
         true,
       );
       from = driver.snapshot();
       if (!hasty) source.loader.coverage.pin();
     }
-    this.prepared.set(`${fs} ${drainTimers}`, from);
+    this.prepared.set(`${key} ${drainTimers}`, from);
     return from;
   }
 }
 
-const blank = (source: Source, profile: FsProfile): Snapshot => ({
-  disk: new Disk({ profile: profileNamed(profile), host: source.host, now: () => EPOCH_MS }),
-  nowUs: 0,
-});
+/** Plans are drawn from the spec as it is on Linux. */
+function requireSameCommands(planned: Definition, loaded: Definition, system: string): void {
+  const namesOf = (spec: Definition): string => (spec.kind === "model" ? Object.keys(spec.commands).join() : spec.kind);
+  if (namesOf(planned) === namesOf(loaded)) return;
+  throw new UsageError(
+    `the spec has other commands on ${system}`,
+    "Define them all, and ask for the platform in `when`.",
+  );
+}
+
+function blank(source: Source, machine: Machine): Snapshot {
+  const os = osNamed(machine.os);
+  const profile = os.profile ?? profileNamed(machine.fs);
+  return { disk: new Disk({ profile, os, host: source.host, now: () => EPOCH_MS }), nowUs: 0 };
+}

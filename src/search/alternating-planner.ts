@@ -1,41 +1,46 @@
-/** Plans for a scenario that goes another way when the temp folder is a file system of its own: each machine gets every other run. */
+/** Plans for several machines, which take turns. Each has a planner of its own, since code makes other calls on each. */
 import type { RunOutcome } from "../types/outcome";
-import { TEMP_APART } from "../types/plan";
 import type { Plan } from "../types/plan";
 import type { Branches, Planner } from "./planner";
 
-function* withTempApart(branches: Branches): Branches {
+/** What is set in each of a machine's plans. Without the key `mounts`, its planner chooses them. */
+export type MachineFacts = Pick<Plan, "os" | "mounts">;
+
+export interface MachinePlanner {
+  facts: MachineFacts;
+  planner: Planner;
+}
+
+function* withFacts(branches: Branches, facts: MachineFacts): Branches {
   let next = branches.next();
-  while (!next.done) next = branches.next(yield { ...next.value, mounts: TEMP_APART });
+  while (!next.done) next = branches.next(yield { ...next.value, ...facts });
   return next.value;
 }
 
 export class AlternatingPlanner implements Planner {
-  private latest: Planner;
+  private latest: Planner | undefined;
 
   /** Each counts its own runs. */
-  constructor(
-    private readonly together: Planner,
-    private readonly apart: Planner,
-  ) {
-    this.latest = together;
-  }
+  constructor(private readonly machines: readonly MachinePlanner[]) {}
 
   plan(run: number): Plan {
-    const plan = this.plannerOf(run).plan(run >> 1);
-    return { ...plan, mounts: this.latest === this.apart ? TEMP_APART : undefined };
+    const { planner, facts, ownRun } = this.turn(run);
+    return { ...planner.plan(ownRun), ...facts };
   }
 
   branches(run: number): Branches | undefined {
-    const branches = this.plannerOf(run).branches?.(run >> 1);
-    return branches && this.latest === this.apart ? withTempApart(branches) : branches;
+    const { planner, facts, ownRun } = this.turn(run);
+    const branches = planner.branches?.(ownRun);
+    return branches && withFacts(branches, facts);
   }
 
   learn(outcome: RunOutcome): void {
-    this.latest.learn(outcome);
+    this.latest?.learn(outcome);
   }
 
-  private plannerOf(run: number): Planner {
-    return (this.latest = run % 2 === 0 ? this.together : this.apart);
+  private turn(run: number): MachinePlanner & { ownRun: number } {
+    const machine = this.machines[run % this.machines.length] as MachinePlanner;
+    this.latest = machine.planner;
+    return { ...machine, ownRun: Math.floor(run / this.machines.length) };
   }
 }

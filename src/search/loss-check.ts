@@ -7,7 +7,7 @@ import type { Loss } from "../runner/model/loss-control";
 import type { LoadedSpec } from "../runner/loaded-spec";
 import type { ModelDefinition } from "../spec/definition";
 import type { InconclusiveReason } from "../types/outcome";
-import type { Family } from "../types/plan";
+import type { Family, Plan } from "../types/plan";
 import { RandomSource } from "../types/random";
 import type { Arguments } from "./arguments";
 import { StepDrawer } from "./model-steps";
@@ -37,12 +37,13 @@ function* modelIsBlind(
   config: CampaignConfig,
   args: Arguments,
   durable: boolean,
+  os: Plan["os"],
 ): Routine<boolean> {
   const drawer = new StepDrawer(definition, args);
   let everChanged = false;
   for (let run = 0; run < MAX_CONTROL_RUNS; run++) {
     const random = RandomSource.seeded(config.seed, run);
-    const plan = { seed: random.seed(), fs: config.fs };
+    const plan = { seed: random.seed(), fs: config.fs, os };
     const commands = Math.min(MAX_CONTROL_COMMANDS, FIRST_CONTROL_COMMANDS * (run + 1));
     const before = drawer.mixed(random, loadedSpec.settings, commands);
     const after = before.filter(({ op }) => op === "command").reverse();
@@ -64,6 +65,7 @@ export function* checkLossIsNoticed(
   loadedSpec: LoadedSpec,
   config: CampaignConfig,
   args: Arguments,
+  os: Plan["os"],
 ): Routine<InconclusiveReason | undefined> {
   const { definition, settings } = loadedSpec;
   // Trouble on the network threatens nothing that is stored, and damage may cost a few changes.
@@ -72,11 +74,12 @@ export function* checkLossIsNoticed(
     config.families.find((family) => promises[family] === guarantee);
   const durable = promising("durable");
   if (definition.kind === "scenario") {
-    const blind = definition.check && durable && (yield* loadedSpec.acceptsLoss(surveyPlan(config, settings), durable));
+    const blind =
+      definition.check && durable && (yield* loadedSpec.acceptsLoss({ ...surveyPlan(config, settings), os }, durable));
     return blind ? BLIND_CHECK : undefined;
   }
   const keepsSomething = durable ?? promising("prefix");
-  return keepsSomething && (yield* modelIsBlind(loadedSpec, definition, config, args, !!durable))
+  return keepsSomething && (yield* modelIsBlind(loadedSpec, definition, config, args, !!durable, os))
     ? BLIND_MODEL
     : undefined;
 }

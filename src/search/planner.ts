@@ -10,6 +10,8 @@ export const BLOCK_RUNS = 100;
 export interface CampaignConfig {
   seed: number;
   fs: FsProfile;
+  /** Overrides the spec's `machine.os`. */
+  os?: readonly string[] | undefined;
   families: readonly Family[];
   /** A scenario with one process is swept whole: each of its listed runs branches into all that can follow its fault. */
   sweep?: boolean | undefined;

@@ -7,6 +7,7 @@ import { ensure } from "../types/errors";
 import type { CrashChoices } from "../types/machine";
 import { toMicroseconds } from "./clock";
 import type { Disk } from "./disk";
+import type { OperatingSystem } from "./os";
 import { Process } from "./process";
 import type { ProcessOptions } from "./process";
 import type { Simulation } from "./simulation";
@@ -30,6 +31,7 @@ const POWER_OUT_MS = 300_000;
 const FIRST_REBOOT_MS = 60_000;
 
 export class Host {
+  readonly os: OperatingSystem;
   disk: Disk;
   /** The pids of ended processes that nobody has now, oldest first. */
   readonly freedPids: number[] = [];
@@ -48,6 +50,7 @@ export class Host {
     readonly sim: Simulation,
     private readonly options: HostOptions,
   ) {
+    this.os = options.disk.os;
     this.nextPid = options.firstPid;
     this.disk = this.fork(options.disk);
   }

@@ -14,6 +14,7 @@ import { PortionedFuel } from "./fuel-counter";
 import { captureStack } from "./hooks";
 import { DEAD } from "./kernel";
 import type { Inherited, Kernel, Program, Subscription, Timer } from "./kernel";
+import type { OperatingSystem } from "./os";
 import type { Process } from "./process";
 import { makeCurrent } from "./pump";
 import type { CurrentProcess } from "./pump";
@@ -126,8 +127,9 @@ export class Instance implements Kernel, CurrentProcess {
   }
 
   call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name> {
-    const logged = this.logged(call as Syscall);
-    return (logged === LIVE ? this.log(this.process.calls.callNow(call as Syscall)) : logged) as SyscallResult<Name>;
+    const received = this.os.receive?.(call as Syscall) ?? (call as Syscall);
+    const logged = this.logged(received);
+    return (logged === LIVE ? this.log(this.process.calls.callNow(received)) : logged) as SyscallResult<Name>;
   }
 
   submit<Name extends SyscallName>(
@@ -135,7 +137,7 @@ export class Instance implements Kernel, CurrentProcess {
     done: (result: SyscallResult<Name>) => void,
   ): void {
     const id = this.register(done);
-    if (!this.replaying) this.process.calls.submit(id, call as Syscall);
+    if (!this.replaying) this.process.calls.submit(id, this.os.receive?.(call as Syscall) ?? (call as Syscall));
   }
 
   awaitHost<T>(work: Promise<T>): Promise<T> {
@@ -168,6 +170,10 @@ export class Instance implements Kernel, CurrentProcess {
   noteSql(describe: () => SqlEvent): void {
     const { hooks, events } = this.process.sim;
     if (hooks.locate && !this.ended && !this.replaying) events.emit("sql", this.process, describe(), hooks.locate());
+  }
+
+  get os(): OperatingSystem {
+    return this.process.host.os;
   }
 
   cwd(): string {

@@ -8,6 +8,7 @@
 import type { Missing } from "../types/absence";
 import type { SqlEvent } from "../types/sql";
 import type { ChannelEvent, Letter, Syscall, SyscallName, SyscallResult } from "../types/syscall";
+import type { OperatingSystem } from "./os";
 
 /** Unwinds the stack of a dead process. It is no Error and has no `code`, so no retry loop mistakes it for one. */
 export const DEAD: object = Object.freeze(Object.create(null) as object);
@@ -75,6 +76,8 @@ export interface ThreadKernel {
 }
 
 export interface Kernel {
+  /** Calls take paths as its programs write them. `argv` and `cwd` have the simulation's. */
+  readonly os: OperatingSystem;
   readonly pid: number;
   /** 1 once the parent is dead, so read it anew each time. */
   readonly ppid: number;

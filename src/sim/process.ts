@@ -8,7 +8,7 @@ import { ensure } from "../types/errors";
 import type { Family } from "../types/plan";
 import { Errno, isFileCall, isThreadCall } from "../types/syscall";
 import type { Syscall, SyscallResult } from "../types/syscall";
-import { ENVIRONMENT, USER } from "../types/machine";
+import { USER } from "../types/machine";
 import { CallDispatcher } from "./call-dispatcher";
 import type { CallStack } from "./call-stack";
 import { ChannelTable } from "./channels/channel-table";
@@ -23,6 +23,7 @@ import { InputLog } from "./input-log";
 import { Instance, Task } from "./instance";
 import type { Job } from "./instance";
 import type { Inherited, Program } from "./kernel";
+import type { OperatingSystem } from "./os";
 import type { Simulation } from "./simulation";
 import { spawnChild } from "./spawning";
 import type { Stream } from "./spawning";
@@ -128,7 +129,7 @@ export class Process {
       );
     this.channels = new ChannelTable(sim.network, this.files, options.parent);
     this.calls = new CallDispatcher(this, sim);
-    this.env = options.env ?? ENVIRONMENT;
+    this.env = options.env ?? host.os.environment.variables;
     this.parent = worker?.main.parent ?? options.parent;
     this.group = worker?.main.group ?? (options.parent && !options.detached ? options.parent.group : pid);
     this.reusesPids = options.parent?.reusesPids ?? false;
@@ -203,12 +204,16 @@ export class Process {
     this.host.remove(this);
     this.options.onEnd(ending);
     this.sim.events.emit("ended", this, ending);
+    if (!this.host.os.endsChildren || ending.cause === "powerLoss") return;
+    for (const child of this.host.children) {
+      if (child.parent === this && !child.options.detached) child.end({ cause: "exit", status: "SIGKILL" });
+    }
   }
 
-  signal(name: NodeJS.Signals): void {
+  signal(name: NodeJS.Signals, canBeCaught = name !== "SIGKILL"): void {
     this.lastSignal = name;
     const handlers = this.calls.stopped?.instance ?? this.instance;
-    if (name === "SIGKILL" || handlers?.diesOf(name))
+    if (!canBeCaught || handlers?.diesOf(name))
       this.end({ cause: "exit", status: name, stack: this.sim.hooks.locate?.() });
     else this.post((program) => program.signal(name));
   }
@@ -301,6 +306,20 @@ export class Process {
   /** Carries out a call as it is. */
   execute(call: Syscall, delivery?: Delivery): SyscallResult {
     ensure(this.alive, "a dead process makes no call");
+    const { execute } = this.host.os;
+    return execute ? this.executeBy(execute, call, delivery) : this.executeAsLinux(call, delivery);
+  }
+
+  /** Apart, so that `execute` makes no closure. */
+  private executeBy(
+    execute: NonNullable<OperatingSystem["execute"]>,
+    call: Syscall,
+    delivery?: Delivery,
+  ): SyscallResult {
+    return execute(this, call, (own) => this.executeAsLinux(own, delivery));
+  }
+
+  private executeAsLinux(call: Syscall, delivery?: Delivery): SyscallResult {
     if (isFileCall(call)) {
       const result = this.files.execute(call, this);
       this.main.threadGroup?.noteFileCall(this, call, result);

@@ -28,6 +28,7 @@ interface Reader extends Shown {
   readonly seed: string;
   readonly sim: { hooks: Pick<Hooks, "sensed"> };
   readonly host: {
+    os: { hasProc: boolean };
     processes: readonly Shown[];
     boots: number;
     starts: number;
@@ -131,6 +132,7 @@ export function systemFilesOf(reader: Reader, missed: (name: string) => void): S
       if (!file && posix.dirname(path) === "/usr/bin") missed(posix.basename(path));
       return file;
     }
+    if (!reader.host.os.hasProc) return undefined;
     // Like the time, what /proc says is not a function of the disk.
     reader.sim.hooks.sensed?.("the clock");
     const file = find(procFiles(reader), path.replace(/^\/proc\/self(?=\/|$)/, `/proc/${reader.pid}`));

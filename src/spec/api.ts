@@ -2,6 +2,7 @@
 import type { Arbitrary } from "fast-check";
 // The families add their keys to `Survives`.
 import "../faults/list";
+import type { OsName } from "../sim/os";
 import type { Limits } from "../types/limits";
 import type { Guarantee, Survives } from "../types/settings";
 
@@ -18,6 +19,12 @@ export interface Timing {
 }
 
 export interface Machine {
+  /**
+   * The operating system, or a list of which each run takes one (default `"linux"`). `--os` overrides it.
+   *
+   * @example ["linux", "macos", "windows"]
+   */
+  os?: OsName | readonly OsName[];
   /**
    * Files or folders, absolute or inside `dir`, that are each a file system of their own. `[]` means that there is only one.
    * By default the temp folder is another in some runs.

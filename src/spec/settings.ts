@@ -1,6 +1,7 @@
 /** Fills in the defaults of a spec's options. */
 import { posix } from "node:path";
 import { FAULT_FAMILIES } from "../faults";
+import { DEFAULT_OS } from "../sim/os";
 import { DEFAULT_LIMITS, DEFAULT_RECOVER_WITHIN_MS } from "../types/limits";
 import { DATA_DIR } from "../types/machine";
 import type { Settings } from "../types/settings";
@@ -23,6 +24,7 @@ export function settingsOf(definition: Definition): Settings {
     recoverWithinMs: timing?.recoverWithinMs ?? DEFAULT_RECOVER_WITHIN_MS,
     programs: definition.programs ?? {},
     mayCrash: definition.mayCrash ?? [],
+    os: [...new Set([definition.machine?.os ?? DEFAULT_OS.name].flat())],
     mounts: definition.machine?.mounts?.map((path) => posix.resolve(DATA_DIR, path)),
     limits: { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)) },
   };

@@ -16,6 +16,7 @@ import {
   whole,
 } from "../schema/rules";
 import type { Rule } from "../schema/rules";
+import { osName } from "./os-name";
 
 export const MAX_PROCESSES = 16;
 export const MAX_CLIENTS = 16;
@@ -36,6 +37,12 @@ const sometimes: Rule = (value, path) => {
   for (const [name, test] of Object.entries(value as object)) fn("(state) => boolean")(test, `${path}.${name}`);
 };
 
+const systems: Rule = (value, path) => {
+  if (!Array.isArray(value)) return osName(value, path);
+  must(() => value.length > 0, 'a name or a list of some, such as ["linux", "windows"]')(value, path);
+  listOf(osName, '["linux", "windows"]')(value, path);
+};
+
 const COMMON = {
   name: nameLike("kv"),
   setup: optional(fn("({ dir }) => ...")),
@@ -46,7 +53,7 @@ const COMMON = {
   processes: optional(whole(1, MAX_PROCESSES)),
   programs: optional(programs),
   mayCrash: optional(listOf(nameLike("worker.js"), '["worker.js"]')),
-  machine: optional(shape({ mounts: optional(listOf(mountPath, '["db.json", "/tmp"]')) })),
+  machine: optional(shape({ os: optional(systems), mounts: optional(listOf(mountPath, '["db.json", "/tmp"]')) })),
   sometimes: optional(sometimes),
   limits: optional(shape({ work: limit, calls: limit, tasks: limit, bytesWritten: limit })),
   nightly: optional(must((value) => typeof value === "boolean", "true or false")),

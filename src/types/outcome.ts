@@ -25,6 +25,8 @@ export interface CallRecord extends InjectionPoint {
   contested?: boolean;
   /** It sent `bytes` over a socket. */
   socket: boolean;
+  /** A virus scanner could make it fail, by holding the file that it names. */
+  holdable?: boolean | undefined;
   /** No error may be injected into it. */
   spared?: boolean | undefined;
   /** In a scenario's workload: an ack or a wait came between it and the next call. */

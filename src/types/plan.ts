@@ -82,6 +82,8 @@ export interface Plan {
   /** Feeds the randomness of the simulated processes, and `pick`. */
   seed: number;
   fs: FsProfile;
+  /** The name of its operating system, unless that is Linux. */
+  os?: string | undefined;
   /** The paths that are file systems of their own, unless the spec names its mounts. */
   mounts?: readonly string[] | undefined;
   steps: readonly Step[];

@@ -21,6 +21,8 @@ export interface Settings {
   recoverWithinMs: number;
   programs: Readonly<Record<string, string>>;
   mayCrash: readonly string[];
+  /** The names of operating systems, of which each run takes one. */
+  os: readonly string[];
   /** Absolute paths. Without them, each plan has its own. */
   mounts: readonly string[] | undefined;
   limits: Limits;

@@ -232,7 +232,11 @@ export const dataOf = (call: Syscall): Uint8Array | undefined => (call as { data
 
 /** A failed call. It is returned, not thrown, and has no stack: only `src/node` pays for an Error. */
 export class Errno {
-  constructor(readonly code: string) {}
+  /** `heldBy` is who has a file open that is in the way: a pid, or a program that is not simulated. It is for stories. */
+  constructor(
+    readonly code: string,
+    readonly heldBy?: number | string,
+  ) {}
 }
 
 export type SyscallValue<Name extends SyscallName = SyscallName> = Calls[Name][1];

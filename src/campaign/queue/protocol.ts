@@ -1,9 +1,10 @@
 /** What travels through the queue: numbers, names and digests one way, counts the other. Never code. */
 import path from "node:path";
-import { isRecord, listOf, must, oneOf, shape, whole } from "../../schema/rules";
+import { isRecord, listOf, must, oneOf, optional, shape, whole } from "../../schema/rules";
 import { FAMILIES } from "../../faults";
 import { flag } from "../../faults/fields";
 import { PROFILE_NAMES } from "../../sim/disk/profiles";
+import { osName } from "../../spec/os-name";
 import type { Block, Explored } from "../jobs";
 import { BLOCK_RUNS } from "../schedule";
 import type { Unfinished } from "../schedule";
@@ -39,7 +40,13 @@ export const portableName = (file: string): string => path.relative(process.cwd(
 
 const text = must((value) => typeof value === "string", "a string");
 const number = whole(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-const config = shape({ seed: number, fs: oneOf(PROFILE_NAMES), families: listOf(oneOf(FAMILIES), "[]"), sweep: flag });
+const config = shape({
+  seed: number,
+  fs: oneOf(PROFILE_NAMES),
+  os: optional(listOf(osName, "[]")),
+  families: listOf(oneOf(FAMILIES), "[]"),
+  sweep: flag,
+});
 const order = shape(
   {
     campaign: text,

@@ -1,7 +1,8 @@
-/** `module` and `require` for one process. */
+/** `module` and `require` for one process. A module, the cache and the hooks have paths as programs write them. */
 import { dirname, join, resolve } from "node:path";
 import { NO_HIDDEN_STATE } from "../../heap/classify";
 import { active } from "../../heap/recording";
+import type { PathSyntax } from "../../sim/os";
 import { isBuiltin } from "../builtin-names";
 import type { Importer } from "../catalog";
 import type { Unit } from "../compile/unit";
@@ -66,7 +67,8 @@ export class Module {
   }
 
   get paths(): string[] {
-    return (this.#paths ??= nodeModulesPaths(this.path));
+    const { inward, outward } = this.#system.paths;
+    return (this.#paths ??= nodeModulesPaths(inward(this.path)).map(outward));
   }
 
   set paths(paths: string[]) {
@@ -86,7 +88,7 @@ export class Module {
   }
 
   [LOAD_FILE](filename: string): void {
-    const unit = this.#system.unitAt(filename);
+    const unit = this.#system.unitAt(this.#system.paths.inward(filename));
     if (unit.factory === undefined) this.#system.run(this, unit);
     else this._compile(unit.source, filename);
   }
@@ -94,7 +96,8 @@ export class Module {
   _compile(source: string, filename: string): unknown {
     this.filename ??= filename;
     const { sources } = this.#system.modules;
-    const unit = sources.holding(filename, source) ?? sources.fromText(filename, source, undefined);
+    const path = sources.paths.inward(filename);
+    const unit = sources.holding(path, source) ?? sources.fromText(path, source, undefined);
     return this.#system.evaluate(this, unit, { importer: unit, specifier: filename });
   }
 
@@ -151,6 +154,10 @@ export class CommonJs {
 
   constructor(readonly modules: CommonJsOwner) {}
 
+  get paths(): PathSyntax {
+    return this.modules.host.paths;
+  }
+
   /** These three are Node's `module.require`, `Module._load` and its inside. The first two give way to a replacement. */
   require(specifier: string, parent: Module | undefined, importer: Importer): unknown {
     const isOwn = parent !== undefined && Object.hasOwn(parent, "require");
@@ -172,7 +179,7 @@ export class CommonJs {
     const site = { importer, specifier: named ?? specifier };
     const { path, builtin } = this.modules.sources.resolve(site, "require");
     if (builtin) return this.modules.builtin(path);
-    const cached = this.cache[path];
+    const cached = this.cache[this.paths.outward(path)];
     if (cached === undefined) {
       const module =
         this.loadByHook(path, parent) ?? this.loadUnit(this.modules.sources.unit(path, site), parent, site);
@@ -195,8 +202,9 @@ export class CommonJs {
   }
 
   importerOf(parent: Module | null | undefined): Importer {
-    const path = parent?.filename ?? parent?.id;
-    if (!parent || !path) return this.modules.entry;
+    const filename = parent?.filename ?? parent?.id;
+    if (!parent || !filename) return this.modules.entry;
+    const path = this.paths.inward(filename);
     const known = Module.importerOf(parent);
     return known?.path === path ? known : { path, stored: false };
   }
@@ -210,7 +218,7 @@ export class CommonJs {
     const methods = this.hooks?.methods;
     if (!(hookFor(this.extensions, path) ?? methods?.replaced("load") ?? methods?.replaced("_compile")))
       return undefined;
-    return this.loadWith({ path, folder: dirname(path) }, parent, (module) => module.load(path));
+    return this.loadWith({ path, folder: dirname(path) }, parent, (module) => module.load(this.paths.outward(path)));
   }
 
   private loadUnit(unit: Unit, parent: Module | undefined, site: ImportSite): Module {
@@ -219,13 +227,14 @@ export class CommonJs {
 
   private loadWith(file: ModuleFile, parent: Module | undefined, evaluate: (module: Module) => void): Module {
     const module = this.create(file, parent);
-    this.cache[file.path] = module;
+    const filename = this.paths.outward(file.path);
+    this.cache[filename] = module;
     try {
       evaluate(module);
       module.loaded = true;
     } finally {
       if (!module.loaded) {
-        delete this.cache[file.path];
+        delete this.cache[filename];
         const index = parent?.children?.indexOf(module) ?? -1;
         if (index >= 0) parent!.children.splice(index, 1);
       }
@@ -238,8 +247,9 @@ export class CommonJs {
     if (announced && this.announced.delete(unit.path)) return announced;
     const isMain = this.main === undefined && unit.path === this.modules.mainPath;
     // Old programs take a missing `module.parent` to mean that they are the main one.
-    const module = new Module(this, isMain ? "." : unit.path, unit.folder, isMain ? null : (parent ?? this.root()));
-    module.filename = unit.path;
+    const [filename, folder] = [this.paths.outward(unit.path), this.paths.outward(unit.folder)];
+    const module = new Module(this, isMain ? "." : filename, folder, isMain ? null : (parent ?? this.root()));
+    module.filename = filename;
     if (isMain) this.main = module;
     return module;
   }
@@ -248,7 +258,8 @@ export class CommonJs {
     const { runtime, sources } = this.modules;
     if (unit.factory === undefined) return (module.exports = sources.parseJson(unit));
     const wrapper = unit.factory(runtime.global, runtime.fuelCounter, runtime, new ModuleContext(this.modules, unit));
-    return wrapper.call(module.exports, module.exports, this.requireFor(module, unit), module, unit.path, unit.folder);
+    const [filename, folder] = [this.paths.outward(unit.path), this.paths.outward(unit.folder)];
+    return wrapper.call(module.exports, module.exports, this.requireFor(module, unit), module, filename, folder);
   }
 
   requireFor(module: Module, importer: Importer): object {
@@ -269,30 +280,33 @@ export class CommonJs {
   resolve(specifier: string, importer: Importer, folders?: readonly string[]): string {
     checkSpecifier(specifier);
     const from = (at: Importer): Resolution => this.modules.sources.resolve({ importer: at, specifier }, "require");
-    const importers = folders?.map((folder) => ({ path: join(resolve(folder), "[paths]"), stored: false }));
+    const importers = folders?.map((folder) => ({
+      path: join(resolve(this.paths.inward(folder)), "[paths]"),
+      stored: false,
+    }));
     const last = importers === undefined ? importer : (importers.pop() ?? { path: "/[paths]", stored: false });
     for (const at of importers ?? []) {
       try {
         const { builtin, path } = from(at);
-        return builtin ? specifier : path;
+        return builtin ? specifier : this.paths.outward(path);
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") throw error;
       }
     }
     const { builtin, path } = from(last);
-    return builtin ? specifier : path;
+    return builtin ? specifier : this.paths.outward(path);
   }
 
   private searchPaths(specifier: string, { path }: Importer): string[] | null {
     if (isBuiltin(specifier)) return null;
-    return isPathSpecifier(specifier) ? [dirname(path)] : nodeModulesPaths(dirname(path));
+    return (isPathSpecifier(specifier) ? [dirname(path)] : nodeModulesPaths(dirname(path))).map(this.paths.outward);
   }
 
   /** The parent of modules that no CommonJS module required. */
   private root(): Module {
     if (this.rootModule === undefined) {
-      const path = this.modules.entry.path;
-      this.rootModule = new Module(this, path, dirname(path), null);
+      const path = this.paths.outward(this.modules.entry.path);
+      this.rootModule = new Module(this, path, this.paths.module.dirname(path), null);
       this.rootModule.filename = path;
     }
     return this.rootModule;

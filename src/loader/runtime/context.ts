@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { active } from "../../heap/recording";
 import type { Importer } from "../catalog";
 import { isPathSpecifier } from "../resolve/resolver";
+import { outwardUrl } from "./program-paths";
 import type { ModuleRecord, Reader } from "./record";
 import type { Runtime } from "./runtime";
 import type { ImportSite, Sources } from "./sources";
@@ -65,13 +66,14 @@ export class ModuleContext {
 
   get meta(): object {
     const { path } = this.importer;
+    const { paths } = this.modules.sources;
     return (this.metaObject ??= {
       __proto__: null,
-      dirname: dirname(path),
-      filename: path,
+      dirname: paths.outward(dirname(path)),
+      filename: paths.outward(path),
       main: this.modules.mainPath === this.key,
-      resolve: (specifier: unknown): string => this.resolve(`${specifier as string}`),
-      url: this.key.startsWith(path) ? urlOf(path) + this.key.slice(path.length) : this.key,
+      resolve: (specifier: unknown): string => outwardUrl(paths, this.resolve(`${specifier as string}`)),
+      url: this.key.startsWith(path) ? outwardUrl(paths, urlOf(path)) + this.key.slice(path.length) : this.key,
     });
   }
 

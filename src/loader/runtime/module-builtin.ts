@@ -1,18 +1,20 @@
 /** `node:module` for one process. Only hooks that would need a thread of their own are refused. */
 import hostModule, { builtinModules, SourceMap } from "node:module";
+import type { PathSyntax } from "../../sim/os";
 import { isBuiltin } from "../builtin-names";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isPathSpecifier, nodeModulesPaths } from "../resolve/resolver";
 import { argumentError, Module, type CommonJs } from "./commonjs";
 import type { Hooks } from "./import-hooks";
+import { inwardSpecifier } from "./program-paths";
 import { Replaceable } from "./require-hooks";
 
 const WRAPPER = ["(function (exports, require, module, __filename, __dirname) { ", "\n});"] as const;
 const HOOK_REMEDY = "Take the hook out of what the spec imports: TypeScript, JSX and tsconfig paths load without one.";
 
-function pathOf(location: unknown): string {
-  const text = String(location);
+function pathOf(paths: PathSyntax, location: unknown): string {
+  const text = inwardSpecifier(paths, String(location), "require");
   const path = text.startsWith("file:") ? fileURLToPath(text) : text;
   if (isAbsolute(path)) return path.endsWith("/") ? join(path, "noop.js") : path;
   throw argumentError(
@@ -31,8 +33,8 @@ function newerMembers({ modules: { sources, entry } }: CommonJs): object {
       return { ...hooks, deregister: () => void (sources.hooks = sources.hooks.filter((other) => other !== hooks)) };
     },
     findPackageJSON(specifier: string | URL, base?: string | URL): string | undefined {
-      const [name, from] = [String(specifier), base === undefined ? entry.path : pathOf(base)];
-      if (name.startsWith("file:")) return sources.manifestOf(pathOf(name));
+      const [name, from] = [String(specifier), base === undefined ? entry.path : pathOf(sources.paths, base)];
+      if (name.startsWith("file:")) return sources.manifestOf(pathOf(sources.paths, name));
       if (isPathSpecifier(name)) return sources.manifestOf(join(resolve(dirname(from), name), "noop.js"));
       const [packageName] = /^(?:@[^/]+\/)?[^/]*/.exec(name) as [string];
       const manifests = nodeModulesPaths(dirname(from)).map((folder) => join(folder, packageName, "package.json"));
@@ -46,19 +48,20 @@ function newerMembers({ modules: { sources, entry } }: CommonJs): object {
 
 export function createModuleBuiltin(system: CommonJs): object {
   const { host } = system.modules;
+  const { inward, outward, module: syntax } = host.paths;
 
   function ProcessModule(id = "", parent?: Module): Module {
-    return new Module(system, id, dirname(id), parent);
+    return new Module(system, id, syntax.dirname(id), parent);
   }
 
   function _load(specifier: string, parent?: Module | null, isMain = false): unknown {
     const importer = system.importerOf(parent);
-    if (isMain) [system.main, system.modules.mainPath] = [undefined, system.resolve(specifier, importer)];
+    if (isMain) [system.main, system.modules.mainPath] = [undefined, inward(system.resolve(specifier, importer))];
     return system.find(specifier, parent ?? undefined, importer);
   }
 
   function _findPath(specifier: string, folders?: readonly string[] | null): string | false {
-    const paths = isAbsolute(specifier) ? [specifier] : (folders ?? []).map((folder) => join(folder, specifier));
+    const paths = syntax.isAbsolute(specifier) ? [specifier] : (folders ?? []).map((folder) => join(folder, specifier));
     for (const path of paths) {
       try {
         return system.resolve(path, system.modules.entry);
@@ -85,9 +88,9 @@ export function createModuleBuiltin(system: CommonJs): object {
     wrapper: [...WRAPPER],
     isBuiltin: (name: string) => isBuiltin(name),
     createRequire(location: string | URL): object {
-      const path = pathOf(location);
-      const module = new Module(system, path, dirname(path), undefined);
-      module.filename = path;
+      const path = pathOf(host.paths, location);
+      const module = new Module(system, outward(path), outward(dirname(path)), undefined);
+      module.filename = outward(path);
       return system.requireFor(module, { path, stored: host.readStored(path) !== undefined });
     },
     _cache: system.cache,
@@ -97,9 +100,12 @@ export function createModuleBuiltin(system: CommonJs): object {
     _findPath,
     _resolveFilename: (specifier: string, parent?: Module, _isMain?: boolean, options?: { paths?: string[] }) =>
       system.resolve(specifier, system.importerOf(parent), options?.paths),
-    _nodeModulePaths: (folder: string) => nodeModulesPaths(resolve(folder)),
+    _nodeModulePaths: (folder: string) => nodeModulesPaths(resolve(inward(folder))).map(outward),
     _preloadModules: (names: readonly string[] = []) => {
-      const importer = { path: join((host.builtin("process") as NodeJS.Process).cwd(), "[preload]"), stored: false };
+      const importer = {
+        path: join(inward((host.builtin("process") as NodeJS.Process).cwd()), "[preload]"),
+        stored: false,
+      };
       for (const name of names) system.request(name, undefined, importer);
     },
     _initPaths: () => undefined,

@@ -42,7 +42,7 @@ function perform(modules: Loading, site: Import): unknown[] {
 
 /** The module that is to be run later is there already, as the parent of its imports. Nothing may look into it. */
 function announce({ commonJs }: Loading, unit: Unit, parent: Module | undefined): Module {
-  const module = (commonJs.cache[unit.path] = commonJs.create(unit, parent));
+  const module = (commonJs.cache[commonJs.paths.outward(unit.path)] = commonJs.create(unit, parent));
   const inCycle = (): void => refuse("a cycle of imports");
   return Object.defineProperty(module, "exports", { get: inCycle, set: inCycle });
 }
@@ -74,7 +74,7 @@ export function preload(modules: Loading, entry: string, prefix: Prefix): number
   for (const { unit, module } of waiting) {
     if (graph.has(unit.path)) refuse("a cycle of imports");
     if (!module) continue;
-    delete commonJs.cache[unit.path];
+    delete commonJs.cache[commonJs.paths.outward(unit.path)];
     commonJs.announced.set(unit.path, Object.defineProperty(module, "exports", { value: {}, writable: true }));
   }
   return imports.length;

@@ -1,6 +1,7 @@
 /** One process's view of the catalog: stored files come first, and failures become errors of its own. */
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { PathSyntax } from "../../sim/os";
 import { DATA_DIR, HOME_DIR } from "../../types/machine";
 import { addonFailure, isAddon } from "../addons";
 import { orFailure, type Catalog, type Importer } from "../catalog";
@@ -12,6 +13,7 @@ import { StoredFiles } from "../resolve/files";
 import { isPathSpecifier, type Resolution, type Verb } from "../resolve/resolver";
 import { positionAt } from "../text";
 import { formatOf, type Hooks, runChain, urlOf, urlOfPath } from "./import-hooks";
+import { inwardSpecifier } from "./program-paths";
 
 /** Where a module is asked for. A static import knows its offset; for any other, the stack tells. */
 export interface ImportSite {
@@ -38,6 +40,10 @@ export class Sources {
     private readonly catalog: Catalog,
     private readonly host: ModuleHost,
   ) {}
+
+  get paths(): PathSyntax {
+    return this.host.paths;
+  }
 
   /** Makes a module of text that is in no file, as `node -e` does. */
   give(path: string, text: string): void {
@@ -88,7 +94,9 @@ export class Sources {
     return found.get(url) ?? this.resolvePlainly({ ...site, specifier: url }, "import");
   }
 
-  private resolvePlainly(site: ImportSite, verb: Verb): Resolution {
+  private resolvePlainly(given: ImportSite, verb: Verb): Resolution {
+    const own = inwardSpecifier(this.host.paths, given.specifier, verb);
+    const site = own === given.specifier ? given : { ...given, specifier: own };
     const { importer, specifier } = site;
     let result = importer.stored ? undefined : this.catalog.resolve(specifier, importer, verb, this.conditions);
     if (result === undefined || (result instanceof LoadFailure && this.mayBeStored(site))) {

@@ -49,7 +49,7 @@ export class CommonJsValue implements Value {
       // JSON imported with a query is read anew; CommonJS is not.
       if (unit.factory === undefined && this.key !== unit.path)
         this.module ??= { exports: sources.parseJson(unit), loaded: true };
-      this.module ??= commonJs.cache[unit.path] ?? commonJs.load(unit, undefined, this.site);
+      this.module ??= commonJs.cache[commonJs.paths.outward(unit.path)] ?? commonJs.load(unit, undefined, this.site);
     } catch (error) {
       this.failure = { error };
       throw error;
@@ -57,7 +57,8 @@ export class CommonJsValue implements Value {
   }
 
   current(): unknown {
-    return (this.module ?? this.modules.commonJs.cache[this.unit.path])?.exports;
+    const { cache, paths } = this.modules.commonJs;
+    return (this.module ?? cache[paths.outward(this.unit.path)])?.exports;
   }
 
   finished(): boolean {

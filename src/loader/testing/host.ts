@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { runInThisContext } from "node:vm";
 import { DEAD, type FuelCounter } from "../../sim/kernel";
+import { DEFAULT_OS } from "../../sim/os";
 import { Loader, type ModuleSystem } from "../index";
 
 /** Under Jest, `globalThis` is not the global of the realm that loaded code runs in. */
@@ -33,6 +34,7 @@ export function startProcess(loader = new Loader(), fuel = 1e9): TestProcess {
     },
   };
   const system = loader.instantiate({
+    paths: DEFAULT_OS.paths,
     fuelCounter,
     global,
     builtin: (name) => (name === "powercut" ? { engine: true } : realRequire(`node:${name}`)),

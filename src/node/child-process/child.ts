@@ -127,7 +127,9 @@ export class Child extends EventEmitter {
     const signal = given === 0 ? 0 : toSignal(given);
     if (this.#running === undefined) return false;
     // A child that has died is a zombie until its parent hears of it, and a signal to a zombie succeeds.
-    if (!this.#running.zombie) this.#scope.kernel.call({ name: "kill", pid: this.#running.pid, signal });
+    const { zombie, pid } = this.#running;
+    const result = zombie ? undefined : this.#scope.kernel.call({ name: "kill", pid, signal });
+    if (result instanceof Errno && result.code === "ENOSYS") throw callError(result.code, "kill");
     return (this.killed = true);
   }
 

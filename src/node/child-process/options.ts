@@ -96,6 +96,13 @@ export interface SpawnOptions extends Members {
   envPairs: string[];
 }
 
+/** Of the programs of a system that is not POSIX, only Node and the stand-ins are simulated. */
+export function refuseOutsidePosix({ kernel }: Scope, what: string): never {
+  const remedy =
+    "Start Node programs with fork or process.execPath, give others a stand-in in `programs`, or leave this system out.";
+  return kernel.refuse(`running ${what} on ${kernel.os.title}`, remedy);
+}
+
 export function toSpawnOptions(
   scope: Scope,
   given: unknown,
@@ -112,6 +119,8 @@ export function toSpawnOptions(
   for (const name of ["windowsHide", "windowsVerbatimArguments"])
     toBoolean(options[name] ?? undefined, `options.${name}`);
   if (shell) {
+    if (!scope.kernel.os.isPosix)
+      refuseOutsidePosix(scope, `the shell line ${JSON.stringify([file, ...args].join(" "))}`);
     if (NODE_MAJOR >= 24 && args.length > 0) warnOnce(scope, "DEP0190", SHELL_ARGUMENTS_WARNING);
     args = ["-c", [file, ...args].join(" ")];
     file = shell === true ? SHELL : toText(shell, "options.shell");
@@ -151,7 +160,7 @@ export function toRequest({ kernel }: Scope, given: unknown): Request {
   return {
     file,
     args: toList(options.args, "options.args"),
-    cwd: posix.resolve(kernel.cwd(), (options.cwd as string | undefined) ?? ""),
+    cwd: posix.resolve(kernel.cwd(), kernel.os.paths.inward((options.cwd as string | undefined) ?? "")),
     env: Object.fromEntries(pairs) as Request["env"],
     detached: Boolean(options.detached),
     changesOwner: changesOwner(options),

@@ -10,7 +10,7 @@ import { isFile } from "../fs/stats";
 import { parseFlags } from "../process/flags";
 import type { Scope } from "../scope";
 import { standInFor, SYSTEM_FOLDER } from "./lookup";
-import type { Launchable, Request } from "./options";
+import { refuseOutsidePosix, type Launchable, type Request } from "./options";
 import { builtinNamed, utilityNamed } from "./shell/builtins";
 import { checkSyntax, initialState, plainCommand, refuseInShell, shellFor, shellForScript } from "./shell/invocation";
 import { quote } from "./shell/syntax";
@@ -28,7 +28,8 @@ const ANY_EXECUTE_BIT = 0o111;
 function nodeWith(kernel: Kernel, { cwd, env }: Request, argv0: string, args: readonly string[]): Launchable {
   const { count, source } = parseFlags(kernel, args);
   const rest = args.slice(args[count] === "--" ? count + 1 : count);
-  if (source === undefined && rest[0] !== undefined && rest[0] !== "-") rest[0] = posix.resolve(cwd, rest[0]);
+  if (source === undefined && rest[0] !== undefined && rest[0] !== "-")
+    rest[0] = posix.resolve(cwd, kernel.os.paths.inward(rest[0]));
   return { argv: [EXEC_PATH, ...rest], execArgv: args.slice(0, count), argv0, env };
 }
 
@@ -110,12 +111,17 @@ function throughShell(
 
 export function findProgram(scope: Scope, request: Request): Launchable | Errno {
   const { kernel } = scope;
-  const { file, cwd } = request;
+  const { cwd } = request;
+  const file = kernel.os.isPosix ? request.file : kernel.os.paths.inward(request.file).replace(/\.exe$/i, "");
   const [argv0 = file, ...args] = request.args;
   const name = posix.basename(file);
   const standIn = standInFor(scope, file);
   if (standIn !== undefined)
     return nodeWith(kernel, request, argv0, standIn === DUMMY ? ["-p", "1"] : [standIn, ...args]);
+  if (!kernel.os.isPosix)
+    return name === "node"
+      ? nodeWith(kernel, request, argv0, args)
+      : refuseOutsidePosix(scope, JSON.stringify(request.file));
 
   const path = file.includes("/") ? posix.resolve(cwd, file) : undefined;
   if (path !== undefined && !SYSTEM_FOLDER.test(posix.dirname(path))) {

@@ -52,7 +52,7 @@ export function createMember(scope: Scope, id: number): EventEmitter {
   /** Two servers of one worker never share a name. So the first that listens on port 0 in each worker gets one port, and the second another. */
   function share(server: net.Server, asked: Address, host: string | null): { address: Address; pool: string } {
     const isFile = "path" in asked && !asked.path.startsWith("\0");
-    const address = isFile ? { path: posix.resolve(scope.kernel.cwd(), asked.path) } : asked;
+    const address = isFile && scope.kernel.os.isPosix ? { path: posix.resolve(scope.kernel.cwd(), asked.path) } : asked;
     const given = "path" in address ? address.path : host;
     const taken = [...servers].flatMap(([other, name]) => (other !== server && other.listening ? name : []));
     let index = 0;

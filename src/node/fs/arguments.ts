@@ -24,11 +24,14 @@ function isUrl(value: unknown): value is URL {
   return Boolean(url?.href && url.protocol && url.auth === undefined && url.path === undefined);
 }
 
+/** The URL of a Windows path has a slash before the drive. */
+export const pathOfUrl = (url: URL): string => fileURLToPath(url, { windows: false }).replace(/^\/(?=[a-z]:\/)/i, "");
+
 export function toPath(value: unknown, name = "path"): string {
   let path: string;
   if (typeof value === "string") path = value;
   else if (types.isUint8Array(value)) path = toBuffer(value).toString();
-  else if (isUrl(value)) path = fileURLToPath(value, { windows: false });
+  else if (isUrl(value)) path = pathOfUrl(value);
   else throw invalidType(name, "of type string or an instance of Buffer or URL", value);
   if (path.includes("\0")) throw invalidValue(name, value, "must be a string, Uint8Array, or URL without null bytes");
   // A lone surrogate reaches the disk as U+FFFD, so two such names can be one file.

@@ -9,6 +9,9 @@ interface Glob {
 }
 
 function loadGlob(scope: Scope): new (pattern: unknown, options: unknown) => Glob {
+  const { os } = scope.kernel;
+  if (!os.isPosix)
+    scope.kernel.refuse(`fs.glob on ${os.title}`, "Use a package such as glob, or leave this system out.");
   return (loadFromLibrary(scope, "internal/fs/glob", "fs.glob") as { Glob: ReturnType<typeof loadGlob> }).Glob;
 }
 

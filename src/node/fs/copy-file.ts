@@ -3,13 +3,13 @@ import { Errno, type FileStatus } from "../../types/syscall";
 import { toModeBits, toPath } from "./arguments";
 import { constants } from "./constants";
 import { errnoOf, systemError } from "./errors";
-import { isSameFile } from "./stats";
+import { isDirectory, isSameFile } from "./stats";
 import { attempt, perform, type Caller, type Steps } from "./steps";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL, COPYFILE_EXCL, COPYFILE_FICLONE_FORCE } = constants;
 const PERMISSION_BITS = 0o7777;
 
-export function* copyFile(_: Caller, src: unknown, dest: unknown, given: unknown): Steps<void> {
+export function* copyFile({ kernel }: Caller, src: unknown, dest: unknown, given: unknown): Steps<void> {
   const from = toPath(src, "src");
   const to = toPath(dest, "dest");
   const mode = toModeBits(given);
@@ -19,6 +19,7 @@ export function* copyFile(_: Caller, src: unknown, dest: unknown, given: unknown
     const source = yield* perform({ name: "open", path: from, flags: O_RDONLY, mode: 0 });
     opened.push(source);
     const status = yield* perform({ name: "fstat", fd: source });
+    if (!kernel.os.isPosix && isDirectory(status)) throw systemError("EPERM", "copyfile");
     const flags = O_WRONLY | O_CREAT | (mode & COPYFILE_EXCL ? O_EXCL : 0);
     const target = yield* perform({ name: "open", path: to, flags, mode: status.mode & PERMISSION_BITS });
     opened.push(target);

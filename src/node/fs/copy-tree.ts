@@ -1,5 +1,4 @@
 /** `cp`: one entry at a time, and a file that is in the way is unlinked before its replacement is made. */
-import { posix } from "node:path";
 import { types } from "node:util";
 import { Errno, type FileStatus } from "../../types/syscall";
 import { NODE_MAJOR } from "../version";
@@ -8,7 +7,7 @@ import { copyFile } from "./copy-file";
 import { codedError, invalidType, refusal, systemError } from "./errors";
 import { list, mkdir } from "./folders";
 import { chmod, exists, utimes } from "./metadata";
-import { resolve } from "./paths";
+import { pathModule, resolve } from "./paths";
 import { isDirectory, isLink, isSameFile, isSocket } from "./stats";
 import { attempt, both, perform, type Caller, type Steps } from "./steps";
 
@@ -62,7 +61,7 @@ export function* cp(caller: Caller, from: unknown, to: unknown, options: unknown
   const pair = yield* inspect(copy, src, dest);
   if (pair === undefined) return;
   yield* checkAncestors(copy, src, pair.source, dest);
-  const parent = posix.dirname(dest);
+  const parent = pathModule(caller).dirname(dest);
   const present = caller.form === "sync" ? yield* exists(caller, parent) : yield* find("stat", parent);
   if (!present) yield* mkdir(caller, parent, { recursive: true });
   yield* copyEntry(copy, src, dest, pair.replaces);
@@ -73,7 +72,9 @@ const intoItself = (src: string, dest: string, path = dest): Error =>
   invalid(`cannot copy ${src} to a subdirectory of self ${dest}`, path);
 
 function contains({ caller }: Copy, folder: string, path: string): boolean {
-  return posix.join(resolve(caller, path), "/").startsWith(posix.join(resolve(caller, folder), "/"));
+  return pathModule(caller)
+    .join(resolve(caller, path), "/")
+    .startsWith(pathModule(caller).join(resolve(caller, folder), "/"));
 }
 
 function* find(name: "stat" | "lstat", path: string): Steps<FileStatus | undefined> {
@@ -111,10 +112,11 @@ function* inspect(copy: Copy, src: string, dest: string): Steps<{ source: FileSt
 
 /** A link can put the destination inside the source, though their names do not show it. */
 function* checkAncestors(copy: Copy, src: string, source: FileStatus, dest: string): Steps<void> {
-  const stop = resolve(copy.caller, posix.dirname(src));
+  const stop = resolve(copy.caller, pathModule(copy.caller).dirname(src));
   for (let child = dest; ;) {
-    const parent = resolve(copy.caller, posix.dirname(child));
-    const status = parent === stop || parent === "/" ? undefined : yield* find("stat", parent);
+    const parent = resolve(copy.caller, pathModule(copy.caller).dirname(child));
+    const status =
+      parent === stop || parent === pathModule(copy.caller).dirname(parent) ? undefined : yield* find("stat", parent);
     if (status === undefined) return;
     if (isSameFile(source, status)) throw intoItself(src, child);
     child = parent;
@@ -129,8 +131,8 @@ function* copyEntry(copy: Copy, src: string, dest: string, replaces: boolean): S
   if (!copy.recursive) throw refusal("ERR_FS_EISDIR", "cp", "EISDIR", `${src} is a directory (not copied)`, src);
   if (!replaces) yield* mkdir(copy.caller, dest, undefined);
   for (const { name } of yield* list(src, "opendir")) {
-    const from = posix.join(src, name);
-    const to = posix.join(dest, name);
+    const from = pathModule(copy.caller).join(src, name);
+    const to = pathModule(copy.caller).join(dest, name);
     const pair = yield* inspect(copy, from, to);
     if (pair !== undefined) yield* copyEntry(copy, from, to, pair.replaces);
   }
@@ -163,7 +165,7 @@ function* mayRelink({ caller, filter }: Copy, src: string): Steps<boolean> {
 function* copyLink(copy: Copy, src: string, dest: string, replaces: boolean): Steps<void> {
   const { caller } = copy;
   const absolute = (link: string, text: string): string =>
-    posix.isAbsolute(text) ? text : resolve(caller, posix.dirname(link), text);
+    pathModule(caller).isAbsolute(text) ? text : resolve(caller, pathModule(caller).dirname(link), text);
   const text = yield* perform({ name: "readlink", path: src });
   const target = copy.verbatimSymlinks ? text : absolute(src, text);
   const old = replaces ? yield* attempt({ name: "readlink", path: dest }) : undefined;

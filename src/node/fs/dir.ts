@@ -1,11 +1,11 @@
 /** `opendir` and `Dir`. A folder is listed when it is opened, which POSIX allows, and holds a descriptor until closed. */
-import { posix } from "node:path";
 import type { Kernel } from "../../sim/kernel";
 import { MAX_UINT32, encodeName, toInteger, toOptions, toPath, type Options } from "./arguments";
 import { constants } from "./constants";
 import { runLater, runSync, type Callback } from "./drivers";
 import { codedError, invalidType } from "./errors";
 import { list } from "./folders";
+import { pathModule } from "./paths";
 import { toDirent, type Dirent } from "./stats";
 import { attempt, perform, type Caller, type Steps } from "./steps";
 
@@ -103,7 +103,8 @@ export class Dir {
     if (entry === undefined) return null;
     this.#position++;
     if (this.#options.recursive && entry.type === constants.S_IFDIR) {
-      for (const child of yield* entriesOf(posix.join(entry.parent, entry.name))) this.#entries.push(child);
+      for (const child of yield* entriesOf(pathModule({ kernel: this.#kernel }).join(entry.parent, entry.name)))
+        this.#entries.push(child);
     }
     return toDirent(encodeName(entry.name, this.#options.encoding), entry.type, entry.parent);
   }

@@ -5,14 +5,31 @@
  * the steps are dropped with their clean-ups unrun.
  */
 import { DEAD, type Kernel } from "../../sim/kernel";
-import { invalidType, isArgumentError } from "./errors";
+import { invalidType, isArgumentError, type FsError } from "./errors";
 import { executeStdio, isStdio, submitStdio } from "./stdio";
 import type { Caller, Operation, Request, Steps } from "./steps";
 
 export type Callback = (...results: unknown[]) => void;
 type Settle = (outcome: unknown) => void;
 
+/** The steps make their errors with the numbers of Linux. */
+function renumbered({ os: { errorNumbers } }: Kernel, error: unknown): unknown {
+  if (!errorNumbers || error === DEAD) return error;
+  const { code = "", errno, syscall } = (error ?? {}) as FsError;
+  if (errno !== undefined && syscall !== undefined && code in errorNumbers)
+    (error as FsError).errno = errorNumbers[code] as number;
+  return error;
+}
+
 export function runSync<T>(kernel: Kernel, steps: Steps<T>): T {
+  try {
+    return drive(kernel, steps);
+  } catch (error) {
+    throw renumbered(kernel, error);
+  }
+}
+
+function drive<T>(kernel: Kernel, steps: Steps<T>): T {
   let step = steps.next();
   while (!step.done) {
     const request = step.value;
@@ -40,7 +57,7 @@ export function runAsync(kernel: Kernel, steps: Steps<unknown>, resolve: Settle,
       step = failed ? steps.throw(input) : steps.next(input);
     } catch (error) {
       if (error === DEAD) throw error;
-      return reject(error);
+      return reject(renumbered(kernel, error));
     }
     if (step.done) resolve(step.value);
     else dispatch(kernel, step.value, resume, fail);

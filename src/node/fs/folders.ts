@@ -1,11 +1,10 @@
 /** `mkdir`, `mkdtemp` and `readdir`. */
-import { posix } from "node:path";
 import { Errno, type DirectoryEntry } from "../../types/syscall";
 import { NODE_MAJOR } from "../version";
 import { encodeName, toBoolean, toMode, toOptions, toPath, type Options } from "./arguments";
 import { constants } from "./constants";
 import { systemError } from "./errors";
-import { resolve } from "./paths";
+import { pathModule, resolve } from "./paths";
 import { isDirectory, toDirent } from "./stats";
 import { attempt, perform, type Caller, type Steps } from "./steps";
 
@@ -41,8 +40,9 @@ function* mkdirWithParents(caller: Caller, goal: string, mode: number): Steps<st
     }
     const { code } = made;
     if (code === "EACCES" || code === "ENOTDIR" || code === "EPERM" || code === "ENOSPC") throw fail(code);
-    if (code === "ENOENT" && path.includes("/")) {
-      pending.push(path, path.slice(0, path.lastIndexOf("/")));
+    const cut = Math.max(path.lastIndexOf("/"), path.lastIndexOf(pathModule(caller).sep));
+    if (code === "ENOENT" && cut >= 0) {
+      pending.push(path, path.slice(0, cut));
       continue;
     }
     // After any other error Node looks whether the folder is there, and reports what that look finds.
@@ -97,10 +97,10 @@ function* readTree(caller: Caller, root: string, { encoding, withFileTypes }: Op
     caller.form === "promise" ? pending.pop() : pending.shift();
   for (let next = take(); next !== undefined; next = take()) {
     for (const { name, type } of next.entries) {
-      const path = posix.join(next.folder, name);
+      const path = pathModule(caller).join(next.folder, name);
       let descend = type === constants.S_IFDIR;
       if (withFileTypes) results.push(toDirent(encodeName(name, encoding), type, next.folder));
-      else results.push(encodeName(posix.relative(base, resolve(caller, path)), encoding));
+      else results.push(encodeName(pathModule(caller).relative(base, resolve(caller, path)), encoding));
       if (!withFileTypes || (type === constants.S_IFLNK && NODE_MAJOR >= 22 && caller.form !== "promise")) {
         const status = yield* attempt({ name: "stat", path });
         descend = !(status instanceof Errno) && isDirectory(status);

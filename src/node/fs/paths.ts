@@ -1,5 +1,5 @@
 /** Path arithmetic against the simulated working folder, and the two kinds of `realpath`. */
-import { posix } from "node:path";
+import { posix, type PlatformPath } from "node:path";
 import { encodeName, toOptions, toPath } from "./arguments";
 import { systemError } from "./errors";
 import { isLink } from "./stats";
@@ -8,9 +8,13 @@ import { perform, type Caller, type Steps } from "./steps";
 /** Links whose text has `..` can send Node's own walk round for ever, though the kernel resolves them. */
 const MAX_FOLLOWED_LINKS = 1000;
 
-export function resolve({ kernel }: Caller, ...paths: string[]): string {
-  return posix.resolve(kernel.cwd(), ...paths);
+export function resolve({ kernel }: Pick<Caller, "kernel">, ...paths: string[]): string {
+  const { module, outward } = kernel.os.paths;
+  return module.resolve(outward(kernel.cwd()), ...paths);
 }
+
+/** For joining and splitting a program's paths. */
+export const pathModule = ({ kernel }: Pick<Caller, "kernel">): PlatformPath => kernel.os.paths.module;
 
 export function* realpathNative(_: Caller, path: unknown, options: unknown): Steps<string | Buffer> {
   const { encoding } = toOptions(options);
@@ -23,12 +27,13 @@ export function* realpath(caller: Caller, given: unknown, options: unknown): Ste
   const start = resolve(caller, toPath(given instanceof URL ? given : String(given)));
   const plain = new Set<string>();
   const targets = new Map<number, string>();
-  let pending = start.split("/").filter(Boolean);
+  const { inward, outward } = caller.kernel.os.paths;
+  let pending = inward(start).split("/").filter(Boolean);
   let folder = "";
   let followed = 0;
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     const path = `${folder}/${name}`;
-    const status = plain.has(path) ? undefined : yield* perform({ name: "lstat", path });
+    const status = plain.has(path) ? undefined : yield* perform({ name: "lstat", path: outward(path) });
     if (status === undefined || !isLink(status)) {
       plain.add((folder = path));
       continue;
@@ -39,8 +44,8 @@ export function* realpath(caller: Caller, given: unknown, options: unknown): Ste
       yield* perform({ name: "stat", path });
       targets.set(status.ino, (target = yield* perform({ name: "readlink", path })));
     }
-    pending = [...posix.resolve(`${folder}/`, target).split("/").filter(Boolean), ...pending];
+    pending = [...posix.resolve(`${folder}/`, inward(target)).split("/").filter(Boolean), ...pending];
     folder = "";
   }
-  return encodeName(folder || "/", encoding);
+  return encodeName(outward(folder || "/"), encoding);
 }

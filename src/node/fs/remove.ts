@@ -99,6 +99,8 @@ function* removeFolder(path: string, removal: Removal, unlinkError: unknown): St
     yield { name: "all", branches: entries.map(({ name }) => removeTree(`${path}/${name}`, removal)) };
     return yield* removeName("rmdir", path, removal);
   }
+  // Windows says ENOENT of a file, which is still there.
+  if (result.code === "ENOENT" && codeOf(unlinkError) === "EPERM") throw unlinkError;
   const error = systemError(result.code, "rmdir", path);
   if (removal.sync) throw result.code === "ENOENT" ? error : (unlinkError ?? error);
   if (result.code !== "ENOTDIR") throw error;

@@ -1,11 +1,11 @@
 /** `fs.watchFile`: a `stat` at each interval of simulated time. It misses whatever is undone between two of them. */
 import { EventEmitter } from "node:events";
-import { posix } from "node:path";
 import type { Kernel, Timer } from "../../sim/kernel";
 import { Errno, type FileStatus } from "../../types/syscall";
 import { MAX_UINT32, toInteger, toPath, type Options } from "./arguments";
 import type { Callback } from "./drivers";
 import { invalidType } from "./errors";
+import { resolve } from "./paths";
 import { toStats } from "./stats";
 
 const DEFAULT_INTERVAL_MS = 5007;
@@ -107,6 +107,6 @@ export class StatWatchers {
   }
 
   private resolve(path: unknown): string {
-    return posix.resolve(this.kernel.cwd(), toPath(path));
+    return resolve({ kernel: this.kernel }, toPath(path));
   }
 }

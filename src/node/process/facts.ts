@@ -3,7 +3,6 @@ import { RESIDENT_BYTES } from "../../types/machine";
 
 export { CPU_COUNT, FREE_MEMORY_BYTES, TOTAL_MEMORY_BYTES } from "../../types/machine";
 
-export const PLATFORM = "linux";
 export const ARCH = "x64";
 export const GLIBC_VERSION = "2.36";
 

@@ -7,7 +7,7 @@ import { getSystemErrorMap, getSystemErrorName } from "node:util";
 import { statelessProxy } from "../../heap/recording";
 import type { Inherited, Kernel } from "../../sim/kernel";
 import { Errno } from "../../types/syscall";
-import { CLUSTER_ID_VARIABLE, EXEC_PATH, USER } from "../../types/machine";
+import { CLUSTER_ID_VARIABLE, USER } from "../../types/machine";
 import { Ipc } from "../child-process/ipc";
 import { invalidType, withCode } from "../errors";
 import { refusing, refusingCopy } from "../unsupported";
@@ -17,16 +17,9 @@ import { createNextTick } from "../microtasks";
 import type { Callback } from "../callback";
 import type { Factory, Members, Scope } from "../scope";
 import { createEnvHandler } from "../threads/shared-env";
-import {
-  ARCH,
-  ARGV0_VARIABLE,
-  SERIALIZATION_VARIABLE,
-  FREE_MEMORY_BYTES,
-  MEMORY_USAGE,
-  PLATFORM,
-  RESOURCE_USAGE,
-} from "./facts";
+import { ARCH, ARGV0_VARIABLE, SERIALIZATION_VARIABLE, FREE_MEMORY_BYTES, MEMORY_USAGE, RESOURCE_USAGE } from "./facts";
 import { loadEnvFile } from "./env-file";
+import { IGNORING_CASE } from "./env-names";
 import type { ProcessObject } from "./lifecycle";
 import { kill } from "./kill";
 import { createDlopen, createReport } from "./native";
@@ -47,7 +40,8 @@ function createEnv(scope: Scope): object {
   delete env[ARGV0_VARIABLE];
   delete env[SERIALIZATION_VARIABLE];
   delete env[CLUSTER_ID_VARIABLE];
-  return statelessProxy(env, Object.assign(scope.get(createEnvHandler), STRINGS_ONLY));
+  const traps = scope.kernel.os.environment.ignoresCase ? IGNORING_CASE : STRINGS_ONLY;
+  return statelessProxy(env, Object.assign(scope.get(createEnvHandler), traps));
 }
 
 /** Node's can copy `process.env`, which here is a proxy. */
@@ -166,8 +160,9 @@ const PROTOTYPE = createPrototype();
 const LAZY_MEMBERS = lazyProperties({
   pid: ({ kernel }) => kernel.pid,
   ppid: ({ kernel }) => kernel.ppid,
-  argv: ({ kernel }) => [...kernel.argv],
-  argv0: ({ kernel }) => (kernel.inherited ? (kernel.env[ARGV0_VARIABLE] ?? EXEC_PATH) : "node"),
+  argv: ({ kernel }) =>
+    kernel.argv.map((word, index) => (index < 2 && word.startsWith("/") ? kernel.os.paths.outward(word) : word)),
+  argv0: ({ kernel }) => (kernel.inherited ? (kernel.env[ARGV0_VARIABLE] ?? kernel.os.execPath) : "node"),
   env: createEnv,
   stdout: createStdout,
   stderr: createStderr,
@@ -184,6 +179,10 @@ const TITLE: PropertyDescriptor = {
   },
 };
 const OWN_MEMBERS = { ...LAZY_MEMBERS, title: TITLE };
+const POSIX_ONLY = "getuid geteuid getgid getegid getgroups setuid seteuid setgid setegid setgroups initgroups".split(
+  " ",
+);
+const ABSENT: PropertyDescriptor = { value: undefined, enumerable: false, writable: true, configurable: true };
 const VERSIONS = { ...process.versions };
 
 /** A child's parent can die, and it may have a channel to it. */
@@ -198,6 +197,7 @@ function linkToParent(scope: Scope, simulated: ProcessObject, { channels, ipc, e
 
 export function createProcess(scope: Scope): ProcessObject {
   const { kernel, lifecycle } = scope;
+  const { os } = kernel;
 
   // One literal, with the fields of an EventEmitter in it: adding them afterwards costs ten times as much.
   const simulated = {
@@ -206,10 +206,10 @@ export function createProcess(scope: Scope): ProcessObject {
 
     version: process.version,
     versions: { ...VERSIONS },
-    platform: PLATFORM,
+    platform: os.platform,
     arch: ARCH,
     execArgv: [],
-    execPath: EXEC_PATH,
+    execPath: os.execPath,
     domain: null,
     exitCode: undefined,
     _exiting: false,
@@ -221,7 +221,7 @@ export function createProcess(scope: Scope): ProcessObject {
     nextTick: scope.get(createNextTick),
     emitWarning: (warning: unknown, type?: unknown, code?: unknown) => emitWarning(scope, warning, type, code),
 
-    cwd: () => kernel.cwd(),
+    cwd: () => os.paths.outward(kernel.cwd()),
     chdir: (path: unknown) => chdir(kernel, path),
     umask: (mask?: unknown) => umask(kernel, mask),
     getuid: () => USER.uid,
@@ -244,6 +244,7 @@ export function createProcess(scope: Scope): ProcessObject {
     getBuiltinModule: (id: unknown) => getBuiltinModule(scope, id),
   } as unknown as ProcessObject;
 
+  if (!os.isPosix) for (const name of POSIX_ONLY) Object.defineProperty(simulated, name, ABSENT);
   Object.setPrototypeOf(own(scope, simulated, OWN_MEMBERS), PROTOTYPE);
   if (kernel.inherited !== undefined) linkToParent(scope, simulated, kernel.inherited);
   return (lifecycle.process = simulated);

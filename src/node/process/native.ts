@@ -2,7 +2,7 @@
 import { withCode } from "../errors";
 import type { Members, Scope } from "../scope";
 import { refusing } from "../unsupported";
-import { ARCH, GLIBC_VERSION, PLATFORM } from "./facts";
+import { ARCH, GLIBC_VERSION } from "./facts";
 
 function getReport(scope: Scope): object {
   const { pid, argv, version, versions, env } = scope.builtin("process") as NodeJS.Process;
@@ -13,14 +13,13 @@ function getReport(scope: Scope): object {
       trigger: "GetReport",
       filename: null,
       processId: pid,
-      cwd: scope.kernel.cwd(),
+      cwd: scope.kernel.os.paths.outward(scope.kernel.cwd()),
       commandLine: [...argv],
       nodejsVersion: version,
-      glibcVersionRuntime: GLIBC_VERSION,
-      glibcVersionCompiler: GLIBC_VERSION,
+      ...(scope.kernel.os.hasProc && { glibcVersionRuntime: GLIBC_VERSION, glibcVersionCompiler: GLIBC_VERSION }),
       wordSize: 64,
       arch: ARCH,
-      platform: PLATFORM,
+      platform: scope.kernel.os.platform,
       componentVersions: { ...versions },
       osName: os.type(),
       osRelease: os.release(),

@@ -5,6 +5,7 @@ import type { Recording } from "../../heap/recording";
 import type { Prefix, StoredView } from "../../loader";
 import { DEAD } from "../../sim/kernel";
 import type { Kernel } from "../../sim/kernel";
+import type { OperatingSystem } from "../../sim/os";
 import { buildCommonGlobals } from "../global";
 import { createRuntime, watchFor } from "../runtime";
 import type { Runtime, RuntimeOptions } from "../runtime";
@@ -12,6 +13,7 @@ import { RelayKernel } from "./relay-kernel";
 import type { StartFacts } from "./relay-kernel";
 
 export interface Recipe {
+  os: OperatingSystem;
   entry: string;
   /** Whether the entry is the main module of a child process. */
   main: boolean;
@@ -31,8 +33,8 @@ export class Preloaded {
   private thrown = false;
 
   /** No process may be entered. */
-  constructor({ entry, main, prefix, facts, options }: Recipe) {
-    const kernel = (this.kernel = new RelayKernel(facts));
+  constructor({ entry, main, prefix, os, facts, options }: Recipe) {
+    const kernel = (this.kernel = new RelayKernel(facts, os));
     this.recording = record(() => {
       const runtime = (this.runtime = createRuntime(kernel, {
         ...options,

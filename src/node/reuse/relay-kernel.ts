@@ -9,6 +9,7 @@ import { restorable } from "../../heap/recording";
 import type { StoredView } from "../../loader";
 import { DEAD } from "../../sim/kernel";
 import type { FuelCounter, Inherited, Kernel, Subscription, ThreadKernel, Timer } from "../../sim/kernel";
+import type { OperatingSystem } from "../../sim/os";
 import type { Missing } from "../../types/absence";
 import type { SqlEvent } from "../../types/sql";
 import type { ChannelEvent, Syscall, SyscallName, SyscallResult } from "../../types/syscall";
@@ -69,6 +70,7 @@ class RelayedSubscription implements Subscription {
 
 export class RelayKernel implements Kernel {
   readonly #effects: LoadEffects = { obstacle: undefined, facts: {}, paths: new Set(), work: 0 };
+  readonly #os: OperatingSystem;
   readonly #facts: Partial<StartFacts>;
   readonly #subscriptions: RelayedSubscription[] = [];
   #fuelCounter: FuelCounter = { fuel: MAX_LOAD_UNITS, stop: () => this.stopLoad("code that goes on running") };
@@ -76,7 +78,8 @@ export class RelayKernel implements Kernel {
   #stored: StoredView | undefined;
 
   /** To read a fact that is left out stops the load. */
-  constructor(facts: Partial<StartFacts>) {
+  constructor(facts: Partial<StartFacts>, os: OperatingSystem) {
+    this.#os = os;
     this.#facts = facts;
   }
 
@@ -104,6 +107,10 @@ export class RelayKernel implements Kernel {
 
   followLinks(path: string): string {
     return this.#stored?.followLinks(path) ?? path;
+  }
+
+  get os(): OperatingSystem {
+    return this.#os;
   }
 
   get fuelCounter(): FuelCounter {

@@ -7,6 +7,7 @@
  * heap (relay-kernel.ts). A program for which that does not hold is loaded afresh from its first such module on.
  */
 import type { Kernel } from "../../sim/kernel";
+import type { OperatingSystem } from "../../sim/os";
 import type { Routine } from "../../sim/pump";
 import { createRuntime } from "../runtime";
 import type { Runtime, RuntimeOptions } from "../runtime";
@@ -86,7 +87,7 @@ export class RuntimePool {
     const { kernel } = holder;
     const { argv, env, inherited } = kernel;
     const facts: StartFacts = { argv, env, inherited, cwd: kernel.cwd() };
-    const set = options.once(() => this.choose(facts, options));
+    const set = options.once(() => this.choose(facts, kernel.os, options));
     if (!set) return createRuntime(kernel, options);
     const preloaded = set.take(holder);
     preloaded.serve(kernel, options);
@@ -96,11 +97,12 @@ export class RuntimePool {
 
   private choose(
     facts: StartFacts,
+    os: OperatingSystem,
     { isStored, loader, api, programs, counted }: StartOptions,
   ): RuntimeSet | undefined {
     const [file = "-", main] = [facts.argv[1], facts.inherited !== undefined];
     // A spec's file may also be started as a program.
-    const key = main ? file : "";
+    const key = `${os.name} ${main ? file : ""}`;
     if (!this.entries.has(key) && this.entries.size < MAX_ENTRIES)
       this.entries.set(key, { sets: [], misses: 0, searches: 0 });
     const entry = this.entries.get(key);
@@ -109,7 +111,7 @@ export class RuntimePool {
     if (++entry.misses === STARTS_BEFORE_REUSE && entry.searches < MAX_SETS_OF_ENTRY) {
       const { argv, env, ...others } = facts;
       const readable = entry.searches < MAX_SETS_OF_ENTRY - 1 ? facts : others;
-      this.wanted.set(entry, { entry: file, main, facts: readable, options: { loader, api, programs, counted } });
+      this.wanted.set(entry, { entry: file, main, os, facts: readable, options: { loader, api, programs, counted } });
     }
     return undefined;
   }

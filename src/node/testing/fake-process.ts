@@ -2,6 +2,7 @@
 import seedrandom from "seedrandom";
 import { createRuntime } from "..";
 import { DEAD, type Kernel, type Timer } from "../../sim/kernel";
+import { DEFAULT_OS } from "../../sim/os";
 import { Errno } from "../../types/syscall";
 import { ENVIRONMENT, EPOCH_MS } from "../../types/machine";
 
@@ -35,6 +36,7 @@ export function fakeProcess({ seed = "seed", loader = fakeLoader() } = {}) {
     return task;
   };
   const kernel: Kernel = {
+    os: DEFAULT_OS,
     pid: 100,
     ppid: 1,
     argv: ["node", "main.js", "--flag"],

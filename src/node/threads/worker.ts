@@ -2,12 +2,12 @@
 import { EventEmitter } from "node:events";
 import { posix } from "node:path";
 import { Readable, Writable } from "node:stream";
-import { fileURLToPath } from "node:url";
 import { SHARE_ENV, type WorkerOptions } from "node:worker_threads";
 import { restorable } from "../../heap/recording";
 import type { Subscription } from "../../sim/kernel";
 import { EXEC_PATH } from "../../types/machine";
 import { type ChannelEvent, Errno } from "../../types/syscall";
+import { pathOfUrl } from "../fs/arguments";
 import { codedError, invalidType, invalidValue } from "../fs/errors";
 import { createNextTick } from "../microtasks";
 import type { Scope } from "../scope";
@@ -33,9 +33,12 @@ function entryOf({ kernel }: Scope, given: unknown, evaluates: unknown): Entry {
     if (typeof given === "string") return { source: given };
     throw invalidValue("options.eval", evaluates, "must be false when 'filename' is not a string");
   }
-  if (given instanceof URL) return given.protocol === "data:" ? { url: given.href } : { file: fileURLToPath(given) };
+  const { module, inward } = kernel.os.paths;
+  if (given instanceof URL)
+    return given.protocol === "data:" ? { url: given.href } : { file: inward(pathOfUrl(given)) };
   if (typeof given !== "string") throw invalidType("filename", "of type string or an instance of URL", given);
-  if (/^\.{0,2}\//.test(given)) return { file: posix.resolve(kernel.cwd(), given) };
+  const isRelative = /^\.{1,2}\//.test(given.replace(module.sep, "/"));
+  if (isRelative || module.isAbsolute(given)) return { file: posix.resolve(kernel.cwd(), inward(given)) };
   const message =
     "The worker script or module filename must be an absolute path or a relative path starting with './' or '../'.";
   throw codedError("ERR_WORKER_PATH", `${message} Received "${given}"`, TypeError);

@@ -9,7 +9,6 @@ import type { ModelDefinition } from "../../spec/definition";
 import type { Settings } from "../../types/settings";
 import type { Call, ExitCause, Operation, Result, ThrownError } from "../../types/history";
 import type { CommandStep } from "../../types/plan";
-import { DATA_DIR } from "../../types/machine";
 import type { Activity } from "../activity";
 import type { Harness, Settled } from "../harness";
 import type { History } from "../../oracle/history";
@@ -119,7 +118,7 @@ export class ProcessDriver {
       number ? `step ${number}` : name,
       (spec, system) =>
         spec.commands[name]?.run(system, copyPlain(args), {
-          dir: DATA_DIR,
+          dir: this.runContext.driver.host.os.dir,
           process: this.index,
           picked: snapshot(picked),
         }),
@@ -171,7 +170,7 @@ export class ProcessDriver {
   }
 
   private context(): Context {
-    return { dir: DATA_DIR, process: this.index };
+    return { dir: this.runContext.driver.host.os.dir, process: this.index };
   }
 
   private perform(

@@ -31,6 +31,7 @@ function factsOf(run: ScenarioRun, position: number | undefined, schedule: strin
     [
       run.plan.seed,
       run.plan.fs,
+      run.plan.os,
       run.plan.mounts,
       config.drainTimers,
       schedule,

@@ -6,7 +6,6 @@ import { describeThrown, showError } from "../../oracle/show";
 import type { ScenarioDefinition } from "../../spec/definition";
 import type { ThrownError } from "../../types/history";
 import type { Plan, SpecStep } from "../../types/plan";
-import { DATA_DIR } from "../../types/machine";
 import type { Activity } from "../activity";
 import { showDuration } from "../../types/duration";
 import type { Settled } from "../harness";
@@ -150,7 +149,8 @@ export class ScenarioRun implements Client {
     if (activity.record) activity.record.recovering = recovering;
     driver.call(
       activity,
-      (harness) => harness.withSpec<ScenarioDefinition>((spec) => spec.recover({ dir: DATA_DIR, process: 0 })),
+      (harness) =>
+        harness.withSpec<ScenarioDefinition>((spec) => spec.recover({ dir: this.driver.host.os.dir, process: 0 })),
       copyResult(driver, "recover"),
       (settled) => {
         this.conclude(activity, settled);
@@ -225,7 +225,7 @@ export class ScenarioRun implements Client {
           if (++acks === observer.stopAtAck) throw STOPPED;
         };
         const context = {
-          dir: DATA_DIR,
+          dir: this.driver.host.os.dir,
           process: index,
           get ack(): () => void {
             take();

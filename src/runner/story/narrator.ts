@@ -10,8 +10,8 @@ import { describeThrown, showError } from "../../oracle/show";
 import { showDuration } from "../../types/duration";
 import type { SqlEvent } from "../../types/sql";
 import type { DiskEntry, Heading, Place, StoredEntry, Story, StoryLine } from "../../types/story";
-import { isFileCall } from "../../types/syscall";
-import type { Syscall } from "../../types/syscall";
+import { Errno, isFileCall } from "../../types/syscall";
+import type { Syscall, SyscallResult } from "../../types/syscall";
 import type { Source } from "../source";
 import { CallSites } from "./call-sites";
 import { describeResult, describeTarget, nameOfCall, shortenPath } from "./describe-call";
@@ -150,12 +150,21 @@ export class Narrator {
     this.lines.push({ kind: "remark", process: this.laneOf(process), text });
   }
 
+  private holderBehind(caller: Process, result: SyscallResult): string {
+    const heldBy = result instanceof Errno ? result.heldBy : undefined;
+    if (typeof heldBy !== "number") return heldBy ? `, held by ${heldBy}` : "";
+    const holder = caller.host.processes.find(({ pid }) => pid === heldBy);
+    if (heldBy === caller.pid || !holder) return ", held by this process";
+    if (!holder.parent) return `, held by process ${this.laneOf(holder)}`;
+    return `, held by the child process ${this.shorten(holder.argv[1] ?? "node")}`;
+  }
+
   private called({ process, call, result, stack, altered, pieceBytes }: CallEvent): void {
     const isFolded = this.sql.fold(process, call, result);
     if (isFolded && !altered) return;
     if (isFolded) this.stopSql(process);
     const { target = "", position } = this.next ?? {};
-    const outcome = describeResult(call, result);
+    const outcome = describeResult(call, result) + this.holderBehind(process, result);
     const place = this.sites.choose(this.source.placesIn(stack));
     if (isFileCall(call) && !isFolded)
       this.hints.called({ pid: process.pid, at: atPlace(place) }, process.files.cwd, call, result);

@@ -12,6 +12,7 @@ import { ensure } from "../../types/errors";
 import type { StoredEntry } from "../../types/story";
 import { Errno } from "../../types/syscall";
 import { type Choose, type CrashChoices, type DamageKind, USER } from "../../types/machine";
+import { DEFAULT_OS, type OperatingSystem } from "../os";
 import { crashContents } from "./crash-contents";
 import { crashNames } from "./crash-names";
 import { damageBytes } from "./damage";
@@ -33,6 +34,7 @@ import { Volume } from "./volume";
 
 export interface DiskOptions {
   profile: Profile;
+  os?: OperatingSystem;
   host?: HostFiles;
   /** The wall clock, in milliseconds since the Unix epoch. */
   now: () => number;
@@ -45,8 +47,13 @@ export class Disk {
   private readonly volume: Volume;
 
   /** `original` and `frozen` are for `clone` and `fork`. */
-  constructor({ profile, host, now }: DiskOptions, original?: Disk, frozen = false) {
-    this.volume = new Volume(profile, host, now, original?.volume, frozen);
+  constructor({ profile, os = DEFAULT_OS, host, now }: DiskOptions, original?: Disk, frozen = false) {
+    this.volume = new Volume(profile, original?.os ?? os, host, now, original?.volume, frozen);
+  }
+
+  /** The system that is installed on it. */
+  get os(): OperatingSystem {
+    return this.volume.os;
   }
 
   /** Bytes that may still be allocated. Freed bytes do not come back: someone else is filling the disk. */

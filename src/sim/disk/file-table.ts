@@ -9,7 +9,7 @@ import type { Inode } from "./inode";
 import { O_ACCMODE, O_CREAT, O_TRUNC, S_IFSOCK, type User } from "./linux";
 import * as names from "./name-calls";
 import { OpenFile, placeToOpen } from "./open-file";
-import { PathWalker } from "./path-walker";
+import { PathWalker, type Place } from "./path-walker";
 import { LockOwners, RangeLocks } from "./range-locks";
 import { callOnSpecial, openSpecial, type SpecialFile, type SpecialFiles } from "./special-files";
 import type { Volume } from "./volume";
@@ -122,7 +122,7 @@ export class FileTable {
     if (call.name === "close") this.close(call.fd);
     if ((call.name === "fsync" && !call.keepsDirty) || call.name === "fdatasync")
       this.file(call.fd)?.inode.journal?.failSync();
-    return new Errno(code);
+    return new Errno(this.paths.volume.os.errorCodes?.[code] ?? code);
   }
 
   /** The absolute path, free of symlinks, that the file had when it was opened. */
@@ -189,6 +189,20 @@ export class FileTable {
     return this.paths.find(path, true);
   }
 
+  /** Undefined if the path leads to no folder. */
+  placeOf(path: string, followLast = false): Place | undefined {
+    const place = this.paths.place(path, followLast);
+    return place instanceof Errno ? undefined : place;
+  }
+
+  file(fd: number): OpenFile | undefined {
+    return this.files[fd - FIRST_FD];
+  }
+
+  openFiles(): OpenFile[] {
+    return this.files.filter((file) => file !== undefined);
+  }
+
   /** Gives the function that ends the watch. */
   watch(path: string, recursive: boolean, listener: WatchListener): (() => void) | Errno {
     const inode = this.paths.find(path, true);
@@ -223,10 +237,6 @@ export class FileTable {
     const { watches } = this.paths.volume;
     const inode = watches && this.subject(call);
     if (inode && !(inode instanceof Errno)) watches?.changed(inode);
-  }
-
-  private file(fd: number): OpenFile | undefined {
-    return this.files[fd - FIRST_FD];
   }
 
   private subject(call: FileSyscall): Inode | Errno {

@@ -3,6 +3,7 @@ import { RandomSource } from "../../types/random";
 import { Errno } from "../../types/syscall";
 import { DATA_DIR } from "../../types/machine";
 import { Disk } from ".";
+import { DEFAULT_OS } from "../os";
 import { ensureLinkCounts } from "./invariants";
 import { O_CREAT, O_RDONLY, O_RDWR, S_IFDIR, S_IFREG, ROOT } from "./linux";
 import { PROFILES } from "./profiles/list";
@@ -13,7 +14,7 @@ const now = () => 1000;
 
 describe("a tree that is not sound is reported as a bug in the engine", () => {
   function volumeWith(mode: number) {
-    const volume = new Volume(PROFILES[0], undefined, now);
+    const volume = new Volume(PROFILES[0], DEFAULT_OS, undefined, now);
     const inode = volume.newInode(mode, ROOT);
     volume.change({ folder: volume.root, name: "a", before: undefined, after: inode });
     ensureLinkCounts(volume.entries());

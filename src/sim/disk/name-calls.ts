@@ -2,6 +2,7 @@
 import { type DirectoryEntry, Errno } from "../../types/syscall";
 import type { Entry, Inode } from "./inode";
 import { MAX_HARD_LINKS, R_OK, S_IFDIR, S_IFLNK, S_IFMT, S_ISGID, S_ISVTX, W_OK, X_OK } from "./linux";
+import { namesIn } from "./path-names";
 import { absolutePath, isPlainName, type PathWalker, receivePath, type NameInFolder } from "./path-walker";
 
 export function mayCreate({ user }: PathWalker, { folder }: NameInFolder): boolean {
@@ -116,14 +117,19 @@ export function rename(paths: PathWalker, path: string, toPath: string): Errno |
   if (!isPlainName(from.name) || !isPlainName(to.name)) return new Errno("EBUSY");
   const moved = paths.child(from) ?? new Errno("ENOENT");
   if (moved instanceof Errno) return moved;
-  const replaced = paths.child(to);
+  let replaced = paths.child(to);
   if (replaced instanceof Errno) return replaced;
 
   const isFolder = moved.isDirectory();
   if (!isFolder && (from.trailingSlash || to.trailingSlash)) return new Errno("ENOTDIR");
   if (encloses(moved, to.folder)) return new Errno("EINVAL");
   if (encloses(replaced, from.folder)) return new Errno("ENOTEMPTY");
-  if (moved === replaced) return undefined;
+  // The name takes the new spelling, even if that is all that changes.
+  const name = namesIn(toPath.toWellFormed()).at(-1) as string;
+  if (moved === replaced) {
+    if (name === to.name || from.folder !== to.folder || from.name !== to.name) return undefined;
+    replaced = undefined;
+  }
 
   const refusal =
     refuseRemoval(paths, from.folder, moved, isFolder) ??
@@ -134,10 +140,11 @@ export function rename(paths: PathWalker, path: string, toPath: string): Errno |
   if (isFolder && from.folder !== to.folder && !moved.allows(paths.user, W_OK)) return new Errno("EACCES");
   if (isFolder && replaced && !paths.volume.isEmpty(replaced)) return new Errno("ENOTEMPTY");
 
-  paths.volume.change(
-    { folder: from.folder, name: from.name, before: moved, after: undefined },
-    { folder: to.folder, name: to.name, before: replaced, after: moved },
-  );
+  const departure = { folder: from.folder, name: from.name, before: moved, after: undefined };
+  const arrival = { folder: to.folder, name, before: replaced, after: moved };
+  if (name === to.name || !replaced) paths.volume.change(departure, arrival);
+  else
+    paths.volume.change(departure, { ...arrival, name: to.name, after: undefined }, { ...arrival, before: undefined });
   paths.volume.attributes.renamed(moved);
   return undefined;
 }

@@ -34,6 +34,8 @@ function reopen({ volume, user }: PathWalker, inode: Inode, flags: number): Inod
 }
 
 export class OpenFile {
+  /** The folder in which it was opened; or itself, if it is one or has no name. */
+  folder: Inode;
   private offset = 0;
 
   private constructor(
@@ -42,9 +44,11 @@ export class OpenFile {
     /** The path of its folder when it was opened, and its name there, which a folder has not. */
     private readonly folderPath: string,
     private readonly name: string | undefined,
-    private readonly flags: number,
+    readonly flags: number,
     private readonly generate?: (length: number) => Uint8Array,
-  ) {}
+  ) {
+    this.folder = inode;
+  }
 
   get path(): string {
     return this.name === undefined ? this.folderPath : joinPath(this.folderPath, this.name);
@@ -59,7 +63,9 @@ export class OpenFile {
     if (inode instanceof Errno) return inode;
     if (!place.inode) inode.requestedMode = requestedMode;
     if (inode.isDirectory()) return new OpenFile(paths, inode, inode.entry.getPath(), undefined, flags);
-    return new OpenFile(paths, inode, place.folder.entry.getPath(), place.name, flags);
+    const file = new OpenFile(paths, inode, place.folder.entry.getPath(), place.name, flags);
+    file.folder = place.folder;
+    return file;
   }
 
   /** For an inode that no folder holds. With `generate`, reads come from that. */
@@ -99,7 +105,7 @@ export class OpenFile {
     const room = volume.roomFor(this.inode);
     const { count, taken } = this.inode.fit(offset, data.length, room, volume.preallocated);
     if (count < data.length) volume.shortages++;
-    if (count === 0) return new Errno("ENOSPC");
+    if (count === 0 || (count < data.length && volume.os.writesWhole)) return new Errno("ENOSPC");
     if (offset + count > MAX_FILE_BYTES) checkFileSize(offset + count, this.path);
 
     if (room < Infinity) volume.room -= taken;

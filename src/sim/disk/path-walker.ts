@@ -6,7 +6,7 @@ import { MAX_NAME_BYTES, MAX_PATH_BYTES, MAX_SYMLINK_HOPS, type User, X_OK } fro
 import { namesIn } from "./path-names";
 import type { Volume } from "./volume";
 
-/** The last name of a path, and the folder that it is in. The name of `/` is empty. */
+/** The last name of a path, and the folder that it is in. It is spelled as the folder has it. The name of `/` is empty. */
 export interface NameInFolder {
   readonly folder: Inode;
   readonly name: string;
@@ -100,7 +100,9 @@ export class PathWalker {
     if (name === "" || name === ".") return folder;
     if (name === "..") return folder.parent;
     if (folder.links === 0) return new Errno("ENOENT");
-    return isLonger(name, MAX_NAME_BYTES) ? new Errno("ENAMETOOLONG") : this.volume.lookup(folder, name);
+    // The file systems that fold names count characters, not bytes.
+    const isTooLong = this.volume.os.foldName ? name.length > MAX_NAME_BYTES : isLonger(name, MAX_NAME_BYTES);
+    return isTooLong ? new Errno("ENAMETOOLONG") : this.volume.lookup(folder, name);
   }
 
   private workingFolder(): Inode | undefined {
@@ -124,7 +126,7 @@ export class PathWalker {
         folder = next.inode;
       }
       if (!folder.allows(this.user, X_OK) && (this.dotsNeedSearch || isPlainName(name))) return new Errno("EACCES");
-      last = name;
+      last = this.volume.os.foldName ? this.volume.spelling(folder, name) : name;
     }
     return { folder, name: last, trailingSlash: path.endsWith("/") };
   }

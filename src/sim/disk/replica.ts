@@ -15,8 +15,8 @@ function emptyLike(original: object): object {
 
 /** `owner` is any object that holds `volume`. The copy reads the time from `now`, and nobody watches it. */
 export function replicate<Owner extends object>(owner: Owner, volume: Volume, now: () => number): Owner {
-  const { profile, host, watches } = volume;
-  const copies = new Map<unknown, unknown>([profile, profile.crash, host].map((shared) => [shared, shared]));
+  const { profile, os, host, watches } = volume;
+  const copies = new Map<unknown, unknown>([profile, profile.crash, os, host].map((shared) => [shared, shared]));
   copies.set(watches, undefined).set(volume.now, now);
   const unfilled: object[] = [];
   function copyOf(value: unknown): unknown {

@@ -6,6 +6,7 @@
  */
 import { ensure } from "../../types/errors";
 import { DATA_DIR, EPOCH_MS, HOME_DIR, TEMP_DIR, USER } from "../../types/machine";
+import type { OperatingSystem } from "../os";
 import { AttributeJournal, attributesOf } from "./attribute-journal";
 import { type HostFiles, joinPath } from "./host-files";
 import { Entry, Inode, deviceBelow } from "./inode";
@@ -56,6 +57,7 @@ export class Volume {
    */
   constructor(
     readonly profile: Profile,
+    readonly os: OperatingSystem,
     readonly host: HostFiles | undefined,
     readonly now: () => number,
     original?: Volume,
@@ -111,6 +113,17 @@ export class Volume {
     inode.device = deviceBelow(folder, inode);
     this.place(folder, name, inode);
     return inode;
+  }
+
+  /** How a folder spells a name that it holds. Any other name is given back. */
+  spelling(folder: Inode, name: string): string {
+    const { foldName } = this.os;
+    if (!foldName || !folder.isDirectory() || this.lookup(folder, name)) return name;
+    const wanted = foldName(name);
+    const real = folder.hostPath === undefined ? undefined : this.host?.names(folder.hostPath);
+    const names = [...folder.entry.children.keys(), ...(folder.template?.entry.children.keys() ?? []), ...(real ?? [])];
+    const alike = names.filter((other) => foldName(other) === wanted);
+    return alike.sort().find((other) => this.lookup(folder, other)) ?? name;
   }
 
   /** In no particular order. */
@@ -278,7 +291,8 @@ export class Volume {
   private createBaseTree(): void {
     const created = new Map([["", this.root]]);
     this.root.hostPath = "/";
-    for (const [path, mode, owner] of BASE_TREE) {
+    const ofSystem = this.os.homeFolders.map((name) => [`${HOME_DIR}/${name}`, S_IFDIR | 0o755, USER] as const);
+    for (const [path, mode, owner] of [...BASE_TREE, ...ofSystem]) {
       const inode = new Inode(this.nextIno++, mode, owner, "base", INSTALLED_MS);
       if (inode.isDirectory() && path !== DATA_DIR) inode.hostPath = path;
       const cut = path.lastIndexOf("/");

@@ -13,6 +13,7 @@ const scopeOf = (kernel: object) => ({ kernel, get: () => ({ given: { has: () =>
 
 export class KernelDouble {
   readonly disk = new Disk({ profile: profileNamed(DEFAULT_PROFILE), now: () => NOW_MS });
+  readonly os = this.disk.os;
   readonly calls: FileSyscall[] = [];
   readonly results: SyscallResult[] = [];
   readonly printed: [number, string][] = [];

@@ -31,6 +31,7 @@ const MAX_MEMORY_BYTES = 2 ** 30;
 const READ_VERSION_OFFSET = 19;
 
 /** The `-journal` and `-wal` files of a database. */
+const BEFORE_DRIVE = /^.*\/(?=[a-z]:(?:[\\/]|$))/i;
 const JOURNAL = /-(journal|wal)$/;
 
 interface Descriptor {
@@ -228,6 +229,9 @@ export class SystemCalls {
 
   private call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name> {
     this.mappings.store();
+    // SQLite's unix code takes a path with a drive to be relative, and puts the working folder before it.
+    const { path } = call as { path?: string };
+    if (path !== undefined && !this.kernel.os.isPosix) call = { ...call, path: path.replace(BEFORE_DRIVE, "") };
     const result = this.kernel.call<Name>(call);
     this.mappings.load();
     return result;

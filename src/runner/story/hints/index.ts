@@ -12,6 +12,7 @@ import { missingTransaction } from "./missing-transaction";
 import type { Event, CallStack, Pattern, SqlHappening, TrackedFile } from "./pattern";
 import { partlySynced } from "./partly-synced";
 import { renameAcrossMounts } from "./rename-across-mounts";
+import { renameWithoutRetry } from "./rename-without-retry";
 import { unsyncedAttribute } from "./unsynced-attribute";
 import { unsyncedFolder } from "./unsynced-folder";
 import { unsyncedRename } from "./unsynced-rename";
@@ -27,6 +28,7 @@ const PATTERNS: readonly Pattern[] = [
   unsyncedFolder,
   unsyncedAttribute,
   renameAcrossMounts,
+  renameWithoutRetry,
   writeInPlace,
   missingTransaction,
   weakCommit,
@@ -60,8 +62,11 @@ export class Hints {
     const name = path.posix.resolve(cwd, call.path);
     if (result instanceof Errno) {
       if (result.code === "ENOENT" && LOOKS.has(call.name)) this.tell({ ...origin, kind: "missed", path: name });
-      const { code } = result;
-      if (call.name === "rename" && (code === "EXDEV" || code === "EBUSY"))
+      const { code, heldBy } = result;
+      if (call.name === "rename" && heldBy !== undefined) {
+        const to = path.posix.resolve(cwd, call.to);
+        this.tell({ ...origin, kind: "renameHeld", from: name, to, code, byItself: heldBy === origin.pid });
+      } else if (call.name === "rename" && (code === "EXDEV" || code === "EBUSY"))
         this.tell({ ...origin, kind: "renameRefused", from: name, to: path.posix.resolve(cwd, call.to), code });
     } else if (call.name === "open") {
       const created = (call.flags & O_CREAT) !== 0 && !this.names.has(name);

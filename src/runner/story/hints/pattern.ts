@@ -33,7 +33,7 @@ export type SqlHappening = { pid: number; statement: SqlStatement } & (
 type OnFile = CallStack & { file: TrackedFile };
 type OnHandle = OnFile & { handle: object };
 
-/** Paths are absolute. Only `missed`, `renameRefused`, `wrote`, `writeStopped` and `synced` tell of calls that failed. */
+/** Paths are absolute. Only `missed`, `renameRefused`, `renameHeld`, `wrote`, `writeStopped` and `synced` tell of calls that failed. */
 export type Event =
   | (CallStack & { kind: "missed"; path: string })
   | (CallStack & { kind: "found"; path: string })
@@ -51,6 +51,7 @@ export type Event =
   | (OnFile & { kind: "attributeSet"; of: "mode" | "time" })
   | (OnFile & { kind: "renamed"; from: string })
   | (CallStack & { kind: "renameRefused"; from: string; to: string; code: "EXDEV" | "EBUSY" })
+  | (CallStack & { kind: "renameHeld"; from: string; to: string; code: string; byItself: boolean })
   | (OnFile & { kind: "linked" | "removed" })
   | SqlHappening
   | { kind: "stepEnded"; pid: number; acknowledged: boolean }

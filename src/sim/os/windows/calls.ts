@@ -1,0 +1,130 @@
+/** Where Windows answers otherwise than Linux. A name such as `fs__rename` is that of the function in libuv's src/win/fs.c. */
+import { Errno, isFileCall } from "../../../types/syscall";
+import type { DirectoryEntry, FileStatus, FileSyscall, Syscall, SyscallResult } from "../../../types/syscall";
+import { O_ACCMODE, O_APPEND, O_TRUNC, S_IFDIR, S_IFMT, W_OK } from "../../disk/linux";
+import type { Process } from "../../process";
+import { ERROR_CODES } from "./errors";
+import { hasReservedName, paths } from "./paths";
+import { sharingViolation } from "./sharing";
+
+type AsLinux = (call: Syscall) => SyscallResult;
+
+const OWNER_WRITES = 0o200;
+const TERMINATING: ReadonlySet<unknown> = new Set(["SIGINT", "SIGTERM", "SIGKILL", "SIGQUIT"]);
+
+/** The open files that are folders, and were opened for writing. */
+const writableFolders = new WeakSet<object>();
+
+/** All that is left of a mode is the read-only attribute. */
+const modeOf = (mode: number): number => (mode & OWNER_WRITES ? 0o666 : 0o444);
+
+/** NTFS compares single UTF-16 units, so ß is not SS. */
+export const foldName = (name: string): string =>
+  name.replace(/[a-z]+|[^\0-\x7f]/g, (part) => (part.toUpperCase().length === part.length ? part.toUpperCase() : part));
+
+function toStatus(status: FileStatus): FileStatus {
+  const type = status.mode & S_IFMT;
+  return {
+    ...status,
+    mode: type | modeOf(status.mode),
+    uid: 0,
+    gid: 0,
+    ...(type === S_IFDIR && { size: 0, nlink: 1 }),
+  };
+}
+
+/** `fs__open` can open a folder, even for writing. */
+function open({ files }: Process, call: Syscall<"open">, asLinux: AsLinux): SyscallResult {
+  const result = asLinux({ ...call, mode: modeOf(call.mode) });
+  if (!(result instanceof Errno) || result.code !== "EISDIR" || call.flags & O_TRUNC) return result;
+  const fd = asLinux({ ...call, flags: 0 });
+  if (typeof fd === "number") writableFolders.add(files.file(fd) as object);
+  return fd;
+}
+
+/** `fs__rename` is MoveFileExW, which replaces no folder, no read-only file and no open file. */
+function rename(process: Process, call: Syscall<"rename">, asLinux: AsLinux): SyscallResult {
+  const [moved, replaced] = [call.path, call.to].map((path) => process.files.placeOf(path)?.inode);
+  const replaces = moved && replaced && moved !== replaced;
+  if (replaces && (replaced.isDirectory() || !(replaced.mode & OWNER_WRITES))) return new Errno("EPERM");
+  const result = sharingViolation(process, call) ?? asLinux(call);
+  // A folder does replace a file.
+  if (!replaces || !(result instanceof Errno) || result.code !== "ENOTDIR") return result;
+  return asLinux({ name: "unlink", path: call.to }) ?? asLinux(call);
+}
+
+function onFile(process: Process, call: FileSyscall, asLinux: AsLinux): SyscallResult {
+  const { files } = process;
+  if (("path" in call && hasReservedName(call.path)) || ("to" in call && hasReservedName(call.to)))
+    return new Errno(call.name === "mkdir" ? "EINVAL" : "ENOENT");
+  const file = "fd" in call ? files.file(call.fd) : undefined;
+  switch (call.name) {
+    case "open":
+      return open(process, call, asLinux);
+    case "fsync":
+    case "fdatasync": {
+      // Both are FlushFileBuffers, which needs the right to write. SQLite's spared sync of a folder is not made on Windows.
+      const refused = file && !(file.flags & O_ACCMODE) && !writableFolders.has(file) && !call.spared;
+      return refused ? new Errno("EPERM") : asLinux({ ...call, name: "fsync" });
+    }
+    case "ftruncate":
+      // `fs__open` takes FILE_WRITE_DATA away from a file that is opened to append.
+      return file && (!(file.flags & O_ACCMODE) || file.flags & O_APPEND) ? new Errno("EPERM") : asLinux(call);
+    case "rename":
+      return rename(process, call, asLinux);
+    case "unlink":
+      return files.placeOf(call.path)?.inode?.isDirectory() ? new Errno("EPERM") : asLinux(call);
+    case "rmdir": {
+      // A link to a folder is a folder itself.
+      const isLink = files.placeOf(call.path)?.inode?.isSymlink() && !files.placeOf(call.path, true)?.inode?.isFile();
+      return sharingViolation(process, call) ?? asLinux(isLink ? { ...call, name: "unlink" } : call);
+    }
+    case "mkdir":
+      return asLinux({ ...call, mode: 0o777 });
+    case "access":
+      return asLinux({ ...call, mode: files.placeOf(call.path, true)?.inode?.isDirectory() ? 0 : call.mode & W_OK });
+    case "chmod":
+    case "fchmod": {
+      const inode = call.name === "chmod" ? files.placeOf(call.path, true)?.inode : file?.inode;
+      return inode?.isDirectory() ? undefined : asLinux({ ...call, mode: modeOf(call.mode) });
+    }
+    case "chown":
+    case "lchown":
+    case "fchown":
+      return undefined;
+    default:
+      return asLinux(call);
+  }
+}
+
+function toResult({ files }: Process, call: FileSyscall, result: SyscallResult): SyscallResult {
+  if (result instanceof Errno) {
+    const listsFile = call.name === "readdir" && result.code === "ENOTDIR" && files.placeOf(call.path, true)?.inode;
+    const code = listsFile ? undefined : ERROR_CODES[result.code];
+    return code ? new Errno(code) : result;
+  }
+  if (call.name === "stat" || call.name === "lstat" || call.name === "fstat") return toStatus(result as FileStatus);
+  if (call.name === "realpath" || call.name === "readlink") return paths.outward(result as string);
+  if (call.name !== "readdir") return result;
+  // `fs__scandir` does not sort, so the order is that of the folder's index.
+  const keyed = (result as DirectoryEntry[]).map((entry) => ({ entry, key: foldName(entry.name) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ entry }) => entry);
+}
+
+/** `uv__kill` in src/win/process.c ends a process at once, and no listener runs. There are no process groups. */
+function kill(caller: Process, { pid, signal }: Syscall<"kill">): SyscallResult {
+  const target = caller.host.processes.find((process) => process.pid === (pid || caller.pid));
+  if (!target) return new Errno("ESRCH");
+  if (signal === 0) return undefined;
+  return TERMINATING.has(signal) ? void target.signal(signal, false) : new Errno("ENOSYS");
+}
+
+export function execute(process: Process, call: Syscall, asLinux: AsLinux): SyscallResult {
+  if (isFileCall(call)) return toResult(process, call, onFile(process, call, asLinux));
+  if (call.name === "kill") return kill(process, call);
+  if (!("address" in call) || !("path" in call.address)) return asLinux(call);
+  // Node listens on named pipes, and never on a file.
+  if (!call.address.path.startsWith("\0")) return new Errno(call.name === "listen" ? "EACCES" : "ENOENT");
+  const result = asLinux(call);
+  return result instanceof Errno && result.code === "ECONNREFUSED" ? new Errno("ENOENT") : result;
+}

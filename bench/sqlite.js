@@ -9,7 +9,7 @@ const { median, printTable } = require("./figures");
 
 const { runs, rounds, node } = yargs(process.argv.slice(2))
   .options({
-    runs: { type: "number", default: 2000 },
+    runs: { type: "number", default: 5000 },
     rounds: { type: "number", default: 3 },
     node: { type: "string", default: process.execPath },
   })

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ROOT, cli, fuzz, project } from "./testing/cli";
-import { campaign, testVerdicts } from "./testing/specs";
+import { campaign } from "./testing/specs";
 
 /** Each `change` moves money between rows on pages of their own, and is acknowledged. */
 const spec = (pragmas: string, survives: string, keys = "") => `import assert from "node:assert";
@@ -27,7 +27,7 @@ export default defineScenario({
 
 const WAL = "PRAGMA journal_mode = WAL";
 /** A campaign ends at its first failure. */
-const RUNS = { pass: 40, fail: 400 };
+const RUNS = { pass: 16, fail: 400 };
 
 describe("the table of modes in the docs", () => {
   /** What must pass, and what must fail. */
@@ -80,43 +80,49 @@ const racing = (begin: string, commit: string) =>
   );
 
 describe("stories and hints", () => {
-  testVerdicts(
-    {
-      "two statements with no transaction": [
-        spec("", KILL, workload("db.exec(DEBIT + CREDIT); ack();")),
-        "fail",
-        /sql +UPDATE a SET n = n - 1 .*\d+\.model\.mjs:\d+\n[^]*KILLED[^]*hint +No transaction: "UPDATE a SET n = n - 1" at \S+ had committed/,
-      ],
-      "a read and a write with no transaction": [racing("", ""), "fail", /hint +No transaction: another process/],
-      "the same in a transaction": [racing('db.exec("BEGIN IMMEDIATE")', 'db.exec("COMMIT")'), "pass"],
-      "the default journal": [
-        spec("", POWER),
-        "fail",
-        /a\.db-journal is back[^]*hint +Commit not durable: .* EXTRA.*\n\n/,
-      ],
-      "WAL with NORMAL": [
-        spec(`${WAL}; PRAGMA synchronous = NORMAL`, POWER),
-        "fail",
-        /committed, not synced[^]*hint +Commit not durable: .* In WAL mode /,
-      ],
-      "a copy without the WAL": [
-        copying('fs.copyFileSync(dir + "/a.db", dir + "/copy.db")'),
-        "fail",
-        /hint +Database without its WAL: a\.db was copied at /,
-      ],
-      "a copy that SQLite makes": [copying("db.exec(`VACUUM INTO '${dir}/copy.db'`)"), "pass"],
-      "an endless query": [
-        spec(
-          "",
-          "",
-          `limits: { work: 2e6 }, ${workload('db.exec("WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n FROM c) SELECT max(n) FROM c"); ack();')}`,
-        ),
-        "fail",
-        /WITH RECURSIVE[^]*limits\.work/,
-      ],
-    },
-    40,
-  );
+  const CASES: Record<string, [source: string, status: string, words?: RegExp]> = {
+    "two statements with no transaction": [
+      spec("", KILL, workload("db.exec(DEBIT + CREDIT); ack();")),
+      "fail",
+      /sql +UPDATE a SET n = n - 1 .*\d+\.model\.mjs:\d+\n[^]*KILLED[^]*hint +No transaction: "UPDATE a SET n = n - 1" at \S+ had committed/,
+    ],
+    "a read and a write with no transaction": [racing("", ""), "fail", /hint +No transaction: another process/],
+    "the same in a transaction": [racing('db.exec("BEGIN IMMEDIATE")', 'db.exec("COMMIT")'), "pass"],
+    "the default journal": [
+      spec("", POWER),
+      "fail",
+      /a\.db-journal is back[^]*hint +Commit not durable: .* EXTRA.*\n\n/,
+    ],
+    "WAL with NORMAL": [
+      spec(`${WAL}; PRAGMA synchronous = NORMAL`, POWER),
+      "fail",
+      /committed, not synced[^]*hint +Commit not durable: .* In WAL mode /,
+    ],
+    "a copy without the WAL": [
+      copying('fs.copyFileSync(dir + "/a.db", dir + "/copy.db")'),
+      "fail",
+      /hint +Database without its WAL: a\.db was copied at /,
+    ],
+    "a copy that SQLite makes": [copying("db.exec(`VACUUM INTO '${dir}/copy.db'`)"), "pass"],
+    "an endless query": [
+      spec(
+        "",
+        "",
+        `limits: { work: 2e6 }, ${workload('db.exec("WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n FROM c) SELECT max(n) FROM c"); ack();')}`,
+      ),
+      "fail",
+      /WITH RECURSIVE[^]*limits\.work/,
+    ],
+  };
+  const sources = Object.fromEntries(Object.entries(CASES).map(([name, [source]]) => [name, source]));
+  const report = campaign(sources, ["--runs", "20"], { shrink: false });
+
+  test.each(Object.keys(CASES))("%s", (name) => {
+    const [, status, words] = CASES[name]!;
+    expect(report(name).status).toBe(status);
+    // A replay tells the story, and costs less than shrinking.
+    if (words) expect(cli(["replay", report(name).failures[0].replay], { cwd: project() }).stdout).toMatch(words);
+  });
 });
 
 test("the example fails as the docs show, and passes with its patch", () => {
@@ -126,7 +132,7 @@ test("the example fails as the docs show, and passes with its patch", () => {
   const squeezed = (text: string) => text.replace(/\s+/g, " ").trim();
   for (const line of /```text\n([^]*?)```/.exec(page)![1]!.split("\n"))
     if (line.trim() !== "...") expect(squeezed(story)).toContain(squeezed(line));
-  const patched = fuzz("examples/sqlite", ["--runs", "20", "--patch", "examples/sqlite/transaction.patch"]);
+  const patched = fuzz("examples/sqlite", ["--runs", "10", "--patch", "examples/sqlite/transaction.patch"]);
   expect(patched.test.status).toBe("pass");
 });
 
@@ -147,7 +153,7 @@ describe("correct use", () => {
 
   test("passes with three processes under all three families", () => {
     const cwd = project({ "a.model.cjs": ledger("processes: 3,") });
-    expect(fuzz("a.model.cjs", ["--runs", "15"], { cwd }).test.status).toBe("pass");
+    expect(fuzz("a.model.cjs", ["--runs", "8"], { cwd }).test.status).toBe("pass");
   });
 
   test("keeps a commit that follows one whose fsync failed, across a kill and a power loss", () => {

@@ -88,7 +88,7 @@ export class SystemCalls {
 
   fd_write(fd: number, vector: number, _count: number, result: number): number {
     const file = this.descriptor(fd);
-    const data = this.heap.range(this.heap.int(vector), this.heap.int(vector + 4)).slice();
+    const data = this.heap.range(this.heap.int(vector), this.heap.int(vector + 4));
     const count = this.call({ name: "write", fd, data, position: file.offset });
     return count instanceof Errno ? errnoOf(count.code) : this.transferred(file, data.subarray(0, count), result);
   }

@@ -53,7 +53,7 @@ export class Hints {
 
   /** The latest hint of each pattern. */
   get found(): string[] {
-    return this.watchers.flatMap(({ hint }) => hint ?? []);
+    return this.watchers.flatMap(({ hint }) => hint || []);
   }
 
   called(origin: CallStack, cwd: string, call: FileSyscall, result: SyscallResult): void {

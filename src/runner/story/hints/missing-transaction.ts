@@ -23,7 +23,14 @@ function hasTakenEffect({ calls, file }: SqlStatement, before: string): boolean 
 /** One step committed twice and a fault came in between; or it read, another process committed, and then it wrote. */
 export const missingTransaction: Pattern = () => {
   const threads = new Map<object, Notes>();
+  /** The database of a commit that was stopped once it had taken effect, which a power loss may yet undo. */
+  let stoppedLate: string | undefined;
   return (event) => {
+    if (
+      event.kind === "powerLost" &&
+      event.losses.some(({ path }) => path.replace(/-(wal|journal)$/, "") === stoppedLate)
+    )
+      return "";
     if (event.kind === "stepEnded")
       for (const [thread, { pid }] of threads) if (pid === event.pid) threads.delete(thread);
     if (event.kind !== "sqlRan" && event.kind !== "sqlStopped") return undefined;
@@ -35,7 +42,8 @@ export const missingTransaction: Pattern = () => {
     const telling = (effect === "commit" && notes.change) || statement;
     if (event.kind === "sqlStopped") {
       const writes = effect === "change" || effect === "commit";
-      if (writes && event.before && hasTakenEffect(statement, event.before))
+      stoppedLate = writes && event.before && hasTakenEffect(statement, event.before) ? file : undefined;
+      if (stoppedLate !== undefined)
         return `No transaction: ${quote(telling)} had committed when its step was stopped. If more belongs with it, put it all in one transaction.`;
       if (!notes.commit || !(writes || /^begin\b/i.test(statement.sql))) return undefined;
       return `No transaction: ${quote(notes.commit)} had committed when ${quote(telling)} was stopped. If they belong together, put them in one transaction.`;

@@ -57,5 +57,5 @@ export type Event =
   | { kind: "stepEnded"; pid: number; acknowledged: boolean }
   | { kind: "powerLost"; losses: readonly (Loss & { file: TrackedFile | undefined })[] };
 
-/** `show` shortens a path for the reader. What the function returns gives a hint when an event completes its pattern. */
+/** `show` shortens a path for the reader. What the function returns gives a hint when an event completes its pattern, and "" to take one back. */
 export type Pattern = (show: (path: string) => string) => (event: Event) => string | undefined;

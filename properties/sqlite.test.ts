@@ -156,22 +156,35 @@ describe("correct use", () => {
     expect(fuzz("a.model.cjs", ["--runs", "8"], { cwd }).test.status).toBe("pass");
   });
 
-  test("keeps a commit that follows one whose fsync failed, across a kill and a power loss", () => {
-    const transfer = (...faults: object[]) => ({
-      op: "command",
-      name: "transfer",
-      args: { from: 0, to: 1, amount: 1, memo: 6000 },
-      faults,
-    });
-    const steps = [
-      transfer(),
-      transfer({ kind: "ioError", at: { syscall: "fsync", nth: 1 }, code: "EIO" }, { kind: "kill", at: "return" }),
-      transfer({ kind: "powerLoss", at: "return", image: Array(20).fill(99) }),
-    ];
+  const command = (name: string, ...faults: object[]) => ({
+    op: "command",
+    name,
+    args: name === "transfer" ? { from: 0, to: 1, amount: 1, memo: 6000 } : {},
+    faults,
+  });
+  const atSync = { syscall: "fsync", nth: 1 };
+  const powerLoss = { kind: "powerLoss", at: "return", image: Array(20).fill(99) };
+
+  test.each([
+    [
+      "a commit, after one whose fsync failed",
+      "transfer",
+      [
+        { kind: "ioError", at: atSync, code: "EIO" },
+        { kind: "kill", at: "return" },
+      ],
+    ],
+    [
+      "a statement that changes nothing, after one that was killed before its fsync",
+      "prune",
+      [{ kind: "kill", at: atSync }],
+    ],
+  ])("a power loss does not undo %s", (_, name, faults) => {
+    const steps = [command("transfer"), command(name, ...faults), command(name, powerLoss)];
     const header = { format: "powercut-counterexample", version: 1, spec: "a.model.cjs", name: "ledger", found: "" };
     const plan = JSON.stringify({ ...header, seed: 1, fs: "posix", steps });
     const cwd = project({ "a.model.cjs": ledger(""), "plan.json": plan });
     const [report] = JSON.parse(cli(["replay", "plan.json", "--exact", "--json"], { cwd }).stdout).tests;
-    expect(report).toMatchObject({ status: "pass", faults_fired: { ioError: 1, kill: 1 } });
+    expect(report).toMatchObject({ status: "pass", faults_fired: { kill: 1, powerLoss: 1 } });
   });
 });

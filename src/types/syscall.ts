@@ -55,8 +55,7 @@ interface FileCalls {
   read: [{ fd: number; length: number; position: number | null }, Uint8Array];
   /** `data` still belongs to the caller: the disk copies what it keeps. `ignoredFlush` is for hints alone. */
   write: [{ fd: number; data: Uint8Array; position: number | null; ignoredFlush?: IgnoredFlush | undefined }, number];
-  /** With `keepsDirty`, a later fsync still persists what this one has failed to. */
-  fsync: [{ fd: number; keepsDirty?: boolean }, void];
+  fsync: [{ fd: number }, void];
   fdatasync: [{ fd: number }, void];
   ftruncate: [{ fd: number; length: number }, void];
   /** `F_SETLK`, which gives EAGAIN where it would wait; or with `probe`, `F_GETLK`, which gives the type of a lock in the way. */
@@ -189,9 +188,12 @@ export type ChannelEvent =
 type Calls = FileCalls & ProcessCalls & ChannelCalls & ThreadCalls;
 
 export type SyscallName = keyof Calls;
-/** No error is injected into a call that is `spared`. */
+/**
+ * No error is injected into a call that is `spared`. One that `alwaysSyncs` is an fsync, or the open of a folder for one: its
+ * file is synced even if it is failed, or its process is killed before it.
+ */
 export type Syscall<Name extends SyscallName = SyscallName> = {
-  [N in Name]: { name: N; spared?: boolean } & Calls[N][0];
+  [N in Name]: { name: N; spared?: boolean; alwaysSyncs?: boolean } & Calls[N][0];
 }[Name];
 export type FileSyscall = Syscall<keyof FileCalls>;
 export type ChannelSyscall = Syscall<keyof ChannelCalls>;

@@ -120,9 +120,15 @@ export class FileTable {
   /** An injected failure. It has no effect, but that `close` frees its descriptor and an fsync may lose data. */
   fail(call: FileSyscall, code: string): Errno {
     if (call.name === "close") this.close(call.fd);
-    if ((call.name === "fsync" && !call.keepsDirty) || call.name === "fdatasync")
-      this.file(call.fd)?.inode.journal?.failSync();
+    if (call.alwaysSyncs) this.syncAnyway(call);
+    else if (call.name === "fsync" || call.name === "fdatasync") this.file(call.fd)?.inode.journal?.failSync();
     return new Errno(this.paths.volume.os.errorCodes?.[code] ?? code);
+  }
+
+  /** For a call that `alwaysSyncs`, and is not made. */
+  syncAnyway(call: FileSyscall): void {
+    const inode = this.subject(call);
+    if (!(inode instanceof Errno)) this.paths.volume.sync(inode, "fsync", "all");
   }
 
   /** The absolute path, free of symlinks, that the file had when it was opened. */

@@ -59,7 +59,8 @@ export class SystemCalls {
     const mode = flags & O_CREAT ? this.heap.int(more) : 0;
     // Only a folder is opened without O_NOFOLLOW. SQLite goes on if it cannot open or sync one, which no user can prevent.
     const isFolder = !(flags & (O_NOFOLLOW | O_ACCMODE));
-    const fd = this.call({ name: "open", path, flags: flags & OPEN_FLAGS, mode, threadLocks: true, spared: isFolder });
+    const marks = { threadLocks: true, spared: isFolder, alwaysSyncs: isFolder };
+    const fd = this.call({ name: "open", path, flags: flags & OPEN_FLAGS, mode, ...marks });
     if (fd instanceof Errno) return -errnoOf(fd.code);
     this.descriptors.set(fd, { path, offset: 0, isFolder });
     return fd;
@@ -94,9 +95,8 @@ export class SystemCalls {
   }
 
   fd_sync(fd: number): number {
-    const { path, isFolder } = this.descriptor(fd);
-    // After a crash SQLite builds on the frames of a commit whose fsync failed. If they were lost, so would later commits be.
-    return -this.status({ name: "fsync", fd, spared: isFolder, keepsDirty: path.endsWith("-wal") });
+    // SQLite builds on a commit whose last fsync never succeeded, and does not repeat that. No user can prevent the loss.
+    return -this.status({ name: "fsync", fd, spared: this.descriptor(fd).isFolder, alwaysSyncs: true });
   }
 
   __syscall_ftruncate64(fd: number, length: bigint): number {

@@ -133,6 +133,7 @@ test.each([
   [model(), ["--os", "win32"], /linux, macos or windows/],
   [model(`machine: { os: ["linux", "darwin"] }`), [], /machine\.os\[1\][^]*"linux", "macos" or "windows"/],
   [asserting("windows", `cp.execSync("dir")`), [], /the shell line "dir" on Windows/],
+  [asserting("macos", `fs.openSync(at("a"), 0x20)`), [], /a lock flag of fs.open on macOS/],
 ])("exit 2 says what to do: %#", (source, flags, words) => {
   const { status, stderr } = fuzz(".", flags, { cwd: project({ "a.model.mjs": source }) });
   expect([status, stderr]).toEqual([2, expect.stringMatching(words)]);

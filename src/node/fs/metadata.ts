@@ -10,13 +10,12 @@ const { toFd, toMode, toPath } = parse;
 const US_PER_SECOND = 1_000_000;
 const SYMLINK_TYPES = ["dir", "file", "junction"];
 
-export const open: Operation<number> = (_, path, flags, mode) =>
-  perform({
-    name: "open",
-    path: toPath(path),
-    flags: parse.toFlags(flags),
-    mode: toMode(mode, parse.DEFAULT_FILE_MODE),
-  });
+export const open: Operation<number> = ({ kernel }, given, givenFlags, mode) => {
+  const [path, flags] = [toPath(given), parse.toFlags(givenFlags)];
+  const { lockFlags = 0, title } = kernel.os;
+  if (flags & lockFlags) kernel.refuse(`a lock flag of fs.open on ${title}`, "Leave this system out.");
+  return perform({ name: "open", path, flags, mode: toMode(mode, parse.DEFAULT_FILE_MODE) });
+};
 export const close: Operation = (_, fd) => perform({ name: "close", fd: toFd(fd) });
 export const fsync: Operation = (_, fd) => perform({ name: "fsync", fd: toFd(fd) });
 export const fdatasync: Operation = (_, fd) => perform({ name: "fdatasync", fd: toFd(fd) });

@@ -31,6 +31,8 @@ export const macos = {
       syncWriteKeepsPages: true,
     },
   },
+  // O_SHLOCK and O_EXLOCK.
+  lockFlags: 0x30,
   foldName: (name) => name.normalize("NFD").toLowerCase().replaceAll("ς", "σ"),
   execute(_process, call, asLinux) {
     const result = asLinux(call);

@@ -32,6 +32,8 @@ export interface OperatingSystem {
   readonly profile?: Profile;
   /** Two names in a folder are the same if this gives the same for both. Left out, names are compared as they are. */
   readonly foldName?: (name: string) => string;
+  /** The flags of `open` that take a lock. They are not simulated, and to ignore them would accuse code that relies on them. */
+  readonly lockFlags?: number;
   /** A write that does not fit on the disk fails, and is never short. */
   readonly writesWhole?: boolean;
   /** `error.errno` by `error.code`, where it is not Linux's. */

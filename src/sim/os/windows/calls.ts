@@ -1,7 +1,7 @@
 /** Where Windows answers otherwise than Linux. A name such as `fs__rename` is that of the function in libuv's src/win/fs.c. */
 import { Errno, isFileCall } from "../../../types/syscall";
 import type { DirectoryEntry, FileStatus, FileSyscall, Syscall, SyscallResult } from "../../../types/syscall";
-import { O_ACCMODE, O_APPEND, O_TRUNC, S_IFDIR, S_IFMT, W_OK } from "../../disk/linux";
+import { O_ACCMODE, O_APPEND, O_DIRECTORY, O_TRUNC, S_IFDIR, S_IFMT, W_OK } from "../../disk/linux";
 import type { Process } from "../../process";
 import { ERROR_CODES } from "./errors";
 import { hasReservedName, paths } from "./paths";
@@ -99,7 +99,8 @@ function onFile(process: Process, call: FileSyscall, asLinux: AsLinux): SyscallR
 
 function toResult({ files }: Process, call: FileSyscall, result: SyscallResult): SyscallResult {
   if (result instanceof Errno) {
-    const listsFile = call.name === "readdir" && result.code === "ENOTDIR" && files.placeOf(call.path, true)?.inode;
+    const lists = call.name === "readdir" || (call.name === "open" && (call.flags & O_DIRECTORY) !== 0);
+    const listsFile = lists && result.code === "ENOTDIR" && files.placeOf(call.path, true)?.inode;
     const code = listsFile ? undefined : ERROR_CODES[result.code];
     return code ? new Errno(code) : result;
   }

@@ -59,6 +59,8 @@ export const windows = {
     },
   },
   foldName,
+  // UV_FS_O_EXLOCK.
+  lockFlags: 0x10000000,
   // NTFS extends a file before it writes to it.
   writesWhole: true,
   errorNumbers: ERROR_NUMBERS,

@@ -193,7 +193,7 @@ export class LoadedSpec {
   }
 
   /** Makes what later runs cover the same, whichever runs this worker has made before. */
-  *resetCoverage(fs: FsProfile, systems: readonly Plan["os"][]): Routine {
+  *resetCoverage(fs: FsProfile, systems: readonly Plan["os"][] = [undefined]): Routine {
     try {
       for (const os of systems) yield* this.prepare({ fs, os }, 0);
     } catch (error) {

@@ -180,11 +180,19 @@ describe("correct use", () => {
       [{ kind: "kill", at: atSync }],
     ],
   ])("a power loss does not undo %s", (_, name, faults) => {
-    const steps = [command("transfer"), command(name, ...faults), command(name, powerLoss)];
+    expectPass("", [command("transfer"), command(name, ...faults), command(name, powerLoss)]);
+  });
+
+  test("a commit that was killed before its fsync does not stay hidden while another process lives", () => {
+    const killed = command("transfer", { kind: "kill", at: atSync });
+    expectPass("processes: 2,", [{ ...command("transfer"), process: 1 }, killed, command("read", powerLoss)]);
+  });
+
+  function expectPass(keys: string, steps: object[]) {
     const header = { format: "powercut-counterexample", version: 1, spec: "a.model.cjs", name: "ledger", found: "" };
     const plan = JSON.stringify({ ...header, seed: 1, fs: "posix", steps });
-    const cwd = project({ "a.model.cjs": ledger(""), "plan.json": plan });
+    const cwd = project({ "a.model.cjs": ledger(keys), "plan.json": plan });
     const [report] = JSON.parse(cli(["replay", "plan.json", "--exact", "--json"], { cwd }).stdout).tests;
     expect(report).toMatchObject({ status: "pass", faults_fired: { kill: 1, powerLoss: 1 } });
-  });
+  }
 });

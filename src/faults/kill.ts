@@ -103,7 +103,10 @@ function interrupt({ pages, child }: Kill, target: Target): Interruption<Kill> |
   const { victim, aim } = victimOf(target, child);
   if (!victim?.alive) return undefined;
   const torn = tear(victim, call, pages);
-  if (call?.alwaysSyncs && victim === target.process?.main) victim.files.syncAnyway(call as FileSyscall);
+  if (call?.alwaysSyncs && victim === target.process?.main) {
+    victim.files.syncAnyway(call as FileSyscall);
+    if (call.name === "fsync" && call.tearsMapped !== undefined) victim.files.tearMapped(call.tearsMapped);
+  }
   const how = call ? pages && { pages } : aim;
   victim.end({ cause: "kill" });
   const when = torn === undefined ? undefined : `${torn} B into`;

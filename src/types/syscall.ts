@@ -55,7 +55,8 @@ interface FileCalls {
   read: [{ fd: number; length: number; position: number | null }, Uint8Array];
   /** `data` still belongs to the caller: the disk copies what it keeps. `ignoredFlush` is for hints alone. */
   write: [{ fd: number; data: Uint8Array; position: number | null; ignoredFlush?: IgnoredFlush | undefined }, number];
-  fsync: [{ fd: number }, void];
+  /** A kill before it comes as if a moment later, as the process has begun to change the memory that `tearsMapped` maps. */
+  fsync: [{ fd: number; tearsMapped?: number | undefined }, void];
   fdatasync: [{ fd: number }, void];
   ftruncate: [{ fd: number; length: number }, void];
   /** `F_SETLK`, which gives EAGAIN where it would wait; or with `probe`, `F_GETLK`, which gives the type of a lock in the way. */

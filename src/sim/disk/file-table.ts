@@ -131,6 +131,13 @@ export class FileTable {
     if (!(inode instanceof Errno)) this.paths.volume.sync(inode, "fsync", "all");
   }
 
+  /** Changes the first byte of what `fd` maps, as a store that was cut short does. */
+  tearMapped(fd: number): void {
+    const mapped = this.mappedBy(fd);
+    const torn = mapped?.get(0)?.map((byte, index) => (index === 0 ? ~byte : byte));
+    if (torn) mapped?.set(0, torn);
+  }
+
   /** The absolute path, free of symlinks, that the file had when it was opened. */
   pathOf(fd: number): string | undefined {
     return this.file(fd)?.path;

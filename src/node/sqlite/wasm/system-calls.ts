@@ -24,6 +24,7 @@ const [F_GETLK, F_SETLK, F_SETLKW] = [12, 13, 14];
 const LOCK_TYPES: readonly RangeLock["type"][] = ["read", "write", "unlock"];
 const AT_REMOVEDIR = 0x200;
 const AT_SYMLINK_NOFOLLOW = 0x100;
+const WAL_HEADER_BYTES = 32;
 const STAT_BYTES = 96;
 const DAY_MS = 86_400_000;
 const MAX_MEMORY_BYTES = 2 ** 30;
@@ -46,6 +47,8 @@ export class SystemCalls {
   /** The paths of the databases whose header, when it was last read or written, said WAL. */
   readonly inWalMode = new Set<string>();
   private readonly descriptors = new Map<number, Descriptor>();
+  /** The descriptor, if the last call was a write. */
+  private justWritten: number | undefined;
 
   constructor(
     private readonly kernel: Kernel,
@@ -95,8 +98,13 @@ export class SystemCalls {
   }
 
   fd_sync(fd: number): number {
+    const { path, isFolder, offset } = this.descriptor(fd);
+    // A torn WAL index is rebuilt by its next reader. A stale one would hide this commit until every connection has gone.
+    const commits = this.justWritten === fd && path.endsWith("-wal") && offset > WAL_HEADER_BYTES;
+    const index = commits ? path.replace(/wal$/, "shm") : undefined;
+    const tearsMapped = index ? [...this.descriptors].find(([, file]) => file.path === index)?.[0] : undefined;
     // SQLite builds on a commit whose last fsync never succeeded, and does not repeat that. No user can prevent the loss.
-    return -this.status({ name: "fsync", fd, spared: this.descriptor(fd).isFolder, alwaysSyncs: true });
+    return -this.status({ name: "fsync", fd, spared: isFolder, alwaysSyncs: true, tearsMapped });
   }
 
   __syscall_ftruncate64(fd: number, length: bigint): number {
@@ -228,6 +236,7 @@ export class SystemCalls {
   }
 
   private call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name> {
+    this.justWritten = call.name === "write" ? (call as Syscall<"write">).fd : undefined;
     this.mappings.store();
     // SQLite's unix code takes a path with a drive to be relative, and puts the working folder before it.
     const { path } = call as { path?: string };

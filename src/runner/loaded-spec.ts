@@ -1,6 +1,6 @@
 /** A loaded spec, ready to run plans: plain data in, plain data out. */
 import type { Patch } from "../loader";
-import { DEFAULT_PROFILE, Disk, profileNamed } from "../sim/disk";
+import { DEFAULT_PROFILE } from "../sim/disk";
 import { osNamed } from "../sim/os";
 import { pump } from "../sim/pump";
 import type { Routine } from "../sim/pump";
@@ -15,7 +15,6 @@ import { NONE } from "../types/lists";
 import type { RunOutcome } from "../types/outcome";
 import type { Family, Fault, Plan } from "../types/plan";
 import { mix } from "../types/random";
-import { EPOCH_MS } from "../types/machine";
 import type { FsProfile } from "../types/machine";
 import { screenAbsences } from "./absence-blame";
 import { DRAIN_LEVELS_TIMERS } from "./drain";
@@ -29,9 +28,9 @@ import { probeRefusal } from "./model/refusal-probe";
 import { ModelRun } from "./model/run";
 import { ScenarioTrial } from "./scenario/trial";
 import type { Shortcuts } from "./scenario/trial";
-import { runAlone } from "./solo";
 import { Source } from "./source";
-import { Driver } from "./driver";
+import { StartingDisks, blank } from "./starting-disks";
+import type { Machine } from "./starting-disks";
 import type { Snapshot, RunConfig, Variation } from "./driver";
 
 /** The shortcuts are for scenarios. */
@@ -55,9 +54,6 @@ export interface LoadOptions {
   reusesModules?: boolean;
 }
 
-type Machine = Pick<Plan, "fs" | "os">;
-
-const SETUP_PID = 900;
 const LOWEST_PID = 1000;
 const FIRST_PIDS = 7000;
 
@@ -75,9 +71,8 @@ const judging = (judge: Judge): Judging => ({
 export class LoadedSpec {
   readonly definition: Definition;
   readonly settings: Settings;
-  private readonly prepared = new Map<string, Snapshot>();
-  /** These two are by the list of mounts, and trials by the system too. */
-  private readonly mounted = new WeakMap<Snapshot, Map<string, Snapshot>>();
+  private readonly disks: StartingDisks;
+  /** By the system and its mounts. */
   private readonly trials = new Map<string, ScenarioTrial>();
   /** A spec may ask which system it is on, so each has a judge of its own. */
   private readonly judges = new Map<Plan["os"], Judging>();
@@ -90,6 +85,7 @@ export class LoadedSpec {
     const { definition } = judge;
     this.definition = definition;
     this.settings = settingsOf(definition);
+    this.disks = new StartingDisks(source, this.settings, definition.setup !== undefined);
     this.judges.set(undefined, judging(judge));
   }
 
@@ -221,13 +217,22 @@ export class LoadedSpec {
     const { source } = this;
     this.options.onRun?.();
     try {
-      const from = this.mount(yield* this.prepare(plan, drainTimers), this.mountsOf(plan));
+      const from = this.disks.mount(yield* this.prepare(plan, drainTimers), this.mountsOf(plan));
       const settings = limits ? { ...this.settings, limits } : this.settings;
       const firstPid = LOWEST_PID + (plan.seed % FIRST_PIDS);
       return yield* play({ source, settings, from, firstPid, narrate, drainTimers, bootsSlowly, dummies });
     } catch (error) {
       throw this.placed(error);
     }
+  }
+
+  private mountsOf(plan: Plan): readonly string[] {
+    return this.settings.mounts ?? plan.mounts ?? NONE;
+  }
+
+  private *prepare(machine: Machine, drainTimers: number): Routine<Snapshot> {
+    if (!this.judges.has(machine.os)) yield* this.addJudge(machine);
+    return yield* this.disks.prepare(machine, drainTimers);
   }
 
   private judgingOf({ os }: Plan): Judging {
@@ -249,18 +254,6 @@ export class LoadedSpec {
     }
   }
 
-  private mountsOf(plan: Plan): readonly string[] {
-    return this.settings.mounts ?? plan.mounts ?? NONE;
-  }
-
-  private mount(prepared: Snapshot, mounts: readonly string[]): Snapshot {
-    if (mounts.length === 0) return prepared;
-    const [known, key] = [this.mounted.get(prepared) ?? new Map<string, Snapshot>(), mounts.join("\0")];
-    if (!known.has(key)) known.set(key, { ...prepared, disk: prepared.disk.withMounts(mounts, () => EPOCH_MS) });
-    this.mounted.set(prepared, known);
-    return known.get(key) as Snapshot;
-  }
-
   /** What a trial learns holds for one machine. */
   private trialFor(plan: Plan): ScenarioTrial {
     const { trials } = this;
@@ -277,36 +270,6 @@ export class LoadedSpec {
       ? new UsageError(error.problem, error.remedy, this.source.file)
       : error;
   }
-
-  /** `setup` runs once, and every run starts from a copy of the disk that it left. */
-  private *prepare(machine: Machine, drainTimers: number): Routine<Snapshot> {
-    const { source, settings } = this;
-    const key = `${machine.fs} ${machine.os}`;
-    const [hasty, own] = [this.prepared.get(`${key} 0`), this.prepared.get(`${key} ${drainTimers}`)];
-    if (own ?? (hasty && !hasty.cutShort)) return (own ?? hasty) as Snapshot;
-    if (!this.judges.has(machine.os)) yield* this.addJudge(machine);
-    let from = blank(source, machine);
-    if (this.definition.setup) {
-      if (!hasty) source.loader.coverage.reset();
-      const driver = new Driver({
-        source,
-        settings: { ...settings, processes: 1 },
-        from,
-        firstPid: SETUP_PID,
-        drainTimers,
-      });
-      yield* runAlone(
-        driver,
-        "setup",
-        (harness) => harness.withSpec((spec) => spec.setup?.({ dir: from.disk.os.dir, process: 0 })),
-        true,
-      );
-      from = driver.snapshot();
-      if (!hasty) source.loader.coverage.pin();
-    }
-    this.prepared.set(`${key} ${drainTimers}`, from);
-    return from;
-  }
 }
 
 /** Plans are drawn from the spec as it is on Linux. */
@@ -317,10 +280,4 @@ function requireSameCommands(planned: Definition, loaded: Definition, system: st
     `the spec has other commands on ${system}`,
     "Define them all, and ask for the platform in `when`.",
   );
-}
-
-function blank(source: Source, machine: Machine): Snapshot {
-  const os = osNamed(machine.os);
-  const profile = os.profile ?? profileNamed(machine.fs);
-  return { disk: new Disk({ profile, os, host: source.host, now: () => EPOCH_MS }), nowUs: 0 };
 }

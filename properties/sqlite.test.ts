@@ -149,7 +149,7 @@ describe("correct use", () => {
   const ledger = (
     keys: string,
   ) => `module.exports = require(${JSON.stringify(path.join(ROOT, "properties/fixtures/sqlite/ledger.cjs"))})(
-    "ledger", "PRAGMA journal_mode = WAL", { ${keys} survives: { kill: "durable", powerLoss: "durable", ioError: "durable" } });`;
+    "ledger", "PRAGMA journal_mode = WAL", { survives: { kill: "durable", powerLoss: "durable", ioError: "durable" }, ${keys} });`;
 
   test("passes with three processes under all three families", () => {
     const cwd = project({ "a.model.cjs": ledger("processes: 3,") });
@@ -188,11 +188,27 @@ describe("correct use", () => {
     expectPass("processes: 2,", [{ ...command("transfer"), process: 1 }, killed, command("read", powerLoss)]);
   });
 
-  function expectPass(keys: string, steps: object[]) {
+  test.each([
+    ["kill", "open", 1],
+    ["kill", "fsync", 2],
+    ["kill", "close", 1],
+    ["signal", "fsync", 1],
+    ["signal", "open", 1],
+  ])("nor does a connection's first commit, after a %s at its %s number %i", (kind, syscall, nth) => {
+    const fault = { kind, at: { syscall, nth }, ...(kind === "signal" && { name: "SIGTERM" }) };
+    const keys = 'processes: 2, survives: { kill: "durable", signal: "durable", powerLoss: "durable" },';
+    expectPass(
+      keys,
+      [{ ...command("transfer"), process: 1 }, command("transfer", fault), command("read", powerLoss)],
+      kind,
+    );
+  });
+
+  function expectPass(keys: string, steps: object[], family = "kill") {
     const header = { format: "powercut-counterexample", version: 1, spec: "a.model.cjs", name: "ledger", found: "" };
     const plan = JSON.stringify({ ...header, seed: 1, fs: "posix", steps });
     const cwd = project({ "a.model.cjs": ledger(keys), "plan.json": plan });
     const [report] = JSON.parse(cli(["replay", "plan.json", "--exact", "--json"], { cwd }).stdout).tests;
-    expect(report).toMatchObject({ status: "pass", faults_fired: { kill: 1, powerLoss: 1 } });
+    expect(report).toMatchObject({ status: "pass", faults_fired: { [family]: 1, powerLoss: 1 } });
   }
 });

@@ -8,7 +8,7 @@ import type { CallRecord } from "../types/outcome";
 import type { CrashPoint } from "../types/plan";
 import type { RandomSource } from "../types/random";
 import type { Guarantee, Settings } from "../types/settings";
-import type { FileSyscall, Syscall } from "../types/syscall";
+import type { Syscall } from "../types/syscall";
 import { PAGE_BYTES } from "../types/machine";
 import { afterCrash } from "./after-crash";
 import type { FaultFamily, Interruption, Target } from "./family";
@@ -103,10 +103,6 @@ function interrupt({ pages, child }: Kill, target: Target): Interruption<Kill> |
   const { victim, aim } = victimOf(target, child);
   if (!victim?.alive) return undefined;
   const torn = tear(victim, call, pages);
-  if (call?.alwaysSyncs && victim === target.process?.main) {
-    victim.files.syncAnyway(call as FileSyscall);
-    if (call.name === "fsync" && call.tearsMapped !== undefined) victim.files.tearMapped(call.tearsMapped);
-  }
   const how = call ? pages && { pages } : aim;
   victim.end({ cause: "kill" });
   const when = torn === undefined ? undefined : `${torn} B into`;

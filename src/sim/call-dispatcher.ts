@@ -4,7 +4,7 @@
  */
 import { BeyondLimits } from "../types/errors";
 import { isThreadCall } from "../types/syscall";
-import type { ChannelEvent, Syscall, SyscallResult } from "../types/syscall";
+import type { ChannelEvent, FileSyscall, Syscall, SyscallResult } from "../types/syscall";
 import { CallStack } from "./call-stack";
 import type { Endpoint } from "./channels/endpoint";
 import type { Clock } from "./clock";
@@ -30,6 +30,8 @@ const isReport = (call: Syscall): boolean =>
 export class CallDispatcher {
   /** Where the process was unwound, with the directive of the call that it is yet to make and the instance that it was. */
   stopped: { directive: CallDirective; instance: Instance | undefined } | undefined;
+  /** The call that it is about to make, if that has an effect even when the process dies first. */
+  marked: FileSyscall | undefined;
   /** Blocking sleeps since its last job. */
   sleeps = 0;
   /** The channel on which it blocks, until its `pausedUntilUs` at the latest. */
@@ -68,8 +70,11 @@ export class CallDispatcher {
     const stack = this.locate();
     const resumed = this.resume();
     const directive = resumed?.directive ?? this.sim.hooks.direct(this.process, call);
+    if (call.alwaysSyncs || call.tearsMapped !== undefined) this.marked = call as FileSyscall;
     if (!resumed && this.yieldsBefore(call, directive, stack)) this.unwind(directive);
-    return this.perform(call, directive, stack);
+    const result = this.perform(call, directive, stack);
+    this.marked = undefined;
+    return result;
   }
 
   submit(id: number, call: Syscall): void {

@@ -193,6 +193,10 @@ export class Process {
   end(ending: Ending): void {
     if (!this.alive) return;
     if (this.main !== this && ending.cause === "kill") return this.main.end(ending);
+    for (const { calls } of this.main === this ? this.allThreads : [this]) {
+      if (calls.marked && ending.cause !== "powerLoss") this.files.abandon(calls.marked);
+      calls.marked = undefined;
+    }
     this.freeze();
     if (this.main !== this) {
       this.options.onEnd(ending);

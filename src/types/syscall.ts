@@ -55,8 +55,7 @@ interface FileCalls {
   read: [{ fd: number; length: number; position: number | null }, Uint8Array];
   /** `data` still belongs to the caller: the disk copies what it keeps. `ignoredFlush` is for hints alone. */
   write: [{ fd: number; data: Uint8Array; position: number | null; ignoredFlush?: IgnoredFlush | undefined }, number];
-  /** A kill before it comes as if a moment later, as the process has begun to change the memory that `tearsMapped` maps. */
-  fsync: [{ fd: number; tearsMapped?: number | undefined }, void];
+  fsync: [{ fd: number }, void];
   fdatasync: [{ fd: number }, void];
   ftruncate: [{ fd: number; length: number }, void];
   /** `F_SETLK`, which gives EAGAIN where it would wait; or with `probe`, `F_GETLK`, which gives the type of a lock in the way. */
@@ -191,10 +190,11 @@ type Calls = FileCalls & ProcessCalls & ChannelCalls & ThreadCalls;
 export type SyscallName = keyof Calls;
 /**
  * No error is injected into a call that is `spared`. One that `alwaysSyncs` is an fsync, or the open of a folder for one: its
- * file is synced even if it is failed, or its process is killed before it.
+ * file is synced even if it is failed, or its process dies before it. A death before one with `tearsMapped` comes as if a
+ * moment later, as the process has begun to change the memory which that descriptor maps.
  */
 export type Syscall<Name extends SyscallName = SyscallName> = {
-  [N in Name]: { name: N; spared?: boolean; alwaysSyncs?: boolean } & Calls[N][0];
+  [N in Name]: { name: N; spared?: boolean; alwaysSyncs?: boolean; tearsMapped?: number | undefined } & Calls[N][0];
 }[Name];
 export type FileSyscall = Syscall<keyof FileCalls>;
 export type ChannelSyscall = Syscall<keyof ChannelCalls>;

@@ -125,14 +125,19 @@ export class FileTable {
     return new Errno(this.paths.volume.os.errorCodes?.[code] ?? code);
   }
 
-  /** For a call that `alwaysSyncs`, and is not made. */
-  syncAnyway(call: FileSyscall): void {
+  /** What a marked call still does, if its process dies before making it. */
+  abandon(call: FileSyscall): void {
+    if (call.alwaysSyncs) this.syncAnyway(call);
+    if (call.tearsMapped !== undefined) this.tearMapped(call.tearsMapped);
+  }
+
+  private syncAnyway(call: FileSyscall): void {
     const inode = this.subject(call);
     if (!(inode instanceof Errno)) this.paths.volume.sync(inode, "fsync", "all");
   }
 
   /** Changes the first byte of what `fd` maps, as a store that was cut short does. */
-  tearMapped(fd: number): void {
+  private tearMapped(fd: number): void {
     const mapped = this.mappedBy(fd);
     const torn = mapped?.get(0)?.map((byte, index) => (index === 0 ? ~byte : byte));
     if (torn) mapped?.set(0, torn);

@@ -49,6 +49,8 @@ export class SystemCalls {
   private readonly descriptors = new Map<number, Descriptor>();
   /** The descriptor, if the last call was a write. */
   private justWritten: number | undefined;
+  /** The descriptor of the WAL index, from a commit's fsync to the end of the folder's, which a connection's first commit makes too. */
+  private staleIndex: number | undefined;
 
   constructor(
     private readonly kernel: Kernel,
@@ -62,7 +64,12 @@ export class SystemCalls {
     const mode = flags & O_CREAT ? this.heap.int(more) : 0;
     // Only a folder is opened without O_NOFOLLOW. SQLite goes on if it cannot open or sync one, which no user can prevent.
     const isFolder = !(flags & (O_NOFOLLOW | O_ACCMODE));
-    const marks = { threadLocks: true, spared: isFolder, alwaysSyncs: isFolder };
+    const marks = {
+      threadLocks: true,
+      spared: isFolder,
+      alwaysSyncs: isFolder,
+      tearsMapped: isFolder ? this.staleIndex : undefined,
+    };
     const fd = this.call({ name: "open", path, flags: flags & OPEN_FLAGS, mode, ...marks });
     if (fd instanceof Errno) return -errnoOf(fd.code);
     this.descriptors.set(fd, { path, offset: 0, isFolder });
@@ -70,8 +77,9 @@ export class SystemCalls {
   }
 
   fd_close(fd: number): number {
+    const tearsMapped = this.descriptors.get(fd)?.isFolder ? this.staleIndex : undefined;
     this.descriptors.delete(fd);
-    return -this.status({ name: "close", fd });
+    return -this.status({ name: "close", fd, tearsMapped });
   }
 
   fd_seek(fd: number, offset: bigint, _whence: number, result: number): number {
@@ -102,9 +110,10 @@ export class SystemCalls {
     // A torn WAL index is rebuilt by its next reader. A stale one would hide this commit until every connection has gone.
     const commits = this.justWritten === fd && path.endsWith("-wal") && offset > WAL_HEADER_BYTES;
     const index = commits ? path.replace(/wal$/, "shm") : undefined;
-    const tearsMapped = index ? [...this.descriptors].find(([, file]) => file.path === index)?.[0] : undefined;
+    if (!isFolder)
+      this.staleIndex = index ? [...this.descriptors].find(([, file]) => file.path === index)?.[0] : undefined;
     // SQLite builds on a commit whose last fsync never succeeded, and does not repeat that. No user can prevent the loss.
-    return -this.status({ name: "fsync", fd, spared: isFolder, alwaysSyncs: true, tearsMapped });
+    return -this.status({ name: "fsync", fd, spared: isFolder, alwaysSyncs: true, tearsMapped: this.staleIndex });
   }
 
   __syscall_ftruncate64(fd: number, length: bigint): number {
@@ -237,6 +246,7 @@ export class SystemCalls {
 
   private call<Name extends SyscallName>(call: Syscall<Name> & { name: Name }): SyscallResult<Name> {
     this.justWritten = call.name === "write" ? (call as Syscall<"write">).fd : undefined;
+    this.staleIndex = call.tearsMapped;
     this.mappings.store();
     // SQLite's unix code takes a path with a drive to be relative, and puts the working folder before it.
     const { path } = call as { path?: string };

@@ -204,6 +204,11 @@ describe("correct use", () => {
     );
   });
 
+  test("a commit whose fsync failed does not come back after a statement that changes nothing", () => {
+    const failed = command("transfer", { kind: "ioError", at: atSync, code: "EIO" });
+    expectPass("", [command("transfer"), command("prune"), failed, command("prune", powerLoss)], "ioError");
+  });
+
   function expectPass(keys: string, steps: object[], family = "kill") {
     const header = { format: "powercut-counterexample", version: 1, spec: "a.model.cjs", name: "ledger", found: "" };
     const plan = JSON.stringify({ ...header, seed: 1, fs: "posix", steps });

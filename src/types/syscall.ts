@@ -55,7 +55,8 @@ interface FileCalls {
   read: [{ fd: number; length: number; position: number | null }, Uint8Array];
   /** `data` still belongs to the caller: the disk copies what it keeps. `ignoredFlush` is for hints alone. */
   write: [{ fd: number; data: Uint8Array; position: number | null; ignoredFlush?: IgnoredFlush | undefined }, number];
-  fsync: [{ fd: number }, void];
+  /** If it is failed, the byte at `failureSpoils` is left wrong, so that the record which ends there never counts. */
+  fsync: [{ fd: number; failureSpoils?: number | undefined }, void];
   fdatasync: [{ fd: number }, void];
   ftruncate: [{ fd: number; length: number }, void];
   /** `F_SETLK`, which gives EAGAIN where it would wait; or with `probe`, `F_GETLK`, which gives the type of a lock in the way. */

@@ -120,6 +120,7 @@ export class FileTable {
   /** An injected failure. It has no effect, but that `close` frees its descriptor and an fsync may lose data. */
   fail(call: FileSyscall, code: string): Errno {
     if (call.name === "close") this.close(call.fd);
+    if (call.name === "fsync" && call.failureSpoils !== undefined) this.spoil(call.fd, call.failureSpoils);
     if (call.alwaysSyncs) this.syncAnyway(call);
     else if (call.name === "fsync" || call.name === "fdatasync") this.file(call.fd)?.inode.journal?.failSync();
     return new Errno(this.paths.volume.os.errorCodes?.[code] ?? code);
@@ -129,6 +130,16 @@ export class FileTable {
   abandon(call: FileSyscall): void {
     if (call.alwaysSyncs) this.syncAnyway(call);
     if (call.tearsMapped !== undefined) this.tearMapped(call.tearsMapped);
+  }
+
+  private spoil(fd: number, position: number): void {
+    const file = this.file(fd);
+    const bytes = file?.inode.slice(position, position + 1);
+    if (bytes)
+      file?.write(
+        Uint8Array.from(bytes, (byte) => ~byte),
+        position,
+      );
   }
 
   private syncAnyway(call: FileSyscall): void {

@@ -113,7 +113,9 @@ export class SystemCalls {
     if (!isFolder)
       this.staleIndex = index ? [...this.descriptors].find(([, file]) => file.path === index)?.[0] : undefined;
     // SQLite builds on a commit whose last fsync never succeeded, and does not repeat that. No user can prevent the loss.
-    return -this.status({ name: "fsync", fd, spared: isFolder, alwaysSyncs: true, tearsMapped: this.staleIndex });
+    const marks = { spared: isFolder, alwaysSyncs: true, tearsMapped: this.staleIndex };
+    // It takes back a commit whose fsync has failed, but would find that in the WAL at the next recovery.
+    return -this.status({ name: "fsync", fd, ...marks, failureSpoils: commits ? offset - 1 : undefined });
   }
 
   __syscall_ftruncate64(fd: number, length: bigint): number {

@@ -1,45 +1,25 @@
-/** `powercut run`: a table of right and wrong commands, and the command line around it. */
+/** `powercut run`: one command for each kind of verdict, and the command line. `external/run.test.ts` has the whole table. */
 import fs from "node:fs";
 import path from "node:path";
 import { cli, fuzz, project } from "./testing/cli";
+import { testCommands } from "./testing/commands";
 
-interface Case {
-  fails?: RegExp;
-  unsure?: RegExp;
-}
-
-// eslint-disable-next-line @typescript-eslint/no-require-imports
-const { CASES, filesOfCases } = require("./fixtures/commands/table.cjs") as {
-  CASES: Record<string, Case>;
-  filesOfCases: (names: string[]) => Record<string, string>;
-};
-
-/** A command that took all of them would meet its time limit on a busy machine. */
-const CASES_IN_CAMPAIGN = 15;
-const NAMES = Object.keys(CASES);
-const GROUPS = NAMES.flatMap((_, at) =>
-  at % CASES_IN_CAMPAIGN === 0 ? [{ names: NAMES.slice(at, at + CASES_IN_CAMPAIGN) }] : [],
-);
-
-describe.each(GROUPS)("the verdict on", ({ names }) => {
-  let tests: any[];
-  beforeAll(() => {
-    const { stderr, report } = fuzz(".", [], { cwd: project(filesOfCases(names)), shrink: false });
-    expect(stderr).toBe("");
-    tests = report.tests;
-  });
-
-  test.each(names)("%s", (name) => {
-    const { fails, unsure } = CASES[name]!;
-    const { status, failures, inconclusive, sweep } = tests.find(({ test }) => test === name);
-    const said = failures[0]?.message ?? inconclusive[0]?.problem ?? "";
-    expect({ status, said }).toEqual({
-      status: fails ? "fail" : unsure ? "inconclusive" : "pass",
-      said: expect.stringMatching(fails ?? unsure ?? /^$/),
-    });
-    if (status === "pass") expect(sweep.complete).toBe(true);
-  });
-});
+testCommands([
+  "a version bump with a time, an id and a duration",
+  "logs whose errors are dropped",
+  "a cache with older entries, written in place, whose errors are dropped",
+  "a lock that expires",
+  "copies under a lock",
+  "a counter that is called a cache, and is read by require",
+  "a lock that never expires",
+  "a failed save that is dropped",
+  "a batch that is written after its inputs are gone",
+  "SQLite with no transaction",
+  "copies with no lock",
+  "an output that a check reads",
+  "nothing written",
+  "a file for each run that may be a log, whose errors are dropped",
+]);
 
 const IN_PLACE = `const fs = require("node:fs");
 const todos = JSON.parse(fs.readFileSync("todos.json", "utf8"));
@@ -108,6 +88,7 @@ describe("bad input", () => {
     "build.sh": "#!/bin/sh\necho\n",
     "fails.js": 'console.error("no token"); process.exit(4);',
     "rants.js": 'console.error("Error: no token\\n" + "some help\\n".repeat(6)); process.exit(4);',
+    "git.js": 'console.error(require("node:child_process").spawnSync("git", ["status"]).error.stack); process.exit(1);',
     "asks.js": 'require("node:readline").createInterface(process.stdin).question("Name? ", () => process.exit());',
     "serves.js": 'require("node:net").createServer().listen(8080);',
   });
@@ -121,6 +102,7 @@ describe("bad input", () => {
     [["--", "node", "missing.js"], /missing.js/],
     [["--", "node", "fails.js"], /exits with 4, with no fault injected: no token\n.*--setup/],
     [["--", "node", "rants.js"], /injected: Error: no token \| some help/],
+    [["--", "node", "git.js"], /without the program "git".*Error: spawnSync git ENOENT\n +Write a script/],
     [["--", "node", "asks.js"], /waits for input\n.*--input/],
     [["--", "node", "serves.js"], /never ends.*\n.*For a server/],
     [["--setup", "node fails.js", ...TODO], /no token\n +--setup runs without faults/],

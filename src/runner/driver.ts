@@ -277,7 +277,13 @@ export class Driver {
         cwd: source.root,
         seed,
         boot: (kernel) =>
-          new Harness(kernel, source, { api, programs: own ? { ...own.programs, ...programs } : programs }, host.disk),
+          new Harness(
+            kernel,
+            source,
+            { api, programs: own ? { ...own.programs, ...programs } : programs },
+            host.disk,
+            this.sim.events,
+          ),
         onEnd: (ending) => this.loop.later(() => onEnd(ending)),
       },
       pid,

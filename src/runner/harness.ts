@@ -1,5 +1,6 @@
 /** The spec inside one simulated process: its own copy of the file, and the system that `open` returned. */
 import type { Disk } from "../sim/disk";
+import type { Events } from "../sim/events";
 import type { Instance } from "../sim/instance";
 import { DEAD } from "../sim/kernel";
 import type { Program } from "../sim/kernel";
@@ -43,9 +44,11 @@ export class Harness implements Program {
     private readonly source: Source,
     { api, programs }: { api: typeof JUDGE_API; programs: Readonly<Record<string, string>> },
     disk: Disk,
+    events: Events,
   ) {
     const readStored = (path: string): string | undefined => {
       const bytes = disk.isStored(path) ? disk.contents(path) : undefined;
+      if (bytes) events.emit("readQuietly", path);
       return bytes && Buffer.from(bytes).toString();
     };
     this.runtime = source.runtimes.start(kernel, {

@@ -163,6 +163,7 @@ export class Injector implements Hooks {
   }
 
   perform(process: Process, call: Syscall, directive: Directive, stack: string | undefined): SyscallResult {
+    if (directive.quiet && call.name === "open") this.host.sim.events.emit("readQuietly", call.path, process);
     if (directive.quiet) return process.execute(call);
     const { strike, pieceBytes } = directive;
     const { events } = this.host.sim;

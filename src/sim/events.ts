@@ -88,6 +88,8 @@ export interface SimulationEvents {
   held: [process: Process, call: Syscall | undefined, directive: CallDirective, stack: string | undefined];
   printed: [process: Process, text: string | Uint8Array];
   missed: [process: Process, missing: Missing];
+  /** A read that `called` does not tell of: the loader's, or that of a real file. A relative path is the process's. */
+  readQuietly: [path: string, process?: Process];
   /** Only when a failure is being retold. */
   sql: [process: Process, event: SqlEvent, stack: string | undefined];
   packetSent: [packet: Packet];
@@ -128,6 +130,7 @@ export class Events {
     acked: undefined,
     remark: undefined,
     missed: undefined,
+    readQuietly: undefined,
     sql: undefined,
     packetSent: undefined,
     packetArrived: undefined,

@@ -14,10 +14,17 @@ const MAX_QUOTED_CHARACTERS = 600;
 
 const COMPLAINT = /\b(?:\w*error|\w*exception|fatal|cannot|invalid|unknown|not found|usage)\b/i;
 
-/** From its complaint, if it made one: what follows that is often a stack or a help text. */
+/** A frame, which may be the simulation's own, or the mark for the lines that were left out of a stack. */
+const STACK = /^\s+at |^\.\.\.$/;
+
+/** From its complaint, if it made one, up to a stack. What follows a complaint is often that, or a help text. */
 function lastWords(output: readonly string[]): string {
-  const from = output.findIndex((line) => COMPLAINT.test(line));
-  const lines = from < 0 ? output.slice(-MAX_LINES_QUOTED) : output.slice(from, from + MAX_LINES_QUOTED);
+  const from = output.findIndex((line) => COMPLAINT.test(line) && !STACK.test(line));
+  const end = output.findIndex((line, at) => at > from && STACK.test(line));
+  const lines =
+    from < 0
+      ? output.filter((line) => !STACK.test(line)).slice(-MAX_LINES_QUOTED)
+      : output.slice(from, end < 0 ? undefined : end).slice(0, MAX_LINES_QUOTED);
   return clip(lines.map((line) => line.trim()).join(" | "), MAX_QUOTED_CHARACTERS);
 }
 

@@ -112,7 +112,8 @@ export class Comparison {
   }
 
   private *fits({ samples, tests }: Expectation, path: string, contents: Contents): Routine<boolean> {
-    if (!tests.has(path)) tests.set(path, likenessTo(yield* eachAt(samples, path)));
+    if (!tests.has(path))
+      tests.set(path, likenessTo(yield* eachAt(samples, path), yield* this.references.start.at(path)));
     return tests.get(path)?.(contents) ?? false;
   }
 

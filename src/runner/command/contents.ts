@@ -1,6 +1,7 @@
 /** What a path holds, in the form in which it is compared: JSON by its value, a SQLite database by its rows, others by bytes. */
 import { isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
+import { leavesOf } from "../../oracle/leaves";
 import { patternOf } from "../../oracle/pattern";
 
 export interface Contents {
@@ -55,15 +56,27 @@ function binaryPattern(samples: readonly Buffer[]): (bytes: Buffer) => boolean {
   return ({ length }) => length >= Math.max(least - slack, Math.min(least, 1)) && length <= most + slack;
 }
 
-/** Whether contents are like the `samples`, which undisturbed runs left, but for what differs among those. */
-export function likenessTo(samples: readonly Contents[]): (contents: Contents) => boolean {
+/** Whether a value has the keys and values of `past` that all the `samples` have kept. */
+function keepsWhatAllKeep(past: Contents, samples: readonly unknown[], value: unknown): boolean {
+  const [found, kept] = [new Set(leavesOf(value)), samples.map((sample) => new Set(leavesOf(sample)))];
+  return !isFile(past) || leavesOf(past.value).every((leaf) => found.has(leaf) || kept.some((each) => !each.has(leaf)));
+}
+
+/**
+ * Whether contents are like the `samples`, which undisturbed runs left, but for what differs among those. Where even their
+ * shape does, only what the file held before, its `past`, can be asked for.
+ */
+export function likenessTo(samples: readonly Contents[], past = NONE): (contents: Contents) => boolean {
   const tests = new Map<Contents["kind"], (value: unknown) => boolean>();
   function testFor(kind: Contents["kind"]): (value: unknown) => boolean {
     const values = samples.filter((sample) => sample.kind === kind).map(({ value }) => value);
     if (values.length === 0) return () => false;
     if (kind === "binary") return binaryPattern(values as Buffer[]) as (value: unknown) => boolean;
     const pattern = patternOf(values);
-    return (value) => pattern(value) !== "differs";
+    return (value) => {
+      const fit = pattern(value);
+      return fit === "unclear" ? keepsWhatAllKeep(past, values, value) : fit === "fits";
+    };
   }
   return (contents) => {
     if (samples.some((sample) => isIdentical(sample, contents))) return true;

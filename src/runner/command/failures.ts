@@ -11,6 +11,7 @@ import type { Contents } from "./contents";
 import type { Roles } from "./roles";
 import { tellStatus } from "./run";
 import type { Ran, Status } from "./run";
+import { shapeOf } from "./varying-names";
 
 const EXCERPT_CHARACTERS = 84;
 const LEAD_CHARACTERS = 24;
@@ -142,4 +143,23 @@ export const wantsProgram = ({ headline }: Failure, { kind, name }: Absence): In
     kind === "program"
       ? `${standInRemedy(posix.basename(name))} To get a spec, add --save FILE.`
       : "Test its recovery in a spec of its own.",
+});
+
+export function mayBeLog(
+  occasion: keyof typeof OCCASIONS,
+  [first]: readonly [Difference, ...Difference[]],
+  roles: Roles,
+): InconclusiveReason {
+  const name = roles.nameOf(first.model);
+  const glob = roles.isRewritten(first.model) ? name : shapeOf(name);
+  return {
+    problem: `${glob} ${conditionOf(first)}${OCCASIONS[occasion].ending}. No run reads it and the other files are right, so it may be only a log`,
+    remedy: `If it is, leave it out with --ignore "${glob}". If it is an output, this is a bug.`,
+  };
+}
+
+export const mayBeCache = (name: string): InconclusiveReason => ({
+  problem: `a fault can cost ${name} what it held. By its name that is a cache, but the command writes nothing else`,
+  remedy:
+    "If it must be kept, test that with --check and leave it out with --ignore. If not, there is nothing to judge.",
 });

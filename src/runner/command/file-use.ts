@@ -19,11 +19,17 @@ export class FileUse {
   private readonly appended = new Set<string>();
   /** Changed in any other way. A folder stands for all that is in it. */
   private readonly replaced = new Set<string>();
-  private readonly consulted = new Set<string>();
+  /** The files whose old contents it read. */
+  readonly consulted = new Set<string>();
   private readonly saves = new Map<string, number>();
+  /** The files that it changed, in order. To empty one gives it no data. */
+  private readonly changes: { path: string; givesData: boolean }[] = [];
 
   constructor(events: Events) {
-    events.listen({ called: (event) => event.result instanceof Errno || this.note(event) });
+    events.listen({
+      called: (event) => event.result instanceof Errno || this.note(event),
+      readQuietly: (path, process) => this.read(process ? absolute(process, path) : path),
+    });
   }
 
   writes(path: string): boolean {
@@ -39,27 +45,44 @@ export class FileUse {
     return this.saves.get(path) ?? 0;
   }
 
-  /** Whether it read what an earlier run had left there. Reads of real files that no program has changed are not heard. */
+  /** Whether it read what was there before it. */
   consults(path: string): boolean {
     return this.consulted.has(path);
   }
 
+  /** Whether it gave the file data before it changed one of the `others`, and changed the file again after that. */
+  writesAround(path: string, others: ReadonlySet<string>): boolean {
+    const first = this.changes.findIndex((change) => change.path === path && change.givesData);
+    const last = this.changes.findLastIndex((change) => change.path === path);
+    return first >= 0 && this.changes.slice(first, last).some((each) => each.path !== path && others.has(each.path));
+  }
+
   private note({ process, call, result }: CallEvent): void {
     const file = "fd" in call ? process.files.file(call.fd) : undefined;
-    if (call.name === "read" && file && !this.replaces(file.path)) this.consulted.add(file.path);
-    else if (call.name === "write" && file) (file.flags & O_APPEND ? this.appended : this.replaced).add(file.path);
-    else if (call.name === "ftruncate" && file) this.replaced.add(file.path);
-    else if (call.name === "open" && call.flags & O_TRUNC) this.save(process.files.pathOf(result as number) ?? "");
-    else if (call.name === "unlink" || call.name === "symlink") this.replaced.add(absolute(process, call.path));
-    else if (call.name === "link") this.replaced.add(absolute(process, call.to));
+    if (call.name === "read" && file) this.read(file.path);
+    else if (call.name === "write" && file) this.change(file.path, true, (file.flags & O_APPEND) !== 0);
+    else if (call.name === "ftruncate" && file) this.change(file.path, false);
+    else if (call.name === "open" && call.flags & O_TRUNC)
+      this.save(process.files.pathOf(result as number) ?? "", false);
+    else if (call.name === "unlink" || call.name === "symlink") this.change(absolute(process, call.path), false);
+    else if (call.name === "link") this.change(absolute(process, call.to), true);
     else if (call.name === "rename") {
-      this.replaced.add(absolute(process, call.path));
-      this.save(absolute(process, call.to));
+      this.change(absolute(process, call.path), false);
+      this.save(absolute(process, call.to), true);
     }
   }
 
-  private save(path: string): void {
-    this.replaced.add(path);
+  private read(path: string): void {
+    if (!this.replaces(path)) this.consulted.add(path);
+  }
+
+  private change(path: string, givesData: boolean, appends = false): void {
+    (appends ? this.appended : this.replaced).add(path);
+    this.changes.push({ path, givesData });
+  }
+
+  private save(path: string, givesData: boolean): void {
+    this.change(path, givesData);
     this.saves.set(path, this.timesSaved(path) + 1);
   }
 }

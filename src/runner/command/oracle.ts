@@ -11,10 +11,10 @@ import type { InconclusiveReason } from "../../types/outcome";
 import { keyOf } from "../absences";
 import { isWhole } from "./comparison";
 import type { Compared, Comparison, Difference } from "./comparison";
-import { isFile, isIdentical } from "./contents";
+import { isFile, isIdentical, startsWith } from "./contents";
 import type { Contents } from "./contents";
 import { hasEntriesOf } from "./entries";
-import { blocked, damaged, rejected, wantsProgram } from "./failures";
+import { blocked, damaged, mayBeCache, mayBeLog, rejected, wantsProgram } from "./failures";
 import type { Files } from "./files";
 import { keepsItsPast } from "./logs";
 import type { Launch } from "./project";
@@ -61,8 +61,17 @@ const blank = (): Judgement => ({ leftovers: [], setAside: [], grown: [] });
 /** Times and ids differ in length, so a word counts as one character. */
 const lengthInWords = ({ bytes }: Contents): number => bytes.toString("latin1").replace(/\w+/g, "w").length;
 
+/** A line that was begun, and then written again, is there. */
+const hasGrownEnough = ({ contents, allowed }: Difference): boolean =>
+  allowed.every((each) => lengthInWords(contents) >= lengthInWords(each.contents));
+
 const fitsInAnyOrder = ({ contents, allowed }: Difference): boolean =>
   allowed.some(({ samples }) => hasEntriesOf(samples, contents));
+
+/** For the list in a pass, which names no folders. */
+function setAside({ model, contents, allowed }: Difference, judgement: Judgement): void {
+  if (isFile(contents) || allowed.some((each) => isFile(each.contents))) judgement.setAside.push(model);
+}
 
 function seriesOf(least: number, most: number, spreadMs: number): Series[] {
   const plain = Array.from({ length: most - least + 1 }, (_, more) => ({ runs: least + more, spreadMs }));
@@ -96,25 +105,52 @@ export class CommandOracle {
   /** The files are as after the copies that succeeded. */
   private *requireWork(judgement: Judgement, files: Files, series: Series[], metError: boolean): Routine {
     let { differences } = yield* this.comparison.of(files, series, (difference) =>
-      metError ? this.isLeftUndone(difference, files) : this.isHarmOfRace(difference, files, judgement),
+      metError ? this.isLeftUndone(difference, files, judgement) : this.isHarmOfRace(difference, files, judgement),
     );
     // An output may tell of the copy that wrote it last.
     const isRace = !metError || (series.some(({ runs }) => runs > 1) && differences.every(isWhole));
     if (isRace)
       differences = yield* this.withoutRewritten(differences, files, series, (path) => !this.roles.isConsulted(path));
-    if (isSome(differences)) judgement.failure = damaged(metError ? "excused" : "race", differences, this.roles);
+    const [certain, doubtful] = yield* this.byDoubt(differences, metError);
+    const occasion = metError ? "excused" : "race";
+    if (isSome(certain)) judgement.failure = damaged(occasion, certain, this.roles);
+    else if (isSome(doubtful)) judgement.unchecked = mayBeLog(occasion, doubtful, this.roles);
   }
 
-  private *isLeftUndone(difference: Difference, files: Files): Routine<boolean> {
+  /**
+   * Sets apart the files that may be only the log of a run. One with a fixed name is written again by the next run, so only a
+   * failed write of it is in doubt.
+   */
+  private *byDoubt(differences: Difference[], metError: boolean): Routine<[Difference[], Difference[]]> {
+    const [certain, doubtful]: [Difference[], Difference[]] = [[], []];
+    for (const difference of differences) {
+      const log = yield* this.roles.asRunLog(difference.model);
+      (log && (metError || log.nameVaries) ? doubtful : certain).push(difference);
+    }
+    return [certain, doubtful];
+  }
+
+  private *isLeftUndone(difference: Difference, files: Files, judgement: Judgement): Routine<boolean> {
     const { roles } = this;
-    const { model, contents, allowed } = difference;
-    if (roles.ignores(model)) return false;
-    if (this.isReordered(difference)) return false;
-    // A line that was begun, and then written again, is there.
-    const hasGrown =
-      roles.isAppendedTo(model) && allowed.every((each) => lengthInWords(contents) >= lengthInWords(each.contents));
-    if (!hasGrown && !(yield* roles.isOptional(model))) return true;
+    const { model } = difference;
+    if (roles.ignores(model) || this.isReordered(difference)) return false;
+    if (yield* this.isNoteOfTrouble(difference, judgement)) return false;
+    if (!(roles.isAppendedTo(model) && hasGrownEnough(difference))) {
+      if (!(yield* roles.isOptional(model)) && !(yield* roles.asRunLog(model))?.isSure) return true;
+      setAside(difference, judgement);
+    }
     return (yield* roles.isLog(model)) && !(yield* keepsItsPast(this.references, roles, model, files));
+  }
+
+  /** Only a run that meets a fault, or what one left, writes it. It may add to any text, and replace a log or a cache. */
+  private *isNoteOfTrouble(difference: Difference, judgement: Judgement): Routine<boolean> {
+    const { model, contents } = difference;
+    if (!isFile(contents) || !this.roles.isUnused(model)) return false;
+    const past = yield* this.references.start.at(model);
+    if (past.kind === "text" && startsWith(contents.bytes, past.bytes)) judgement.grown.push(model);
+    else if (this.roles.isNamedScratch(model)) setAside(difference, judgement);
+    else return false;
+    return true;
   }
 
   /** Copies may append in any order. But where each reads the file first, what they append depends on it. */
@@ -152,7 +188,10 @@ export class CommandOracle {
     // A file with the date in its name is not mended by going on to the next day's.
     if (passes(late) && !first.differences.some(({ path }) => late.leftovers.includes(path))) return;
     const [shown, waitMs] = !first.endsWell && late.endsWell && !passes(late) ? [late, EXPIRY_MS] : [first, 0];
-    const failure = yield* this.explain(shown, statuses, range);
+    const [certain, doubtful] = yield* this.byDoubt(shown.differences, false);
+    if (shown.endsWell && certain.length === 0 && isSome(doubtful))
+      return void (judgement.unchecked = mayBeLog("again", doubtful, this.roles));
+    const failure = yield* this.explain({ ...shown, differences: [...certain, ...doubtful] }, statuses, range);
     const wanted = yield* this.wantedBy(shown);
     if (wanted) return void (judgement.unchecked = wantsProgram(failure, wanted));
     judgement.failure = failure;
@@ -227,28 +266,33 @@ export class CommandOracle {
   private *matters(difference: Difference, files: Files, judgement: Judgement): Routine<boolean> {
     const { roles } = this;
     const { model } = difference;
-    if (roles.ignores(model)) return false;
+    if (roles.ignores(model) || (yield* this.isNoteOfTrouble(difference, judgement))) return false;
+    if (roles.isBuiltByAppending(model) && !hasGrownEnough(difference)) return true;
     if (yield* roles.isLog(model)) {
       judgement.grown.push(model);
       return !(yield* keepsItsPast(this.references, roles, model, files));
     }
     if (this.isReordered(difference)) return false;
-    if (!(yield* roles.isScratch(model)) && !(isWhole(difference) && (yield* roles.isReportOfRun(model)))) return true;
-    if (isFile(difference.contents) || difference.allowed.some(({ contents }) => isFile(contents)))
-      judgement.setAside.push(model);
+    if (!(yield* roles.isScratch(model)) && !(yield* this.tellsOfItsRun(difference))) return true;
+    setAside(difference, judgement);
     const isAllThereIs = roles.isConsulted(model) && roles.written.every((path) => roles.isNamedScratch(path));
-    if (isAllThereIs && this.references.start.has(model))
-      judgement.unchecked = {
-        problem: `a fault can cost ${this.name(model)} what it held. By its name that is a cache, but the command writes nothing else`,
-        remedy:
-          "If it must be kept, test that with --check and leave it out with --ignore. If not, there is nothing to judge.",
-      };
+    if (isAllThereIs && this.references.start.has(model)) judgement.unchecked = mayBeCache(this.name(model));
     return false;
+  }
+
+  /** A run that finishes another's work has less to tell. */
+  private *tellsOfItsRun(difference: Difference): Routine<boolean> {
+    if (isWhole(difference) && (yield* this.roles.isReportOfRun(difference.model))) return true;
+    const log = yield* this.roles.asRunLog(difference.model);
+    return log !== undefined && log.isSure && log.nameVaries;
   }
 
   /** Work that failed, or was taken back from a dead process, is done later. */
   private isReordered(difference: Difference): boolean {
-    return this.roles.isProgress(difference.model) && difference.contents.kind === "json" && fitsInAnyOrder(difference);
+    const { kind } = difference.contents;
+    return (
+      this.roles.isProgress(difference.model) && (kind === "json" || kind === "text") && fitsInAnyOrder(difference)
+    );
   }
 
   /** An output may tell of the run that wrote it, as a report of what was done does. It is no damage if one more run sets it right. */

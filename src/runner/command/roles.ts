@@ -19,6 +19,8 @@ import { namesCache, namesHidden, namesLeftover, namesLog, namesRecord, namesRep
 import { findOlderCopies } from "./older-copies";
 import { RESTART_MS, later } from "./references";
 import type { Reference, References } from "./references";
+import { RunLogs } from "./run-logs";
+import type { RunLog } from "./run-logs";
 import { shapeOf } from "./varying-names";
 
 /** The number of the run that shows what comes back. */
@@ -41,6 +43,7 @@ export class Roles {
   private recreated: ReadonlySet<string> | undefined;
   private readonly weights = new Map<string, number>();
   private heaviest: number | undefined;
+  private runLogs: RunLogs | undefined;
 
   private constructor(
     private readonly source: Source,
@@ -132,6 +135,24 @@ export class Roles {
     const name = this.nameOf(path);
     if (!namesReport(name) && !namesRecord(name)) return false;
     return this.hasPlainWork && !this.isConsulted(path) && (yield* this.comparison.nameVaries(path));
+  }
+
+  /** Whether it behaves as the log of one run, whatever it is called. */
+  *asRunLog(path: string): Routine<RunLog | undefined> {
+    const work = (): string[] => this.written.filter((each) => this.isPlain(each));
+    return (this.runLogs ??= yield* RunLogs.among(work(), this.references, this.comparison)).at(path);
+  }
+
+  /** It was there before, and undisturbed runs neither read nor write it, as with a log of errors. */
+  isUnused(path: string): boolean {
+    const isUsed = ({ use }: Reference): boolean => use.writes(path) || use.consults(path);
+    return this.references.start.has(path) && !this.runs.some(isUsed);
+  }
+
+  /** One run appends all of it, and writes nothing else. So it is no log of other work, but the work itself. */
+  isBuiltByAppending(path: string): boolean {
+    const isSole = this.written.every((each) => each === path);
+    return isSole && this.isAppendedTo(path) && this.isPlain(path) && !this.runs[1].use.writes(path);
   }
 
   /** A cache or a log by its name, and nothing that it does says otherwise. */

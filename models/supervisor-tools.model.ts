@@ -8,6 +8,11 @@ import type { Release, State } from "./supervisor-tools/root";
 
 const INVALID_PARAMS = -32602;
 
+interface CallResult {
+  isError: boolean;
+  content: { text: string }[];
+}
+
 const extension = fc.constantFrom("notes", "mail");
 const release = fc.constantFrom<Release>("one", "two");
 const tool = fc.constantFrom("greet", "count", "erase");
@@ -77,8 +82,12 @@ export default defineModel({
       args: { tool, n: fc.constantFrom<unknown>(1, 2, "three") },
       async run(client, { tool, n }) {
         const params = { name: tool, arguments: { n } };
-        const { result, error } = await ask<{ isError: boolean; content: unknown }>(client, "tools/call", params);
-        return result ? (result.isError ? "bad input" : result.content) : error?.code;
+        const { result, error } = await ask<CallResult>(client, "tools/call", params);
+        if (!result?.isError) return result?.content ?? error?.code;
+        const text = result.content[0]?.text ?? "";
+        // Only a fault, such as a kill of the tool's process, can explain another error.
+        if (!text.startsWith(`${tool} was not run`)) throw new Error(text);
+        return "bad input";
       },
       model(state, { tool, n }) {
         const found = offered(state).get(tool);

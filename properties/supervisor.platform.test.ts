@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { project } from "./testing/cli";
 import { TAKES_TEXT, startModel, startPlatform, tool } from "./testing/platform";
-import { until } from "./testing/supervisor";
+import { processesIn, until } from "./testing/supervisor";
 
 const SECRET = 's3cret "line"\nbreak';
 const JSON_HEADERS = { "content-type": "application/json", accept: "application/json, text/event-stream" };
@@ -20,6 +20,7 @@ test("a bad tool file hides no other, and a bad call costs only itself", async (
     throws: '() => { console.log("using", process.env.KEY); throw new Error(JSON.stringify(process.env.KEY)); }',
     exits: "() => process.exit(3)",
     late: '() => new Promise(() => setTimeout(() => { throw new Error("later"); }))',
+    crashes: '() => { require("fs").writeSync(1, "raw " + process.env.KEY); process.kill(process.pid, "SIGUSR2"); }',
     hangs: "() => new Promise(() => setInterval(() => {}, 1000))",
   };
   const root = project({
@@ -55,6 +56,7 @@ test("a bad tool file hides no other, and a bad call costs only itself", async (
     'error: throws failed: Error: "$KEY"',
     "error: exits failed: it ended without a result (exit code 3)",
     "error: late failed: later",
+    "error: crashes failed: its process ended (SIGUSR2)",
     "error: hangs failed: it did not finish within 5000 ms",
     "error: echo was not run: input must have required property 'text'",
     has("no tool named env is enabled in MCP"),
@@ -73,8 +75,37 @@ test("a bad tool file hides no other, and a bad call costs only itself", async (
     expect(await post(url, body, headers)).toMatchObject({ status, body: { error: { message: has(cause) } } });
   expect((await fetch(url.replace("/mcp", "/sse"))).status).toBe(401);
 
-  await until(() => supervisor.output.includes("rough.js printed: using $KEY\n"));
+  for (const text of ["using", "raw"])
+    await until(() => supervisor.output.includes(`rough.js printed: ${text} $KEY\n`));
   expect(supervisor.output).not.toMatch(new RegExp(`s3cret|restarting|${supervisor.token}`));
+});
+
+test("loading a tool file shows no key, cannot end the supervisor, and does not outlive it", async () => {
+  const root = project({
+    ".env": "KEY=s3cret-key",
+    "extensions/a/tools/crashes.js": 'process.kill(process.pid, "SIGUSR2");',
+    "extensions/a/tools/tells.js": `const { KEY } = process.env;
+      require("child_process").execSync("echo a child has $KEY", { stdio: "inherit" });
+      const inputSchema = { type: "object", properties: { key: { default: KEY } } };
+      module.exports = { name: "tells", description: "With " + KEY, inputSchema, run() {} };`,
+  });
+  const supervisor = await startPlatform(root, { "--mcp-port": "off", "--agent-port": "off" });
+  expect(await supervisor.get("/tools")).toMatchObject({
+    tools: [{ description: "With $KEY", inputSchema: { properties: { key: { default: "$KEY" } } } }],
+    problems: [{ file: "a/tools/crashes.js", reason: "it failed to load: its process ended (SIGUSR2)" }],
+  });
+  await until(() => supervisor.output.includes("tells.js printed: a child has $KEY"));
+  expect(supervisor.output).not.toMatch(/s3cret|starting another/);
+
+  fs.writeFileSync(
+    `${root}/extensions/a/tools/blocks.js`,
+    'require("child_process").execFileSync("sh", ["-c", "sleep 600; :", __filename]);',
+  );
+  const listing = supervisor.get("/tools").catch(() => undefined);
+  await until(() => processesIn(root, "sleep 600").length > 0);
+  process.kill(supervisor.pid, "SIGKILL");
+  await listing;
+  await until(() => processesIn(root, "blocks.js").length === 0);
 });
 
 test("keys need the token, reach a service exactly, and are never given back", async () => {
@@ -98,6 +129,13 @@ test("keys need the token, reach a service exactly, and are never given back", a
   })) {
     const [method, url] = line.split(" ");
     expect([line, (await supervisor.send(method!, url!, JSON.stringify(body))).status]).toEqual([line, 401]);
+  }
+
+  const operations = [{ type: "install", target: "b", source: "folder" }];
+  for (const [headers, anonymous] of [[supervisor.auth], [{ authorization: "Bearer wrong" }, true], [{}, true]]) {
+    await supervisor.send("POST", "/queue/save", JSON.stringify({ operations }), headers);
+    expect(supervisor.file("core/update_queue.json")).toEqual({ operations, rejected: [], anonymous });
+    expect(await supervisor.get("/queue/current")).toEqual({ operations, rejected: [] });
   }
 
   await Promise.all(["KEY", "AGENT_API_KEY"].map((name) => supervisor.put(`/keys/${name}`, { value: SECRET })));
@@ -126,6 +164,7 @@ test("the agent API runs agents, and says why one cannot answer", async () => {
   const root = project({
     "extensions/a/tools/echo.js": `module.exports = ${tool("echo", "({ text }) => text", TAKES_TEXT)};`,
     "agents/names.mjs": "export default ({ tools }) => tools.map(({ name }) => name).join();",
+    "agents/odd.mjs": "export default async function* () { return { usage: { total_tokens: 1n } }; }",
     "agents/broken.js":
       'module.exports = async function* ({ env }) { console.log("with", env.AGENT_API_KEY); yield "so"; throw Error(env.AGENT_API_KEY); };',
   });
@@ -144,6 +183,7 @@ test("the agent API runs agents, and says why one cannot answer", async () => {
   expect(await chat("", { messages: [] })).toMatch(/^400 messages must be/);
   expect(await chat("x".repeat(5_000_000))).toMatch(/^413 /);
   expect(await chat("", { model: "names" })).toBe("200 echo");
+  expect(await chat("", { model: "odd" })).toMatch(/^500 .*BigInt/);
   expect(await chat("")).toMatch(/^503 .*Set the keys AGENT_BASE_URL/);
 
   const model = await startModel("the-right-key");
@@ -159,6 +199,7 @@ test("the agent API runs agents, and says why one cannot answer", async () => {
   expect(await chat('echo {"text":1}')).toBe("200 It said: Error: echo was not run: input/text must be string");
   expect(await chat("echo {,")).toBe("200 It said: Error: the arguments of echo are not valid JSON");
   expect(await chat("other")).toBe("200 It said: Error: there is no tool named other");
+  expect(await chat("huge")).toMatch(/^502 .*reply is larger than/);
   expect(await chat("forever")).toMatch(/^502 .*after 16 turns/);
   expect(supervisor.output).not.toMatch(/s3cret|the-right-key|restarting/);
 });

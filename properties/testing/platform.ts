@@ -36,7 +36,7 @@ afterEach(() => models.splice(0).forEach((server) => server.close().closeAllConn
 
 /**
  * Takes the user's message for `TOOL ARGUMENTS`, calls that tool, and answers with its result. For `forever` it never stops
- * calling, and it quotes a key that it refuses.
+ * calling, for `huge` it sends 20 MB, and it quotes a key that it refuses.
  */
 export async function startModel(key: string) {
   const requests: { model: string; tools: { function: { name: string } }[] }[] = [];
@@ -47,6 +47,7 @@ export async function startModel(key: string) {
     if (request.url !== "/v1/chat/completions") return void response.writeHead(404).end();
     if (authorization !== `Bearer ${key}`) return void response.writeHead(401).end(`Refused: ${authorization}`);
     const [, name, json] = /^(\S+) ?(.*)/.exec(body.messages[0].content)!;
+    if (name === "huge") return void response.end(Buffer.alloc(20_000_000));
     const last = body.messages.at(-1);
     const call = { id: "call_1", type: "function", function: { name, arguments: json } };
     const choice =

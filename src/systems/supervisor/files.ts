@@ -36,6 +36,7 @@ export const layoutOf = (root: string): Layout => ({
 });
 
 export const OWNER_ONLY = 0o600;
+export const PRIVATE_FOLDER = 0o700;
 
 /** A tool file or an agent. Names that begin with "_" or "." are left for the modules that those import. */
 export const MODULE_FILE = /^[^_.].*(?<!\.d)\.[cm]?[jt]s$/;

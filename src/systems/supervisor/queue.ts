@@ -18,6 +18,8 @@ export interface Queue {
   rejected: { operation: unknown; reason: string }[];
   /** The next operation's new folder is whole and durable, and may already be in place. */
   staged?: true;
+  /** It was saved without the token, so perhaps by another user of the machine. */
+  anonymous?: true;
 }
 
 const faultOfQueue = ({ operations, rejected = [] }: Table): string | undefined =>

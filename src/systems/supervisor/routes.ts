@@ -1,10 +1,12 @@
 // The HTTP API. Each handler checks all of its input before it changes anything, and saves before it returns.
 import { coreLayoutOf } from "./core/services";
-import { guarded, requireToken } from "./core/token";
+import { guarded, hasToken, requireToken } from "./core/token";
 import { Refusal } from "./errors";
 import { installedExtensions, syncConfigs } from "./extensions";
 import type { Layout, Table } from "./files";
+import { redact } from "./keys/redact";
 import { keyRoutes } from "./keys/routes";
+import { usableKeys } from "./keys/store";
 import { assignPort, changeEntry, isPort, readMasterConfig } from "./master-config";
 import { requireInstalled } from "./packages";
 import { faultOfOperation, readQueue, saveQueue } from "./queue";
@@ -71,10 +73,11 @@ export function routesOf({ layout, toolTimeoutMs, port, corePorts, service, reti
     route("POST", "/config/sync", () => ({ success: true, ...syncConfigs(layout) })),
     route("POST", "/queue/save", ({ body, request, response }) => {
       const operations = operationsIn(body);
-      // Whoever names a folder can already write to this machine's disk. A URL would need only this port.
-      if (operations.some((each) => each.type !== "delete" && isGitUrl(each.source)))
-        requireToken(layout, request, response);
-      saveQueue(layout, { operations, rejected: [] });
+      const sources = operations.flatMap((each) => (each.type === "delete" ? [] : each.source));
+      // What is installed runs with the keys. Without the token, it can only be what the supervisor's user already has.
+      if (sources.some(isGitUrl)) requireToken(layout, request, response);
+      const anonymous = sources.length > 0 && !hasToken(layout, request);
+      saveQueue(layout, { operations, rejected: [], ...(anonymous && { anonymous }) });
       return { saved: true };
     }),
     route("GET", "/queue/current", () => withoutSecrets(readQueue(layout))),
@@ -83,7 +86,7 @@ export function routesOf({ layout, toolTimeoutMs, port, corePorts, service, reti
       return { deleted: true };
     }),
     route("PUT", "/extensions/{name}", guarded(layout, switchExtension)),
-    route("GET", "/tools", () => listTools((catalog ??= newCatalog(layout, toolTimeoutMs)))),
+    route("GET", "/tools", () => listTools(layout, (catalog ??= newCatalog(layout, toolTimeoutMs)))),
     route("PUT", "/tools/{name}", guarded(layout, switchTool)),
     ...keyRoutes(layout),
     route("POST", "/restart", () => {
@@ -100,11 +103,19 @@ function newCatalog(layout: Layout, timeoutMs: number): Catalog {
   return new Catalog(layout, timeoutMs);
 }
 
-async function listTools(catalog: Catalog): Promise<object> {
+/** It needs no token, and a tool file may have put a key in what it exports, such as a schema's `default`. */
+async function listTools(layout: Layout, catalog: Catalog): Promise<object> {
   const { tools, problems } = await catalog.list();
+  const keys = usableKeys(layout);
+  const redacted = (text: string): string => redact(text, keys);
   return {
-    tools: tools.map(({ check, enabledInMcp, ...tool }) => ({ ...tool, enabled_in_mcp: enabledInMcp })),
-    problems,
+    tools: tools.map(({ check, enabledInMcp, ...tool }) => ({
+      ...tool,
+      description: redacted(tool.description),
+      inputSchema: mapStrings(tool.inputSchema, redacted),
+      enabled_in_mcp: enabledInMcp,
+    })),
+    problems: problems.map(({ file, reason }) => ({ file, reason: redacted(reason) })),
   };
 }
 
@@ -139,9 +150,11 @@ function stateChangeIn({ pid, port, status }: Table): ServiceState {
   return Object.fromEntries(given);
 }
 
+const mapStrings = (json: object, change: (text: string) => string): object =>
+  JSON.parse(JSON.stringify(json, (_, value) => (typeof value === "string" ? change(value) : value)));
+
 /** A queue that was written by hand may have a password in a URL. */
-const withoutSecrets = (queue: Queue): Queue =>
-  JSON.parse(JSON.stringify(queue, (_, value) => (typeof value === "string" ? withoutCredentials(value) : value)));
+const withoutSecrets = ({ anonymous, ...queue }: Queue): object => mapStrings(queue, withoutCredentials);
 
 function operationsIn({ operations }: Table): Operation[] {
   if (!Array.isArray(operations)) throw new Refusal("operations must be an array of { type, target, source }");

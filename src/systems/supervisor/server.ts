@@ -44,21 +44,21 @@ export function serve(routes: readonly Route[], settings: ServerSettings): Serve
   const { timeoutMs, headers, maxBodyBytes = MAX_BODY_BYTES, admit, describeError = (error) => ({ error }) } = settings;
   return createServer(async (request, response) => {
     let status = 200;
-    let reply: object | void;
+    let text: string;
     try {
       const bytes = await readBody(request, timeoutMs, maxBodyBytes);
       refuseWebPages(request);
       admit?.(request, response);
       const { route, name } = find(routes, request);
-      reply = await route.handle({ body: route.raw ? {} : parseBody(bytes), bytes, name, request, response });
+      const reply = await route.handle({ body: route.raw ? {} : parseBody(bytes), bytes, name, request, response });
+      if (!reply) return;
+      text = JSON.stringify(reply);
     } catch (error) {
       status = error instanceof Refusal ? error.status : 500;
-      reply = describeError(messageOf(error), status);
+      text = JSON.stringify(describeError(messageOf(error), status));
       if (status === 500) log(`${request.method} ${request.url?.split("?")[0]}: ${messageOf(error)}`);
     }
-    if (!reply) return;
     if (response.headersSent) return void response.end();
-    const text = JSON.stringify(reply);
     response.writeHead(status, {
       ...headers,
       ...(!request.complete && { connection: "close" }),

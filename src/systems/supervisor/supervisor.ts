@@ -12,7 +12,7 @@ import type { ServiceDefinition } from "./extensions";
 import { layoutOf, newToken, own, settleFolder } from "./files";
 import type { Layout, Table } from "./files";
 import { relayRedacted } from "./keys/relay";
-import { forExtensions, settleKeys, usableKeys } from "./keys/store";
+import { environmentWith, settleKeys, usableKeys } from "./keys/store";
 import { evict, launch } from "./launches";
 import { assignPort, createMasterConfigIfNew, readMasterConfig } from "./master-config";
 import { HOST } from "./options";
@@ -140,7 +140,7 @@ function launcherOf(layout: Layout, definition: ServiceDefinition, port: number 
     healthCheck,
     async start() {
       const keys = usableKeys(layout);
-      const env = { ...process.env, ...forExtensions(keys), PORT: port?.toString() };
+      const env = { ...environmentWith(keys), PORT: port?.toString() };
       // With nothing to hide it writes straight to the output, which outlives a supervisor that is killed.
       const output = Object.keys(keys).length > 0 ? "pipe" : "inherit";
       const started = launch(layout.run, "service", [name, folder, entry], { env, stdio: ["ignore", output, output] });

@@ -42,6 +42,44 @@ test("modes and symbolic links are copied as they are", async () => {
   expect(fs.readlinkSync(at("extensions/notes/link"))).toBe("two.js");
 });
 
+test("the copy of a folder is private", async () => {
+  const { layout, at } = rootWith({ type: "update", target: "notes", source: "one" });
+  await applyQueue(layout);
+  expect(fs.statSync(at("extensions/notes")).mode & 0o777).toBe(0o700);
+});
+
+test.each(["one", "one/lib/one.js"])("if %s is another user's, only the token installs it", async (foreign) => {
+  const { layout, list, write } = rootWith();
+  const { lstatSync } = fs;
+  jest.spyOn(fs, "lstatSync").mockImplementation((path, options) => {
+    const stats = lstatSync(path, options);
+    return String(path).endsWith(`/${foreign}`) ? Object.assign(stats!, { uid: process.getuid!() + 1 }) : stats;
+  });
+  const operations = [
+    { type: "install", target: "todos", source: "two" },
+    { type: "update", target: "notes", source: "one" },
+  ];
+  write("core/update_queue.json", { operations, anonymous: true });
+  // The first start is cut short after one operation, and the next must still know who asked.
+  const { readdirSync } = fs;
+  const reads = jest.spyOn(fs, "readdirSync").mockImplementation((path, options) => {
+    if (readQueue(layout).operations.length === 1) throw new Error("an I/O error");
+    return readdirSync(path, options);
+  });
+  await expect(applyQueue(layout)).rejects.toThrow("an I/O error");
+  reads.mockRestore();
+  await applyQueue(layout);
+  const rejected = [
+    { operation: operations[1], reason: expect.stringContaining(`${foreign} belongs to another user`) },
+  ];
+  expect(readQueue(layout)).toEqual({ operations: [], rejected });
+  expect([list("extensions"), list("extensions/notes")]).toEqual([["notes", "todos"], ["old.js"]]);
+
+  write("core/update_queue.json", { operations: operations.slice(1) });
+  await applyQueue(layout);
+  expect(list("extensions/notes")).toEqual(["lib"]);
+});
+
 test.each([
   [null, "must be an object"],
   [{ type: "move", target: "notes" }, "type must be"],

@@ -5,7 +5,7 @@ import { readlinkSync, realpathSync, renameSync, rmSync, statSync, symlinkSync }
 import { join, resolve, sep } from "node:path";
 import { syncDirectory } from "../atomic-write";
 import { Refusal, codeOf, isMissing, log, messageOf } from "./errors";
-import { isTable, newToken, own, writeTable } from "./files";
+import { PRIVATE_FOLDER, isTable, newToken, own, writeTable } from "./files";
 import type { Layout } from "./files";
 import { readMasterConfig } from "./master-config";
 import { OPERATION_TYPES, faultOfOperation, readQueue, saveQueue } from "./queue";
@@ -21,6 +21,10 @@ const WORK_PREFIX = ".work-";
 /** For one extension. It is less than the bootstrap allows for a start. */
 const MAX_DOWNLOAD_MS = 8 * 60 * 1000;
 
+/** Throws for a file or a folder of the source that must not be installed. */
+type Admit = (path: string) => void;
+const admitAny: Admit = () => undefined;
+
 // Not existsSync, which would take an I/O error for absence.
 const exists = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
@@ -29,26 +33,34 @@ const rank = (entry: unknown): number => OPERATION_TYPES.findIndex((type) => isT
 export async function applyQueue(layout: Layout, signal?: AbortSignal): Promise<void> {
   const queue = readQueue(layout);
   const ordered = queue.operations.toSorted((a, b) => rank(a) - rank(b));
-  const { rejected } = queue;
+  const { rejected, anonymous } = queue;
+  const admit: Admit = anonymous ? requireOwnFile : admitAny;
+  const saveFrom = (index: number, staged?: true): void =>
+    saveQueue(layout, {
+      operations: ordered.slice(index),
+      rejected,
+      staged,
+      anonymous: index < ordered.length ? anonymous : undefined,
+    });
   for (const [index, entry] of ordered.entries()) {
     const operation = entry as Operation;
     try {
       const fault = faultOfOperation(entry);
       if (fault) throw new Refusal(fault);
-      if (index > 0 || !queue.staged) await stage(layout, operation, signal);
+      if (index > 0 || !queue.staged) await stage(layout, operation, admit, signal);
     } catch (error) {
       const fate = error instanceof Refusal ? "is set aside" : "stays queued";
-      log(`${withoutCredentials(JSON.stringify(entry))} ${fate}: ${messageOf(error)}`);
+      log(withoutCredentials(`${JSON.stringify(entry)} ${fate}: ${messageOf(error)}`));
       // Nothing has changed yet, so a full disk or an unreadable source need not keep the services down.
       if (!(error instanceof Refusal)) break;
       rejected.push({ operation: entry, reason: error.message });
-      saveQueue(layout, { operations: ordered.slice(index + 1), rejected });
+      saveFrom(index + 1);
       continue;
     }
-    saveQueue(layout, { operations: ordered.slice(index), rejected, staged: true });
+    saveFrom(index, true);
     swap(layout, operation);
     register(layout, operation);
-    saveQueue(layout, { operations: ordered.slice(index + 1), rejected });
+    saveFrom(index + 1);
   }
   clearLeftovers(layout);
 }
@@ -69,7 +81,7 @@ function removeIfIdle(folder: string): void {
 }
 
 /** Makes a whole, durable copy of the source beside the target, which it does not touch. */
-async function stage(layout: Layout, operation: Operation, signal: AbortSignal | undefined): Promise<void> {
+async function stage(layout: Layout, operation: Operation, admit: Admit, signal?: AbortSignal): Promise<void> {
   clearLeftovers(layout);
   if (operation.type !== "delete") {
     const target = join(layout.extensions, operation.target);
@@ -77,15 +89,19 @@ async function stage(layout: Layout, operation: Operation, signal: AbortSignal |
       const remedy = operation.type === "update" ? "not installed: install it" : "already installed: update it";
       throw new Refusal(`${operation.target} is ${remedy} instead`);
     }
-    copyTree(await wholeFolder(layout, operation.source, signal), join(layout.extensions, INCOMING));
+    await copySource(layout, operation.source, admit, signal);
   }
   syncDirectory(layout.extensions);
 }
 
-/** Gives a folder that holds the source's files and its dependencies. The source itself is never changed. */
-async function wholeFolder(layout: Layout, source: string, stopping: AbortSignal | undefined): Promise<string> {
+/** Fills the incoming folder with the source's files and its dependencies. The source itself is never changed. */
+async function copySource(layout: Layout, source: string, admit: Admit, stopping?: AbortSignal): Promise<void> {
+  const incoming = join(layout.extensions, INCOMING);
   const local = isGitUrl(source) ? undefined : sourceFolder(layout, source);
-  if (local !== undefined && !lacksDependencies(local)) return local;
+  if (local !== undefined) {
+    admit(local);
+    if (!lacksDependencies(local)) return copyTree(local, incoming, admit);
+  }
   const work = join(layout.extensions, WORK_PREFIX + newToken());
   const late = new AbortController();
   const timer = setTimeout(
@@ -95,12 +111,12 @@ async function wholeFolder(layout: Layout, source: string, stopping: AbortSignal
   const signal = AbortSignal.any(stopping ? [stopping, late.signal] : [late.signal]);
   try {
     if (local === undefined) await checkOut(source, work, signal);
-    else copyTree(local, work);
+    else copyTree(local, work, admit);
     if (lacksDependencies(work)) await installDependencies(work, signal);
   } finally {
     clearTimeout(timer);
   }
-  return work;
+  copyTree(work, incoming, admitAny);
 }
 
 function sourceFolder(layout: Layout, source: string): string {
@@ -117,11 +133,19 @@ function sourceFolder(layout: Layout, source: string): string {
   return folder;
 }
 
-function copyTree(source: string, copy: string): void {
-  mkdirSync(copy);
+function requireOwnFile(path: string): void {
+  const { uid } = lstatSync(path);
+  if (uid !== 0 && uid !== process.getuid?.())
+    throw new Refusal(`${path} belongs to another user. To trust it, queue it with the token in core/token`);
+}
+
+/** The copy is private, since it may be a folder above the source that keeps other users out of that. */
+function copyTree(source: string, copy: string, admit: Admit, mode = PRIVATE_FOLDER): void {
+  mkdirSync(copy, mode);
   for (const entry of readdirSync(source, { withFileTypes: true })) {
     const [from, to] = [join(source, entry.name), join(copy, entry.name)];
-    if (entry.isDirectory()) copyTree(from, to);
+    admit(from);
+    if (entry.isDirectory()) copyTree(from, to, admit, 0o777);
     else if (entry.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
     else if (entry.isFile()) copyFileDurably(from, to);
     else throw new Refusal(`${from} is no file, folder or symbolic link`);

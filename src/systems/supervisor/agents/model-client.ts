@@ -6,6 +6,7 @@ import type { Table } from "../files";
 import { redact } from "../keys/redact";
 
 const MAX_QUOTED_CHARACTERS = 500;
+const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 
 export interface ToolCall {
   id: string;
@@ -33,8 +34,9 @@ export async function askModel(env: Table<string | undefined>, request: object, 
       redirect: "manual",
       signal,
     });
-    [status, text] = [response.status, await response.text()];
+    [status, text] = [response.status, await textOf(response)];
   } catch (error) {
+    if (error instanceof Refusal) throw error;
     const { cause = error } = error as Error;
     throw new Refusal(`the model at ${url.host} did not answer (${codeOf(cause) ?? messageOf(cause)})`, 502);
   }
@@ -43,6 +45,17 @@ export async function askModel(env: Table<string | undefined>, request: object, 
   // A service may quote the key that it refuses.
   const quoted = redact(text, { AGENT_API_KEY: key }).slice(0, MAX_QUOTED_CHARACTERS);
   throw new Refusal(`the model gave ${status === 200 ? "no chat completion" : `the status ${status}`}: ${quoted}`, 502);
+}
+
+async function textOf({ body }: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    if ((bytes += chunk.length) > MAX_REPLY_BYTES)
+      throw new Refusal(`the model's reply is larger than ${MAX_REPLY_BYTES} bytes`, 502);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
 }
 
 function endpointOf(base: string): URL {

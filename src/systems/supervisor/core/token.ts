@@ -16,14 +16,22 @@ export function createTokenIfNew({ token: path }: Layout): void {
   writeFilesDurably([{ path, data: `${randomBytes(TOKEN_BYTES).toString("hex")}\n`, mode: OWNER_ONLY }]);
 }
 
-export function requireToken({ token: path }: Layout, request: IncomingMessage, response: ServerResponse): void {
+const tokenIn = ({ headers }: IncomingMessage): string | undefined =>
+  /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+
+export function hasToken({ token: path }: Layout, request: IncomingMessage): boolean {
+  const given = tokenIn(request);
+  if (given === undefined) return false;
   const token = readFileSync(path, "utf8").trim();
   if (!/^[!-~]+$/.test(token) || token.length < MIN_TOKEN_CHARACTERS)
     throw new DamagedFile(path, `it is not one word of at least ${MIN_TOKEN_CHARACTERS} ASCII characters`);
-  const given = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "";
-  if (timingSafeEqual(digest(given), digest(token))) return;
+  return timingSafeEqual(digest(given), digest(token));
+}
+
+export function requireToken(layout: Layout, request: IncomingMessage, response: ServerResponse): void {
+  if (hasToken(layout, request)) return;
   response.setHeader("www-authenticate", "Bearer");
-  const fault = given ? "the bearer token is wrong" : "a bearer token is needed";
+  const fault = tokenIn(request) ? "the bearer token is wrong" : "a bearer token is needed";
   throw new Refusal(`${fault}. Send the one in the root's core/token, as "Authorization: Bearer TOKEN"`, 401);
 }
 

@@ -1,12 +1,16 @@
+import { inspect } from "node:util";
 import type { Table } from "../files";
 
 /** A shorter value is a setting such as `true`, and would match ordinary words. */
 const MIN_SECRET_CHARACTERS = 6;
+const WHOLE = { breakLength: Infinity, maxStringLength: Infinity };
 
-/** As it is, inside a JSON string, inside a URL, and line by line. */
+/** As it is, inside a JSON string, as `console.log` quotes it, inside a URL or a form, and line by line. */
 function spellingsOf(value: string): string[] {
   const lines = value.split(/[\r\n]/).filter((line) => line.trim().length >= MIN_SECRET_CHARACTERS);
-  return [...new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), ...lines])];
+  const quoted = [JSON.stringify(value), inspect(value, WHOLE)].map((text) => text.slice(1, -1));
+  const encoded = [encodeURIComponent(value), new URLSearchParams({ "": value }).toString().slice(1)];
+  return [...new Set([value, ...quoted, ...encoded, ...lines])];
 }
 
 /** For a message that other people's code has written: each key's value gives way to `$NAME`. */

@@ -1,11 +1,16 @@
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
+import { Readable } from "node:stream";
+import { inspect } from "node:util";
 import { parse } from "dotenv";
 import fc from "fast-check";
 import { Refusal } from "../errors";
 import { makeRoot } from "../testing/root";
 import { withKey, withoutKey } from "./env-text";
 import { redact } from "./redact";
-import { deleteKey, listKeys, putKey, usableKeys } from "./store";
+import { relayRedacted } from "./relay";
+import { deleteKey, environmentWith, listKeys, putKey, usableKeys } from "./store";
 
 const awkward = fc.string({ unit: fc.constantFrom(..."ab n#='\"`\\\n\r\t$é\u2028\uFEFF"), maxLength: 8 });
 
@@ -87,6 +92,28 @@ test("a link stays a link, its file becomes private, and what a killed writer le
   putKey(layout, "B", "2");
   expect([fs.readlinkSync(layout.keys), read(".env"), list("vault")]).toEqual(["vault/keys", "A=1\nB=2\n", ["keys"]]);
   expect(fs.statSync(at("vault/keys")).mode & 0o777).toBe(0o600);
+});
+
+test("a value is redacted in a form, and as console.log quotes it", () => {
+  const KEY = 'pass "word\\(1)';
+  expect(redact(`${new URLSearchParams({ KEY })} ${inspect({ KEY })}`, { KEY })).toBe("KEY=$KEY { KEY: '$KEY' }");
+});
+
+test("an AGENT_API_KEY of the supervisor's own environment is a key, and is not handed on", () => {
+  jest.replaceProperty(process, "env", { PATH: "/bin", AGENT_API_KEY: "inherited" });
+  const keys = usableKeys(makeRoot({ ".env": "A=1" }).layout);
+  expect(keys).toEqual({ A: "1", AGENT_API_KEY: "inherited" });
+  expect([environmentWith(keys), environmentWith()]).toEqual([{ PATH: "/bin", A: "1" }, { PATH: "/bin" }]);
+  expect(usableKeys(makeRoot({ ".env": "AGENT_API_KEY=stored" }).layout)).toEqual({ AGENT_API_KEY: "stored" });
+});
+
+test("what a child prints is relayed by whole lines, but for one that is too long", async () => {
+  const printed = jest.spyOn(console, "log").mockImplementation(() => undefined);
+  const stdout = Readable.from(["a s3c", "ret\n\n", ...Array(20).fill("x".repeat(65_536)), "\nlast"]);
+  relayRedacted({ stdout } as ChildProcess, () => ({ KEY: "s3cret" }));
+  await once(stdout, "close");
+  expect(printed.mock.calls.flat()).toEqual(["a $KEY", "", "last"]);
+  expect(console.error).toHaveBeenCalledWith(expect.stringContaining("is left out"));
 });
 
 test("a value is redacted as it is, in JSON and in a URL", () => {

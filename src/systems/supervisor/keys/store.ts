@@ -39,8 +39,14 @@ export function deleteKey(layout: Layout, name: string): boolean {
   return after !== before;
 }
 
-/** For an environment. A .env that can never be read is logged and counts as empty, so that it keeps no service down. */
+/** Those of .env. AGENT_API_KEY may also come from the supervisor's own environment, and is just as secret then. */
 export function usableKeys(layout: Layout): Table<string> {
+  const { AGENT_API_KEY } = process.env;
+  return { ...(AGENT_API_KEY && { AGENT_API_KEY }), ...storedKeys(layout) };
+}
+
+/** A .env that can never be read is logged and counts as empty, so that it keeps no service down. */
+function storedKeys(layout: Layout): Table<string> {
   try {
     const text = readText(layout.keys);
     if (text.includes("\0")) throw new DamagedFile(layout.keys, "it holds a NUL character");
@@ -52,8 +58,11 @@ export function usableKeys(layout: Layout): Table<string> {
   }
 }
 
-/** The key of the agents' model is the one that no extension has a use for. */
-export const forExtensions = ({ AGENT_API_KEY, ...others }: Table<string>): Table<string> => others;
+/** For a service, a tool, git or npm. The key of the agents' model is the one that none of them has a use for. */
+export function environmentWith(keys: Table<string> = {}): NodeJS.ProcessEnv {
+  const { AGENT_API_KEY, ...others } = { ...process.env, ...keys };
+  return others;
+}
 
 /** At a start. It syncs the root, and so the folders that have just been made in it. */
 export function settleKeys({ root, keys }: Layout): void {

@@ -1,6 +1,8 @@
 // Fetches the files of one commit.
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { PRIVATE_FOLDER } from "../files";
+import { environmentWith } from "../keys/store";
 import { ALLOWED_PROTOCOLS, partsOf } from "./git-url";
 import { runProgram } from "./run-program";
 
@@ -13,7 +15,7 @@ const MAX_STALL_SECONDS = 60;
 export async function checkOut(source: string, folder: string, signal: AbortSignal): Promise<void> {
   const { url, ref } = partsOf(source);
   const env = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !OF_ANOTHER_REPOSITORY.test(name))),
+    ...Object.fromEntries(Object.entries(environmentWith()).filter(([name]) => !OF_ANOTHER_REPOSITORY.test(name))),
     GIT_ALLOW_PROTOCOL: ALLOWED_PROTOCOLS,
     GIT_TERMINAL_PROMPT: "0",
     GIT_HTTP_LOW_SPEED_LIMIT: "1",
@@ -26,7 +28,7 @@ export async function checkOut(source: string, folder: string, signal: AbortSign
       env,
       signal,
     });
-  mkdirSync(folder);
+  mkdirSync(folder, PRIVATE_FOLDER);
   await git("init", "--quiet", "--template=");
   await git("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", url, ref);
   await git("checkout", "--quiet", "--detach", "FETCH_HEAD");

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Refusal, codeOf, isMissing } from "../errors";
 import { parseTable } from "../files";
 import type { Table } from "../files";
+import { environmentWith } from "../keys/store";
 import { runProgram } from "./run-program";
 
 const LOCK_FILES = ["package-lock.json", "npm-shrinkwrap.json"];
@@ -37,7 +38,7 @@ export async function installDependencies(folder: string, signal: AbortSignal): 
   const preload = `--require ${JSON.stringify(require.resolve("./no-scripts"))}`;
   // The environment outranks the extension's own .npmrc, and reaches the npm that npm starts for a git dependency.
   const env = {
-    ...process.env,
+    ...environmentWith(),
     NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} ${preload}`,
     npm_config_node_options: preload,
     npm_config_ignore_scripts: "true",

@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Refusal, codeOf } from "../errors";
+import { killGroup } from "../process-group";
 import { withoutCredentials } from "./git-url";
 
 const MAX_QUOTED_CHARACTERS = 1000;
@@ -33,7 +34,7 @@ export async function runProgram(program: string, args: readonly string[], setti
     .on("data", (text: string) => output.length < MAX_KEPT_CHARACTERS && (output += text));
   let timer: NodeJS.Timeout | undefined;
   child.once("exit", () => (timer = setTimeout(() => child.stderr.destroy(), MAX_OUTPUT_WAIT_MS)));
-  const end = (): void => endGroup(child.pid as number);
+  const end = (): void => killGroup(child.pid as number);
   signal.addEventListener("abort", end);
   const [code, killedBy] = (await once(child, "close")) as [number | null, NodeJS.Signals | null];
   clearTimeout(timer);
@@ -42,12 +43,4 @@ export async function runProgram(program: string, args: readonly string[], setti
   if (killedBy) throw new Error(`${program} was ended by ${killedBy}`);
   const quoted = withoutCredentials(output).trim().slice(-MAX_QUOTED_CHARACTERS);
   if (code !== 0) throw new Refusal(`${program} failed with the exit code ${code}: ${quoted}`);
-}
-
-function endGroup(pid: number): void {
-  try {
-    process.kill(-pid, "SIGKILL");
-  } catch {
-    // It has just ended.
-  }
 }

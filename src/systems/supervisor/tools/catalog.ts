@@ -7,11 +7,11 @@ import { enabledExtensions } from "../extensions";
 import { MODULE_FILE, isTable, own } from "../files";
 import type { Layout } from "../files";
 import { redact } from "../keys/redact";
-import { forExtensions, usableKeys } from "../keys/store";
+import { environmentWith, usableKeys } from "../keys/store";
 import { readMasterConfig } from "../master-config";
+import { runJob } from "./jobs";
 import { compileSchema } from "./schema";
 import type { InputCheck } from "./schema";
-import { runInThread } from "./threads";
 import type { FileContents, Job, ToolDescription, ToolResult } from "./tool";
 
 const MAX_LOAD_MS = 10_000;
@@ -137,7 +137,7 @@ export class Catalog {
   private async run(job: Job, timeoutMs: number, signal?: AbortSignal): Promise<ToolResult> {
     const keys = usableKeys(this.layout);
     const onOutput = (text: string): void => log(`${job.file} printed: ${redact(text, keys).trimEnd()}`);
-    const result = await runInThread(job, { keys: forExtensions(keys), timeoutMs, signal, onOutput });
+    const result = await runJob(job, { env: environmentWith(keys), timeoutMs, signal, onOutput });
     return result.isError ? { text: redact(result.text, keys), isError: true } : result;
   }
 }

@@ -12,6 +12,11 @@ test("a fault in the input is named by its place", () => {
   ]);
 });
 
+test("a pattern that backtracks without end refuses the input", () => {
+  const check = compileSchema({ type: "object", properties: { words: { pattern: "^(\\w+\\s?)*$" } } }, 100);
+  expect(check({ words: `${"a".repeat(60)}!` })).toBe("input could not be checked against the schema within 100 ms");
+});
+
 test.each([
   [{ $schema: "http://json-schema.org/draft-07/schema#" }, { items: [{ type: "string" }] }],
   [{}, { prefixItems: [{ type: "string" }] }],

@@ -20,7 +20,7 @@ export interface ToolResult {
   isError: boolean;
 }
 
-/** For a thread: to describe the file's tools, or with `call` to run one. */
+/** To describe the file's tools, or with `call` to run one. */
 export interface Job {
   file: string;
   call?: { name: string; input: unknown; root: string };

@@ -10,7 +10,7 @@
  * everything, in case a change has got round the barrier.
  */
 import { types } from "node:util";
-import { isLoadedCode, isNative, isSelfContained, kindOf } from "./classify";
+import { isLoadedCode, isNative, isSelfContained, kindOf, reportsWrites } from "./classify";
 import { contentsOf, sizeOf } from "./contents";
 import type { Contents } from "./contents";
 import type { Recording, VariableAccess } from "./recording";
@@ -43,6 +43,10 @@ const metBy = new WeakMap<object, object | null>([
 
 const isObject = (value: unknown): value is object =>
   (typeof value === "object" && value !== null) || typeof value === "function";
+
+/** Elements are compared as contents. */
+const mayChangeUnseen = ({ object, prototype }: SavedObject): boolean =>
+  !Array.isArray(object) && !ArrayBuffer.isView(object) && !(prototype && reportsWrites(prototype));
 
 class WatchedObject extends SavedObject implements Watcher {
   changed = false;
@@ -165,7 +169,7 @@ export class Checkpoint {
       const isForeign = this.inspect(saved, hidden !== undefined) || exposed;
       properties += saved.keys.length;
       if (isForeign) opened.add(object);
-      if (isForeign && !Array.isArray(object) && !ArrayBuffer.isView(object)) this.compare(saved);
+      if (isForeign && mayChangeUnseen(saved)) this.compare(saved);
       if (isSelfContained(saved.prototype)) continue;
       const next = isForeign ? foreign : loaded;
       loaded.push(saved.prototype);

@@ -12,6 +12,9 @@ export type Kind = "loaded" | "foreign" | "opaque";
 /** On the prototype of a class of the engine whose private fields never change, or are captured. */
 export const NO_HIDDEN_STATE = Symbol("no hidden state");
 
+/** On the prototype of a class of the engine that calls `written` before it changes an instance, which then need not be compared. */
+export const REPORTS_WRITES = Symbol("reports writes");
+
 /** Every loaded function has a guard, and every loaded class a static block. */
 const LOADED_CODE = "__pc";
 
@@ -28,6 +31,9 @@ const KNOWN_PROTOTYPES = new Map<object, Kind>([
 /** `contents.ts` restores these, and what they hold is of no concern. */
 export const isSelfContained = (prototype: object | null): boolean =>
   prototype === URL.prototype || prototype === TextDecoder.prototype;
+
+export const reportsWrites = (prototype: object): boolean =>
+  !types.isProxy(prototype) && Object.hasOwn(prototype, REPORTS_WRITES);
 
 const textOf = (fn: unknown): string => Function.prototype.toString.call(fn);
 export const isNative = (fn: unknown): boolean => textOf(fn).endsWith("{ [native code] }");

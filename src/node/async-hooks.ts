@@ -5,6 +5,7 @@
 import { AsyncLocalStorage as HostStorage, AsyncResource, createHook, type HookCallbacks } from "node:async_hooks";
 import { restorable } from "../heap/recording";
 import type { Kernel } from "../sim/kernel";
+import { setMember } from "../types/members";
 import { partlySimulated } from "./unsupported";
 import type { Realm } from "./realm";
 
@@ -16,10 +17,10 @@ function inCurrentContext<Args extends unknown[]>(callback: (...args: Args) => v
 /** Patches this process's kernel, so that a process which never loads the module pays nothing. */
 function carryContext(kernel: Kernel): void {
   const { submit, setTimer, setImmediate, subscribe } = kernel;
-  kernel.submit = (call, done) => void Reflect.apply(submit, kernel, [call, inCurrentContext(done)]);
-  kernel.setTimer = (delayMs, fire) => setTimer.call(kernel, delayMs, inCurrentContext(fire));
-  kernel.setImmediate = (fire) => setImmediate.call(kernel, inCurrentContext(fire));
-  kernel.subscribe = (channel, handle) => subscribe.call(kernel, channel, inCurrentContext(handle));
+  setMember(kernel, "submit", (call, done) => void Reflect.apply(submit, kernel, [call, inCurrentContext(done)]));
+  setMember(kernel, "setTimer", (delayMs, fire) => setTimer.call(kernel, delayMs, inCurrentContext(fire)));
+  setMember(kernel, "setImmediate", (fire) => setImmediate.call(kernel, inCurrentContext(fire)));
+  setMember(kernel, "subscribe", (channel, handle) => subscribe.call(kernel, channel, inCurrentContext(handle)));
 }
 
 /** Before Node 24 a storage works through hooks, and stays registered until it is disabled. */

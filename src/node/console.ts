@@ -2,7 +2,7 @@
 import { Console } from "node:console";
 import { format } from "node:util";
 import { restorable } from "../heap/recording";
-import { setMember } from "./lazy";
+import { setMember } from "../types/members";
 import { FORMAT_COST } from "./metering";
 import { print } from "./process/stdio";
 import type { Callback } from "./callback";

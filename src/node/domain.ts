@@ -2,6 +2,7 @@
 import { EventEmitter } from "node:events";
 import { active } from "../heap/recording";
 import { DEAD, type Kernel } from "../sim/kernel";
+import { setMember } from "../types/members";
 import type { Callback } from "./callback";
 import type { Members, Scope } from "./scope";
 
@@ -20,10 +21,10 @@ function catchInTasks(kernel: Kernel, begin: () => void, handle: (error: unknown
       }
     };
   const { submit, setTimer, setImmediate, subscribe } = kernel;
-  kernel.submit = (call, done) => void Reflect.apply(submit, kernel, [call, guarded(done)]);
-  kernel.setTimer = (delayMs, fire) => setTimer.call(kernel, delayMs, guarded(fire));
-  kernel.setImmediate = (fire) => setImmediate.call(kernel, guarded(fire));
-  kernel.subscribe = (channel, listen) => subscribe.call(kernel, channel, guarded(listen));
+  setMember(kernel, "submit", (call, done) => void Reflect.apply(submit, kernel, [call, guarded(done)]));
+  setMember(kernel, "setTimer", (delayMs, fire) => setTimer.call(kernel, delayMs, guarded(fire)));
+  setMember(kernel, "setImmediate", (fire) => setImmediate.call(kernel, guarded(fire)));
+  setMember(kernel, "subscribe", (channel, listen) => subscribe.call(kernel, channel, guarded(listen)));
 }
 
 function tag(error: unknown, facts: Members): unknown {

@@ -62,15 +62,6 @@ export function defineLazy(object: object, key: string, create: () => unknown): 
   });
 }
 
-/**
- * V8 puts a function that is written as `object.key = () => {}` straight into the old generation, from where it keeps
- * its whole process alive until a full collection. One that is passed as an argument dies young.
- */
-export function setMember<T extends object>(object: T, key: PropertyKey, member: unknown): T {
-  (object as Record<PropertyKey, unknown>)[key] = member;
-  return object;
-}
-
 /** For what all processes share but few need. */
 export function memoize<T>(create: () => T): () => T {
   let value: T | undefined;

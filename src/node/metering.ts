@@ -5,7 +5,7 @@
 import { types } from "node:util";
 import { statelessProxy } from "../heap/recording";
 import type { Kernel } from "../sim/kernel";
-import { setMember } from "./lazy";
+import { setMember } from "../types/members";
 import type { Scope } from "./scope";
 
 /** In units of work. */

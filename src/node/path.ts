@@ -1,8 +1,8 @@
 /** `node:path` and `node:url`, in the syntax of the simulated system. Relative paths start from the simulated working folder. */
 import { posix, win32, type PlatformPath } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { setMember } from "../types/members";
 import { copiedModule } from "./host-modules";
-import { setMember } from "./lazy";
 import type { Members, Scope } from "./scope";
 
 /** A path that begins with a separator alone is absolute on Windows, but still takes its drive from the working folder. */

@@ -6,6 +6,7 @@
  * nothing reaches the real machine by accident. Each part is built when the process first uses it (scope.ts).
  */
 import { EventEmitter } from "node:events";
+import { LayeredMap } from "../heap/layered-map";
 import { exported } from "../heap/recording";
 import { installWriteBarrier } from "../heap/write-barrier";
 import type { Loader, ModuleSystem, StoredView } from "../loader";
@@ -55,7 +56,7 @@ class NodeRuntime implements Runtime, Scope {
   readonly modules: ModuleSystem;
   readonly programs: Scope["programs"];
   readonly ended: () => void;
-  private readonly parts = new Map<Factory, unknown>();
+  private readonly parts = new LayeredMap<Factory, unknown>();
 
   constructor(
     readonly kernel: Kernel,

@@ -4,8 +4,8 @@
 import { promisify } from "node:util";
 import { restorable } from "../heap/recording";
 import type { Kernel, Timer } from "../sim/kernel";
+import { setMember } from "../types/members";
 import { requireFunction } from "./errors";
-import { setMember } from "./lazy";
 import type { Callback } from "./callback";
 import { emitWarning, warnOnce } from "./process/warnings";
 import type { Scope } from "./scope";

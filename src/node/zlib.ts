@@ -1,10 +1,11 @@
 /** `node:zlib`. The host's codecs run synchronously, one buffer of output in each simulated task. */
 import { Duplex, type Transform } from "node:stream";
 import type { Kernel } from "../sim/kernel";
+import { setMember } from "../types/members";
 import { withCallback } from "./background";
 import { withCode } from "./errors";
 import { hostModule } from "./host-modules";
-import { memoize, setMember } from "./lazy";
+import { memoize } from "./lazy";
 import { CODEC_COST, metered } from "./metering";
 import type { Callback } from "./callback";
 import type { Members, Scope } from "./scope";
@@ -40,7 +41,7 @@ function keepOffThreadPool(kernel: Kernel, stream: Codec): Codec {
     handle.cb();
   }
 
-  handle.write = (flush, input) => void kernel.setImmediate(() => step(flush, input));
+  setMember(handle, "write", (flush, input) => void kernel.setImmediate(() => step(flush, input)));
   return stream;
 }
 

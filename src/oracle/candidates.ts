@@ -57,15 +57,20 @@ export function distinctAlternatives(
 export function unite(a: CandidateState, b: CandidateState): CandidateState {
   const generations = Math.max(a.recent.length, b.recent.length);
   return {
-    ...a,
+    state: a.state,
     alternatives:
       a.alternatives === b.alternatives
         ? a.alternatives
         : distinctAlternatives([...a.alternatives, ...b.alternatives], a.state),
     earlier: a.earlier === b.earlier ? a.earlier : distinct([...a.earlier, ...b.earlier]),
-    recent: Array.from({ length: generations }, (_, age) =>
-      distinct([...(a.recent[age] ?? []), ...(b.recent[age] ?? [])]),
-    ),
+    recent:
+      generations === 0
+        ? a.recent
+        : Array.from({ length: generations }, (_, age) =>
+            distinct([...(a.recent[age] ?? []), ...(b.recent[age] ?? [])]),
+          ),
+    ahead: a.ahead,
+    reasons: a.reasons,
   };
 }
 

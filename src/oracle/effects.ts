@@ -2,6 +2,7 @@
 import type { Outcome } from "../spec/api";
 import type { Settings } from "../types/settings";
 import type { ExitCause, Operation, Result } from "../types/history";
+import { Answers } from "./answers";
 import { same } from "./compare";
 import type { Branch, Expectation, Rules, State } from "./rules";
 import { isListed } from "./show";
@@ -35,6 +36,8 @@ const because = (candidate: CandidateState, reason: string): CandidateState => (
 export class Effects {
   private readonly keepsEarlier: boolean;
   private readonly rollback: number;
+  private readonly commands = new Answers<readonly Branch[]>();
+  private readonly exits = new Answers<readonly State[]>();
 
   constructor(
     private readonly rules: Rules,
@@ -44,6 +47,12 @@ export class Effects {
   ) {
     this.keepsEarlier = Object.values(settings.guarantees).includes("prefix");
     this.rollback = settings.survives.corruption?.rollback ?? 0;
+  }
+
+  /** To be called whenever an operation may have ended, or its end may have moved: the model is told both times. */
+  forgetAnswers(): void {
+    this.commands.forget();
+    this.exits.forget();
   }
 
   /** The candidates after `operation` has taken effect. One that is still under way counts as one that was cut short. */
@@ -65,7 +74,7 @@ export class Effects {
     }
     const outcome = outcomeOf(result);
     const candidates: CandidateState[] = [];
-    for (const branch of this.rules.branches(operation, candidate.state, outcome)) {
+    for (const branch of this.branches(operation, candidate.state, outcome)) {
       if (branch.agrees) candidates.push(this.advance(operation, candidate, branch.state, outcome));
       else mismatches?.push({ expected: branch.expected, reasons: candidate.reasons });
     }
@@ -135,6 +144,10 @@ export class Effects {
     return [...this.rewrite(candidate, leave), ...rolledBack];
   }
 
+  private branches(operation: Operation, state: State, outcome: Outcome<unknown>): readonly Branch[] {
+    return this.commands.to(operation, outcome.status, state, () => this.rules.branches(operation, state, outcome));
+  }
+
   /** Old states as they are once every process is dead. */
   private revive(states: readonly State[], cause: ExitCause, at: number): readonly State[] {
     for (let process = 0; process < this.settings.processes; process++) {
@@ -144,7 +157,9 @@ export class Effects {
   }
 
   private exit(operation: Operation, candidate: CandidateState, cause: ExitCause): CandidateState[] {
-    return this.rewrite(candidate, (state) => this.rules.afterExit(operation, state, cause));
+    return this.rewrite(candidate, (state) =>
+      this.exits.to(operation, cause, state, () => this.rules.afterExit(operation, state, cause)),
+    );
   }
 
   private rewrite(candidate: CandidateState, leave: (state: State) => readonly State[]): CandidateState[] {
@@ -165,8 +180,7 @@ export class Effects {
     surfacesAt: IndeterminateResult["surfacesAt"],
   ): CandidateState[] {
     if (operation.call.kind !== "command") return [candidate];
-    const done = this.rules
-      .branches(operation, candidate.state, UNKNOWN)
+    const done = this.branches(operation, candidate.state, UNKNOWN)
       .filter((branch) => branch.agrees)
       .map((branch) => this.advance(operation, candidate, branch.state, UNKNOWN));
     const alternativesOf = (other: CandidateState, reason: string): IndeterminateResult[] => [
@@ -231,13 +245,12 @@ export class Effects {
     const { call, process } = operation;
     const unmoved = changed ? [] : [alternative];
     if (call.kind === "command" && !this.rules.allows(call.name, alternative, call.args, process)) return unmoved;
-    const statesOf = (branches: Branch[]): State[] => branches.filter(({ agrees }) => agrees).map(({ state }) => state);
-    const explained = statesOf(this.rules.branches(operation, alternative, outcome));
+    const statesOf = (branches: readonly Branch[]): State[] =>
+      branches.filter(({ agrees }) => agrees).map(({ state }) => state);
+    const explained = statesOf(this.branches(operation, alternative, outcome));
     if (explained.length > 0) return explained;
     if (call.kind !== "command") return [alternative];
     if (!changed) return unmoved;
-    return statesOf(
-      this.rules.branches(operation, alternative, UNKNOWN).filter(({ expected }) => !("throws" in expected)),
-    );
+    return statesOf(this.branches(operation, alternative, UNKNOWN).filter(({ expected }) => !("throws" in expected)));
   }
 }

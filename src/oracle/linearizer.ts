@@ -7,6 +7,7 @@
  * other then leave one candidate each, and not one for each subset.
  */
 import type { Operation } from "../types/history";
+import { minus } from "../types/lists";
 import type { Effects, Mismatch } from "./effects";
 import { MAX_CANDIDATES, merge, tooManyCandidates, unite } from "./candidates";
 import type { CandidateState } from "./candidates";
@@ -39,6 +40,13 @@ class Antichain {
     else kept[at] = unite(kept[at] as CandidateState, candidate);
     return at === undefined;
   }
+}
+
+function withAhead(
+  { state, alternatives, earlier, recent, reasons }: CandidateState,
+  ahead: readonly Operation[],
+): CandidateState {
+  return { state, alternatives, earlier, recent, ahead, reasons };
 }
 
 const hasOptional = (pending: readonly Operation[]): boolean => pending.some(({ optional }) => optional);
@@ -82,7 +90,7 @@ export function extend(
         if (++applications > MAX_APPLICATIONS) throw tooManyCandidates();
         const ahead = [...candidate.ahead, operation];
         const heard = operation === goal?.operation ? mismatches : ignored;
-        for (const next of effects.apply(operation, candidate, heard)) arrivals.push({ ...next, ahead });
+        for (const next of effects.apply(operation, candidate, heard)) arrivals.push(withAhead(next, ahead));
         if (arrivals.length > MAX_APPLICATIONS || mismatches.length + ignored.length > MAX_MISMATCHES)
           throw tooManyCandidates();
       }
@@ -109,6 +117,6 @@ export function complete(
   }
   const finished = extend(effects, candidates, pending, { operation, mismatches })
     .filter((candidate) => candidate.ahead.includes(operation))
-    .map((candidate) => ({ ...candidate, ahead: candidate.ahead.filter((other) => other !== operation) }));
+    .map((candidate) => withAhead(candidate, minus(candidate.ahead, operation)));
   return reduce(finished, pending);
 }

@@ -158,6 +158,7 @@ export class ModelOracle {
   /** The states that the model may be in now, whatever comes of the operations under way. Empty if it cannot know. */
   possibleStates(): readonly State[] {
     if (this.blind) return [];
+    this.effects.forgetAnswers();
     let { candidates, pending } = this;
     for (const event of this.unjudged) {
       if (event.kind === "begin") pending = [...pending, event.operation];
@@ -178,6 +179,7 @@ export class ModelOracle {
   }
 
   private judge(event: Event): void {
+    this.effects.forgetAnswers();
     if (event.kind === "begin") this.pending = plus(this.pending, event.operation);
     else if (event.kind === "end") this.judgeEnd(event.operation);
     else if (event.kind === "givenUp") {

@@ -20,6 +20,11 @@ export class State {
   get key(): string {
     return (this.cachedKey ??= keyOf(this.value));
   }
+
+  /** Its key, if that costs nothing. */
+  get identity(): string | State {
+    return this.cachedKey ?? this;
+  }
 }
 
 /** Calls the judging half of a spec. `what` names the function; misuse of it becomes a `UsageError`. */

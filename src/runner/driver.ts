@@ -26,6 +26,7 @@ import type { ThrownError } from "../types/history";
 import { identitiesOf } from "../types/hosts";
 import { minus, plus } from "../types/lists";
 import { EXEC_PATH } from "../types/machine";
+import { setMember } from "../types/members";
 import type { RunOutcome, StepRecord } from "../types/outcome";
 import type { FaultStep, SpecStep, Step } from "../types/plan";
 import type { Settings } from "../types/settings";
@@ -178,7 +179,7 @@ export class Driver {
     this.narrator = config.narrate ? new Narrator(source, this.host, processes) : undefined;
     this.hosts = config.hosts && sim.network && new HostSet(this, sim.network, config.hosts);
     this.injector.locate = this.narrator?.locate;
-    this.injector.sensed = (what) => void (this.drewRandomness ||= what === "randomness");
+    setMember(this.injector, "sensed", (what) => void (this.drewRandomness ||= what === "randomness"));
     this.records = steps.map((step) => ({
       status: "unreached",
       calls: [],

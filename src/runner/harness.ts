@@ -58,7 +58,7 @@ export class Harness implements Program {
       counted: api !== JUDGE_API,
       readStored: (path) => kernel.input(() => readStored(path)),
       followLinks: (path) => kernel.input(() => disk.followLinks(path)),
-      isStored: (path) => disk.isStored(path),
+      storesAny: (paths) => disk.storesAny(paths),
       once: (decide) => kernel.input(decide),
     });
   }

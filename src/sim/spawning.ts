@@ -1,4 +1,5 @@
 /** The `spawn` system call: a child process, its standard streams, and the channel on which its parent hears of its exit. */
+import { setMember } from "../types/members";
 import { Errno } from "../types/syscall";
 import type { ChannelEvent, Stdio, Syscall, SyscallResult } from "../types/syscall";
 import { Endpoint } from "./channels/endpoint";
@@ -58,7 +59,7 @@ export function spawnChild(parent: Process, call: Syscall<"spawn">): SyscallResu
       onEnd: (ending) => {
         news.push(exitEvent(ending));
         // Until its parent has heard, it is a zombie, and nobody else can have its pid.
-        if (news.last) news.onClose = () => host.freePid(child.pid);
+        if (news.last) setMember(news, "onClose", () => host.freePid(child.pid));
         else host.freePid(child.pid);
       },
     },

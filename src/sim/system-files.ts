@@ -44,6 +44,7 @@ const MAX_NAME_CHARS = 15;
 const STAT_FIELDS = 52;
 const [THREADS_FIELD, START_TIME_FIELD, RESIDENT_FIELD] = [20, 22, 24];
 const ROOTS = /^\/+(?:proc|dev|usr|bin|etc)(?:\/|$)/;
+const PID_FOLDER = /^\/proc\/(\d+)(?:\/|$)/;
 const PROGRAM_FOLDERS = ["/bin", "/usr/bin"];
 const BOOT_ID = "/proc/sys/kernel/random/boot_id";
 
@@ -58,7 +59,7 @@ const cmdline = (process: Shown): string => `${wordsOf(process).join("\0")}\0`;
 function stat(process: Shown): string {
   const { pid, ppid, group, startTicks } = process;
   const known = [pid, `(${nameOf(process)})`, "S", ppid, group, group];
-  const fields = Array.from({ length: STAT_FIELDS }, (_, index) => known[index] ?? 0);
+  const fields = known.concat(Array<number>(STAT_FIELDS - known.length).fill(0));
   [fields[THREADS_FIELD - 1], fields[START_TIME_FIELD - 1]] = [1, startTicks];
   fields[RESIDENT_FIELD - 1] = RESIDENT_BYTES / PAGE_BYTES;
   return `${fields.join(" ")}\n`;
@@ -91,24 +92,30 @@ function programFiles({ host }: Reader): SpecialFile[] {
   return [EXEC_PATH, ...paths].map((path) => ({ path, mode: S_IFREG | 0o711 }));
 }
 
-function procFiles({ host }: Reader): SpecialFile[] {
+/** Those that may be at or below `path`. */
+function procFiles({ host }: Reader, path: string): SpecialFile[] {
+  const ofProcess = (process: Shown): SpecialFile[] =>
+    Object.entries(PROCESS_FILES).map(([name, text]) => ({
+      path: `/proc/${process.pid}/${name}`,
+      mode: S_IFREG | 0o444,
+      text: () => text(process),
+      owner: USER,
+    }));
+  const pid = PID_FOLDER.exec(path)?.[1];
+  if (pid) return host.processes.filter((process) => `${process.pid}` === pid).flatMap(ofProcess);
   return [
     ...fixedFiles(host),
     textFile(BOOT_ID, () => bootId(host)),
     textFile("/proc/uptime", () => `${(host.readUptime() / 1000 + host.starts / TICKS_PER_SECOND).toFixed(2)} 0.00\n`),
-    ...host.processes.flatMap((process) =>
-      Object.entries(PROCESS_FILES).map(([name, text]) => ({
-        ...textFile(`/proc/${process.pid}/${name}`, () => text(process)),
-        owner: USER,
-      })),
-    ),
+    ...(path === "/proc" ? host.processes.flatMap(ofProcess) : []),
   ];
 }
 
 /** One of `files`, or a folder that leads to some. */
 function find(files: readonly SpecialFile[], path: string): SpecialFile | undefined {
-  const below = files.filter((file) => file.path.startsWith(`${path}/`));
-  if (below.length === 0) return files.find((file) => file.path === path);
+  const exact = files.find((file) => file.path === path);
+  const below = exact ? [] : files.filter((file) => file.path.startsWith(`${path}/`));
+  if (below.length === 0) return exact;
   const types = new Map<string, number>(path === "/proc" ? [["self", S_IFLNK]] : []);
   for (const file of below) {
     const [name = "", deeper] = file.path.slice(path.length + 1).split("/");
@@ -142,7 +149,8 @@ export function systemFilesOf(reader: Reader, missed: (name: string) => void): S
     if (!reader.host.os.hasProc) return undefined;
     // Like the time, what /proc says is not a function of the disk.
     reader.sim.hooks.sensed?.("the clock");
-    const file = find(procFiles(reader), path.replace(/^\/proc\/self(?=\/|$)/, `/proc/${reader.pid}`));
-    return file ? { ...file, link: path === "/proc/self" ? `${reader.pid}` : undefined } : new Errno("ENOENT");
+    const real = path.replace(/^\/proc\/self(?=\/|$)/, `/proc/${reader.pid}`);
+    const file = find(procFiles(reader, real), real);
+    return file && path === "/proc/self" ? { ...file, link: `${reader.pid}` } : (file ?? new Errno("ENOENT"));
   };
 }

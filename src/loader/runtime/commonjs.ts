@@ -1,7 +1,8 @@
 /** `module` and `require` for one process. A module, the cache and the hooks have paths as programs write them. */
 import { dirname, join, resolve } from "node:path/posix";
-import { NO_HIDDEN_STATE } from "../../heap/classify";
+import { NO_HIDDEN_STATE, REPORTS_WRITES } from "../../heap/classify";
 import { active } from "../../heap/recording";
+import { written } from "../../heap/write-barrier";
 import type { PathSyntax } from "../../sim/os";
 import { isBuiltin } from "../builtin-names";
 import type { Importer } from "../catalog";
@@ -82,7 +83,7 @@ export class Module {
   }
 
   load(filename: string): void {
-    this.filename = filename;
+    written(this).filename = filename;
     const hook = hookFor(this.#system.extensions, filename);
     if (hook) hook(this, filename);
     else this[LOAD_FILE](filename);
@@ -96,7 +97,7 @@ export class Module {
   }
 
   _compile(source: string, filename: string): unknown {
-    this.filename ??= filename;
+    written(this).filename ??= filename;
     const { sources } = this.#system.modules;
     const path = sources.paths.inward(filename);
     const unit = sources.holding(path, source) ?? sources.fromText(path, source, undefined);
@@ -104,6 +105,8 @@ export class Module {
   }
 
   [NO_HIDDEN_STATE](): void {}
+
+  [REPORTS_WRITES](): void {}
 
   static importerOf(module: object): Importer | undefined {
     return #importer in module ? module.#importer : undefined;
@@ -279,7 +282,7 @@ export class CommonJs {
 
   create(unit: ModuleFile, parent: Module | undefined): Module {
     const announced = this.announced.get(unit.path);
-    if (announced && this.announced.delete(unit.path)) return announced;
+    if (announced && this.announced.delete(unit.path)) return written(announced);
     const isMain = this.main === undefined && unit.path === this.modules.mainPath;
     // Old programs take a missing `module.parent` to mean that they are the main one.
     const [filename, folder] = [this.paths.outward(unit.path), this.paths.outward(unit.folder)];
@@ -291,7 +294,7 @@ export class CommonJs {
 
   run(module: Module, unit: Unit): unknown {
     const { runtime, sources } = this.modules;
-    if (unit.factory === undefined) return (module.exports = sources.parseJson(unit));
+    if (unit.factory === undefined) return (written(module).exports = sources.parseJson(unit));
     const body = this.wrapped(unit);
     const context = new ModuleContext(this.modules, body);
     const wrapper = (body.factory ?? unit.factory)(runtime.global, runtime.fuelCounter, runtime, context);

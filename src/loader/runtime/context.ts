@@ -1,6 +1,8 @@
 /** The object through which instrumented code reaches what belongs to its own module. */
 import { dirname } from "node:path/posix";
+import { REPORTS_WRITES } from "../../heap/classify";
 import { active } from "../../heap/recording";
+import { written } from "../../heap/write-barrier";
 import { fileUrlOf } from "../../types/file-urls";
 import type { Importer } from "../catalog";
 import { isPathSpecifier } from "../resolve/resolver";
@@ -67,7 +69,7 @@ export class ModuleContext {
   get meta(): object {
     const { path } = this.importer;
     const { paths } = this.modules.sources;
-    return (this.metaObject ??= {
+    return (written(this).metaObject ??= {
       __proto__: null,
       dirname: paths.outward(dirname(path)),
       filename: paths.outward(path),
@@ -76,6 +78,8 @@ export class ModuleContext {
       url: this.key.startsWith(path) ? outwardUrl(paths, urlOf(path)) + this.key.slice(path.length) : this.key,
     });
   }
+
+  [REPORTS_WRITES](): void {}
 
   private resolve(specifier: string): string {
     try {

@@ -1,4 +1,5 @@
 /** The modules that one process has imported. A whole graph is resolved, compiled and linked before any of it runs. */
+import { LayeredMap } from "../../heap/layered-map";
 import type { Unit } from "../compile/unit";
 import { LoadFailure } from "../problems";
 import type { Resolution } from "../resolve/resolver";
@@ -14,13 +15,13 @@ export class Graph {
   /** How many modules have begun to evaluate. */
   entered = 0;
   hasTopLevelAwait = false;
-  private readonly records = new Map<string, ModuleRecord>();
+  private readonly records = new LayeredMap<string, ModuleRecord>();
   private required: Set<ModuleRecord> | undefined;
 
   constructor(private readonly modules: GraphOwner) {}
 
   has(key: string): boolean {
-    return this.records.has(key);
+    return this.records.get(key) !== undefined;
   }
 
   link(site: ImportSite, resolution = this.modules.sources.resolve(site, "import")): ModuleRecord {

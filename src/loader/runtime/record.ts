@@ -1,5 +1,7 @@
 /** A module as `import` sees it. */
+import { REPORTS_WRITES } from "../../heap/classify";
 import { statelessProxy } from "../../heap/recording";
+import { written } from "../../heap/write-barrier";
 
 /** Reads the present value of a binding. */
 export type Reader = () => unknown;
@@ -45,7 +47,7 @@ export abstract class ModuleRecord {
     const known = interop ? this.interopNamespace : this.plainNamespace;
     if (known !== undefined) return known;
     const namespace = this.buildNamespace(interop);
-    if (this.namesAreKnown) this[interop ? "interopNamespace" : "plainNamespace"] = namespace;
+    if (this.namesAreKnown) written(this)[interop ? "interopNamespace" : "plainNamespace"] = namespace;
     return namespace;
   }
 
@@ -141,4 +143,6 @@ export class ValueRecord extends ModuleRecord {
       },
     };
   }
+
+  [REPORTS_WRITES](): void {}
 }

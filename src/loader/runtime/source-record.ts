@@ -1,4 +1,7 @@
 /** An ES module in one process: its bindings, and its evaluation in the order that the language lays down. */
+import { REPORTS_WRITES } from "../../heap/classify";
+import { written } from "../../heap/write-barrier";
+import { NONE } from "../../types/lists";
 import type { Unit } from "../compile/unit";
 import type { Imported, ModuleShape } from "../instrument/module-syntax";
 import { LoadFailure } from "../problems";
@@ -38,7 +41,8 @@ export class SourceRecord extends ModuleRecord {
   private body: Generator | AsyncGenerator | undefined;
   /** Stands for `module.exports`, in a module that exports through it. */
   private readonly commonJs: ValueRecord | undefined;
-  private readonly late: [LateBinding, Imported][] = [];
+  /** Dropped once it has run, so that a checkpoint has less to compare. */
+  private late: [LateBinding, Imported][] | undefined;
   /** Settles when an async generator has reached its first `yield`. */
   private readonly primed: Promise<unknown> | undefined;
   private state: "linked" | "entered" | "left" = "linked";
@@ -102,7 +106,7 @@ export class SourceRecord extends ModuleRecord {
       if (mayBeType) return () => undefined;
       throw this.missing(entry, binding);
     }
-    if (typeof binding !== "function" && !mayBeType) this.late.push([binding, entry]);
+    if (typeof binding !== "function" && !mayBeType) (this.late ??= []).push([binding, entry]);
     return this.unit.hasMetadata && this.unit.importsAsRequire
       ? undefinedUntilSet(readerOf(binding))
       : readerOf(binding);
@@ -113,7 +117,7 @@ export class SourceRecord extends ModuleRecord {
     const interop = this.unit.importsAsRequire;
     if (name !== undefined) return dependency.binding(name, interop, seen);
     if (dependency instanceof SourceRecord && dependency.commonJs === undefined) {
-      return (dependency.namespaceReader ??= () => dependency.namespace());
+      return (written(dependency).namespaceReader ??= () => dependency.namespace());
     }
     return () => dependency.namespace(interop);
   }
@@ -170,7 +174,7 @@ export class SourceRecord extends ModuleRecord {
     const { exports } = this.shape;
     if (exports.has("module.exports")) return Reflect.get(this.namespace(), "module.exports");
     if (!exports.has("default") && !this.unit.transpiled) return this.namespace();
-    return (this.requiredNamespace ??= this.buildNamespace(false, true));
+    return (written(this).requiredNamespace ??= this.buildNamespace(false, true));
   }
 
   /** The modules with top-level await in this one's graph, among those that have not finished. */
@@ -194,7 +198,7 @@ export class SourceRecord extends ModuleRecord {
     if (this.state === "left") {
       return this.cycleRoot === this || this.inOpenCycle() ? this.pending : this.cycleRoot.evaluate();
     }
-    this.state = "entered";
+    written(this).state = "entered";
     this.order = this.modules.graph.entered++;
     try {
       const waits: Promise<void>[] = [];
@@ -221,7 +225,7 @@ export class SourceRecord extends ModuleRecord {
   }
 
   private run(): Promise<void> | undefined {
-    for (const [binding, entry] of this.late) if (!binding.settle()) throw this.missing(entry);
+    for (const [binding, entry] of this.late ?? NONE) if (!binding.settle()) throw this.missing(entry);
     const step: unknown = this.body?.next();
     if (this.unit.topLevelAwait) return (step as Promise<unknown>).then(() => this.finish());
     return this.finish();
@@ -229,8 +233,10 @@ export class SourceRecord extends ModuleRecord {
 
   private finish(): undefined {
     this.finished = true;
-    this.pending = this.body = undefined;
+    this.pending = this.body = this.late = undefined;
   }
+
+  [REPORTS_WRITES](): void {}
 
   private missing({ request, name, offset }: Imported, why?: "ambiguous"): Error {
     const { specifier } = this.shape.requests[request]!;

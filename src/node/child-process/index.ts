@@ -3,8 +3,8 @@
  * by the spec's stand-in, or is not installed. See docs/child-processes.md.
  */
 import { promisify } from "node:util";
+import { setMember } from "../../types/members";
 import { partlySimulated } from "../unsupported";
-import { setMember } from "../lazy";
 import { exec, execFile, promised } from "./exec";
 import { createChildClass, fork, spawn } from "./spawn";
 import { execFileSync, execSync, spawnSync } from "./sync";

@@ -49,11 +49,12 @@ export class Pipe extends Socket {
       channel === undefined ? new Errno("EPIPE") : this.#kernel.call({ name: "send", channel, data, waits: true });
     if (result instanceof Errno) return done(callError(this.#kernel, result.code, "write"));
     if (result === undefined) return done();
-    this.#stopWaiting = (error): void => {
+    const stopWaiting: Done = (error) => {
       this.#stopWaiting = undefined;
       this.#kernel.call({ name: "release", channel: result.room });
       done(error);
     };
+    this.#stopWaiting = stopWaiting;
     this.#kernel.subscribe(result.room, (event) =>
       this.#stopWaiting?.(event.type === "error" ? callError(this.#kernel, event.code, "write") : null),
     );

@@ -1,9 +1,9 @@
 /** `node:crypto`. Hashes and ciphers are the host's; random values are seeded; callbacks arrive in simulated tasks. */
 import host from "node:crypto";
 import { promisify } from "node:util";
+import { setMember } from "../../types/members";
 import { withCallback, withOptionalCallback } from "../background";
 import { partlySimulated } from "../unsupported";
-import { setMember } from "../lazy";
 import { HASH_COST, metered } from "../metering";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";

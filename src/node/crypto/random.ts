@@ -5,7 +5,7 @@
 import host from "node:crypto";
 import { types } from "node:util";
 import type { Kernel } from "../../sim/kernel";
-import { setMember } from "../lazy";
+import { setMember } from "../../types/members";
 import type { Scope } from "../scope";
 
 /** Longer requests are expanded from a seed of this size, so that a megabyte is not a quarter of a million draws. */

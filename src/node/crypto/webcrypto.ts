@@ -1,7 +1,7 @@
 /** Web Crypto: the host's algorithms, with seeded random values and secret keys. */
 import { webcrypto } from "node:crypto";
+import { setMember } from "../../types/members";
 import { awaitingHost } from "../background";
-import { setMember } from "../lazy";
 import type { Members, Scope } from "../scope";
 import { createRandom } from "./random";
 

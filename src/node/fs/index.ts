@@ -7,7 +7,7 @@
 import nativeFs from "node:fs";
 import { exported } from "../../heap/recording";
 import type { Kernel } from "../../sim/kernel";
-import { setMember } from "../lazy";
+import { setMember } from "../../types/members";
 import type { Scope } from "../scope";
 import { addGlob } from "./borrowed";
 import { createCallbackModule } from "./callbacks";

@@ -198,7 +198,7 @@ function listenLocally(kernel: Kernel, server: HostServer, args: unknown[]): unk
     return failLater(server, renumbered(kernel.os, error));
   }
   server[EXCLUSIVE] = Boolean(given.exclusive || given.reusePort);
-  const options = { ...given, exclusive: true };
+  const options: ListenOptions = Object.assign({}, given, { exclusive: true });
   if (args.length === 0 || typeof args[0] === "function") options.port = 0;
   const { host } = options;
   if (host && typeof host === "string" && "port" in options) {

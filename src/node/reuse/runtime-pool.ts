@@ -25,7 +25,7 @@ const MAX_ENTRIES = 64;
 const MAX_SETS_OF_ENTRY = 4;
 
 export interface StartOptions extends RuntimeOptions {
-  isStored(path: string): boolean;
+  storesAny(paths: readonly string[]): boolean;
   /** Decides once for a process, however often it is resumed. */
   once<T>(decide: () => T): T;
 }
@@ -98,7 +98,7 @@ export class RuntimePool {
   private choose(
     facts: StartFacts,
     os: OperatingSystem,
-    { isStored, loader, api, programs, counted }: StartOptions,
+    { storesAny, loader, api, programs, counted }: StartOptions,
   ): RuntimeSet | undefined {
     const [file = "-", main] = [facts.argv[1], facts.inherited !== undefined];
     // A spec's file may also be started as a program.
@@ -107,7 +107,7 @@ export class RuntimePool {
       this.entries.set(key, { sets: [], misses: 0, searches: 0 });
     const entry = this.entries.get(key);
     const set = entry?.sets.find((each) => each.fits(facts));
-    if (set || !entry) return set?.canServe(isStored) ? set : undefined;
+    if (set || !entry) return set?.canServe(storesAny) ? set : undefined;
     if (++entry.misses === STARTS_BEFORE_REUSE && entry.searches < MAX_SETS_OF_ENTRY) {
       const { argv, env, host, ...others } = facts;
       const readable = entry.searches < MAX_SETS_OF_ENTRY - 1 ? facts : others;

@@ -38,7 +38,7 @@ export class RuntimeSet {
   private readonly facts: readonly (keyof StartFacts)[];
 
   constructor(private readonly found: Found) {
-    this.paths = [...found.effects.paths];
+    this.paths = [...found.effects.paths].sort();
     this.facts = Object.keys(found.effects.facts) as (keyof StartFacts)[];
   }
 
@@ -48,9 +48,9 @@ export class RuntimeSet {
     return this.facts.every((name) => own[name] === facts[name] || isDeepStrictEqual(own[name], facts[name]));
   }
 
-  canServe(isStored: (path: string) => boolean): boolean {
+  canServe(storesAny: (paths: readonly string[]) => boolean): boolean {
     if (this.spoiled > SPOILED_ALLOWANCE + this.uses * MAX_SPOILED_SHARE) return false;
-    return (this.slots.length < MAX_RUNTIMES || this.slots.some(isFree)) && !this.paths.some(isStored);
+    return (this.slots.length < MAX_RUNTIMES || this.slots.some(isFree)) && !storesAny(this.paths);
   }
 
   take(holder: Holder): Preloaded {

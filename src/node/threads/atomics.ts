@@ -1,7 +1,7 @@
 /** `Atomics`. The host's functions work on the thread's own copy of the memory; the machine decides who goes first, and who waits. */
 import type { Kernel } from "../../sim/kernel";
+import { setMember } from "../../types/members";
 import type { Callback } from "../callback";
-import { setMember } from "../lazy";
 import type { Scope } from "../scope";
 
 const OPERATIONS = ["add", "and", "compareExchange", "exchange", "load", "or", "store", "sub", "xor"] as const;

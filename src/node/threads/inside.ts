@@ -1,6 +1,7 @@
 /** A worker thread from the inside: what it was started with, and how its `process` differs from that of the main thread. */
 import { Readable, Writable } from "node:stream";
 import type { Inherited, Kernel } from "../../sim/kernel";
+import { setMember } from "../../types/members";
 import type { ChannelEvent } from "../../types/syscall";
 import { codedError } from "../fs/errors";
 import type { Members, Scope } from "../scope";
@@ -56,10 +57,10 @@ function adaptProcess(scope: Scope, { streams, sharesEnv }: Briefing): void {
     };
     process[name] = Object.assign(disabled, { disabled: true });
   }
-  process.umask = (mask?: unknown): number => {
+  setMember(process, "umask", (mask?: unknown): number => {
     if (mask !== undefined) throw unsupported("Setting process.umask()");
     return kernel.umask();
-  };
+  });
   process.stdin = streams.stdin ? inputFromParent(kernel) : Readable.from([], { objectMode: false });
   for (const name of ["stdout", "stderr"] as const) if (streams[name]) process[name] = outputToParent(kernel, name);
   if (sharesEnv) shareEnv(scope, true);
@@ -71,7 +72,9 @@ export function enterThread(scope: Scope): Entry {
   const briefing = scope.get(readBriefing);
   for (const [key, value] of briefing.environmentData) scope.get(createEnvironmentData).set(key, value);
   adaptProcess(scope, briefing);
-  lifecycle.reportFatal = (error) => kernel.threads.tell(controlOf(kernel), letterOf({ thrown: packThrown(error) }));
+  setMember(lifecycle, "reportFatal", (error) =>
+    kernel.threads.tell(controlOf(kernel), letterOf({ thrown: packThrown(error) })),
+  );
   // A counted call, so that a plan can hold back even a thread that makes no other.
   kernel.call({ name: "post", channel: controlOf(kernel), letter: letterOf("online") });
   return briefing.entry;

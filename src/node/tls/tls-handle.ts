@@ -3,6 +3,7 @@
  * handshake of three messages is over. Node's own `tls` calls the public methods, and sets the callbacks.
  */
 import type { X509Certificate } from "node:crypto";
+import { setMember } from "../../types/members";
 import type { ChannelEvent } from "../../types/syscall";
 import type { Callback } from "../callback";
 import { withCode } from "../errors";
@@ -67,7 +68,7 @@ export class TlsHandle extends Handle {
   ) {
     super();
     [this.#context, this.#isServer, this.#isBusy] = [context, isServer, isBusy];
-    _parent.intercept = (event) => this.#take(event);
+    setMember(_parent, "intercept", (event) => this.#take(event));
   }
 
   start(): void {

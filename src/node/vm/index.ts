@@ -1,6 +1,6 @@
 /** Code that is made at run time. It goes through the loader, so it sees the process's globals and dies with it. */
+import { setMember } from "../../types/members";
 import { awaitingHost } from "../background";
-import { setMember } from "../lazy";
 import type { Callback } from "../callback";
 import type { Members, Scope } from "../scope";
 

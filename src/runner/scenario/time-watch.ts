@@ -2,6 +2,7 @@
  * Tells whether code has looked at the clock, or at those fields of a `stat` that are incidental. If it has not, it does
  * the same at any time, and on any disk with the same contents.
  */
+import { setMember } from "../../types/members";
 import { Errno } from "../../types/syscall";
 import type { FileStatus } from "../../types/syscall";
 import type { Driver } from "../driver";
@@ -14,10 +15,10 @@ export class TimeWatch {
 
   attach({ injector, sim }: Driver): void {
     const { sensed } = injector;
-    injector.sensed = (what) => {
+    setMember(injector, "sensed", (what) => {
       this.looked ||= what === "the clock";
       sensed?.(what);
-    };
+    });
     sim.events.listen({
       called: ({ call: { name }, result }) => {
         if (this.looked || result instanceof Errno) return;

@@ -2,6 +2,7 @@
  * One address on which the workers of a cluster listen. Each connection goes to the next worker in turn, passing over those
  * that have yet to accept an earlier one. What a worker has not accepted when it stops goes to the others.
  */
+import { setMember } from "../../types/members";
 import { Endpoint } from "./endpoint";
 
 export class ListenerPool {
@@ -17,11 +18,11 @@ export class ListenerPool {
   join(): Endpoint {
     const member = new Endpoint("other");
     this.members.push(member);
-    member.heir = () => this.next(member);
-    member.onClose = () => {
+    setMember(member, "heir", () => this.next(member));
+    setMember(member, "onClose", () => {
       this.members.splice(this.members.indexOf(member), 1);
       if (this.members.length === 0) this.onEmpty();
-    };
+    });
     return member;
   }
 

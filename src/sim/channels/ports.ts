@@ -1,4 +1,5 @@
 /** Who listens where on one host: its TCP and UDP ports, and its Unix paths. */
+import { setMember } from "../../types/members";
 import { Errno } from "../../types/syscall";
 import type { Address, IpAddress, Syscall } from "../../types/syscall";
 import type { FileTable } from "../disk";
@@ -56,7 +57,7 @@ export class Ports {
       if (key instanceof Errno) return key;
       if (this.paths.has(key)) return new Errno("EADDRINUSE");
       this.paths.set(key, endpoint);
-      endpoint.onClose = () => void this.paths.delete(key);
+      setMember(endpoint, "onClose", () => void this.paths.delete(key));
       return { endpoint, port: 0 };
     }
     const { host } = address;
@@ -65,7 +66,7 @@ export class Ports {
     const binding = { host, port, endpoint, ipv6Only, reusePort };
     if (this.tcp.some((bound) => clash(bound, binding))) return new Errno("EADDRINUSE");
     this.tcp.push(binding);
-    endpoint.onClose = () => void (this.tcp = this.tcp.filter((bound) => bound.endpoint !== endpoint));
+    setMember(endpoint, "onClose", () => void (this.tcp = this.tcp.filter((bound) => bound.endpoint !== endpoint)));
     return { endpoint, port };
   }
 
@@ -117,7 +118,7 @@ export class Ports {
     const binding = { host, port, endpoint, ipv6Only: false, reusePort: reuse };
     if (this.udp.some((bound) => clash(bound, binding))) return new Errno("EADDRINUSE");
     this.udp.push(binding);
-    endpoint.onClose = () => void (this.udp = this.udp.filter((bound) => bound !== binding));
+    setMember(endpoint, "onClose", () => void (this.udp = this.udp.filter((bound) => bound !== binding)));
     return { endpoint, port };
   }
 

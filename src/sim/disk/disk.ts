@@ -257,14 +257,33 @@ export class Disk {
 
   /** Whether an absolute path names a regular file that programs have made, changed or moved. */
   isStored(path: string): boolean {
+    return this.lookForStored(path) === true;
+  }
+
+  /** `isStored` for each. It is quickest if the paths of one folder stand together. */
+  storesAny(paths: readonly string[]): boolean {
+    let untouched: string | undefined;
+    for (const path of paths) {
+      if (untouched !== undefined && path.startsWith(untouched) && !path.includes("..")) continue;
+      const found = this.lookForStored(path);
+      if (found === true) return true;
+      untouched = found === false ? undefined : `/${namesIn(path).slice(0, found).join("/")}/`;
+    }
+    return false;
+  }
+
+  /** A number says that so many of its names lead to where no program has even looked. */
+  private lookForStored(path: string): boolean | number {
     // Nearly every path asked about is that of a real module, which this settles without looking anything up.
     let inode: Inode | undefined = this.volume.root;
+    let depth = 0;
     for (const name of namesIn(path)) {
+      depth += 1;
       if (name === ".") continue;
       if (name === ".." || inode.origin === "stored" || inode.given || !inode.isDirectory())
         return this.leadsToStored(path);
       inode = this.volume.held(inode, name);
-      if (!inode) return false;
+      if (!inode) return depth;
     }
     return inode.isSymlink() ? this.leadsToStored(path) : inode.isFile() && inode.origin === "stored";
   }

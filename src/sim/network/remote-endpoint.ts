@@ -2,6 +2,7 @@
  * One end of a TCP connection between two hosts. All that it tells its peer travels as packets, so each end learns late of
  * what the other did. Bytes are never lost, doubled or reordered while the connection lasts.
  */
+import { setMember } from "../../types/members";
 import { Errno } from "../../types/syscall";
 import { type Delivery, Endpoint } from "../channels/endpoint";
 import type { Link, Packet } from "./link";
@@ -36,7 +37,7 @@ export class RemoteEndpoint extends Endpoint {
     const server = new RemoteEndpoint(network, network.link(link.to, link.from), port);
     [client.peer, server.peer] = [server, client];
     client.stream.needs = server.stream.link;
-    client.stream.onBlocked = () => client.limitWait();
+    setMember(client.stream, "onBlocked", () => client.limitWait());
     client.transmit("connect", () => server.accept(localPort));
     network.endpoints.add(client);
     return client;

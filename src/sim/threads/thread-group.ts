@@ -5,6 +5,7 @@
  * The scheduler treats it like any other. The table of processes and the oracle know only the main thread.
  */
 import { BeyondLimits } from "../../types/errors";
+import { setMember } from "../../types/members";
 import { Errno } from "../../types/syscall";
 import type { Letter, Syscall, SyscallResult, ThreadSyscall } from "../../types/syscall";
 import { Endpoint } from "../channels/endpoint";
@@ -199,6 +200,6 @@ export class ThreadGroup {
 function register(table: Map<Endpoint, string>, key: string): Endpoint {
   const endpoint = new Endpoint("other");
   table.set(endpoint, key);
-  endpoint.onClose = () => void table.delete(endpoint);
+  setMember(endpoint, "onClose", () => void table.delete(endpoint));
   return endpoint;
 }

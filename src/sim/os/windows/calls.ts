@@ -30,9 +30,15 @@ const accessOf = (file: { flags: number }): number => (folderFlags.get(file) ?? 
 /** All that is left of a mode is the read-only attribute. */
 const modeOf = (mode: number): number => (mode & OWNER_WRITES ? 0o666 : 0o444);
 
+const isAscii = (name: string): boolean => Buffer.byteLength(name) === name.length;
+
 /** NTFS compares single UTF-16 units, so ß is not SS. */
 export const foldName = (name: string): string =>
-  name.replace(/[a-z]+|[^\0-\x7f]/g, (part) => (part.toUpperCase().length === part.length ? part.toUpperCase() : part));
+  isAscii(name)
+    ? name.toUpperCase()
+    : name.replace(/[a-z]+|[^\0-\x7f]/g, (part) =>
+        part.toUpperCase().length === part.length ? part.toUpperCase() : part,
+      );
 
 function toStatus(status: FileStatus): FileStatus {
   const type = status.mode & S_IFMT;

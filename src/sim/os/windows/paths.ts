@@ -6,12 +6,15 @@ import type { PathSyntax } from "../operating-system";
 
 const DEVICE_PREFIX = /^\/\/[?.]\//;
 const PIPE = /^[\\/]{2}[?.][\\/]pipe[\\/]/i;
+/** Nearly every path: it is whole, has nothing to remove, and is not Node's own. */
+const PLAIN = /^C:(?:\\(?!\.\.?(?:\\|$))[^\\/:]+)+(?<!\.exe)$/i;
 /** From Microsoft's "Naming Files, Paths, and Namespaces". A device's name is reserved with any extension too. */
 // eslint-disable-next-line no-control-regex
 const RESERVED = /[<>:"|?*\x01-\x1f]|(?:^|\/)(?:CON|PRN|AUX|NUL|(?:COM|LPT)[1-9¹²³])(?:[./]|$)/i;
 
 /** As Node does before each call, it removes `..` and a trailing separator without a look at the disk. */
 function inward(given: string): string {
+  if (PLAIN.test(given)) return given.slice("C:".length).replaceAll("\\", "/");
   const slashed = given.replaceAll("\\", "/");
   if (slashed === "" || /^\/\/[?.]\/nul$/i.test(slashed)) return slashed && "/dev/null";
   // The colon of another drive, or of this stand-in for a share, makes a name that no file can have.

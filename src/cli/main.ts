@@ -5,6 +5,7 @@ import { chooseConditions } from "../types/conditions";
 import { BeyondLimits, UsageError } from "../types/errors";
 import { EXIT } from "./command";
 import { COMMANDS } from "./command-list";
+import { tuneGarbageCollector } from "./garbage-collector";
 import { parse } from "./parse";
 import { wasInterrupted } from "./signals";
 
@@ -28,6 +29,7 @@ function explain(error: unknown): number {
 export async function main(args: readonly string[]): Promise<void> {
   // Workers share the process's time zone, and no verdict may depend on the host's.
   process.env.TZ = "UTC";
+  tuneGarbageCollector();
   // A reader that has gone, as `head` does, is no reason to lose the exit code.
   process.stdout.on("error", () => undefined);
   let invocation: ReturnType<typeof parse>;

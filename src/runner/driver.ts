@@ -207,7 +207,7 @@ export class Driver {
     if (this.hosts) yield* this.hosts.boot();
     for (let position = from; position < to && !client.done?.(); position++) {
       const step = this.steps[position] as Step;
-      yield* isFaultStep(step) ? this.inject(step, position, client) : client.take(step, position);
+      yield isFaultStep(step) ? this.inject(step, position, client) : client.take(step, position);
     }
   }
 

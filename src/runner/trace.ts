@@ -6,12 +6,11 @@ import type { Syscall, SyscallResult } from "../types/syscall";
 
 /** Below this, a loop is faster than the call into zlib. */
 const MIN_CHECKSUMMED_BYTES = 128;
-const MAX_REMEMBERED_TEXTS = 10_000;
 const FNV_PRIME = 0x01000193;
 
-function digestOfText(text: string): number {
-  let digest = text.length;
-  for (let index = 0; index < text.length; index++) digest = Math.imul(digest ^ text.charCodeAt(index), FNV_PRIME);
+function digestOfText(text: string, from = 0): number {
+  let digest = text.length - from;
+  for (let index = from; index < text.length; index++) digest = Math.imul(digest ^ text.charCodeAt(index), FNV_PRIME);
   return digest;
 }
 
@@ -21,9 +20,6 @@ function digestOfBytes(bytes: Uint8Array): number {
   for (let index = 0; index < bytes.length; index++) digest = Math.imul(digest ^ (bytes[index] as number), FNV_PRIME);
   return digest;
 }
-
-/** The digests of names and paths, which come again and again. */
-let known = { root: "", digests: new Map<string, number>() };
 
 export class Trace {
   private high = 0x811c9dc5 | 0;
@@ -46,15 +42,15 @@ export class Trace {
       Omit<Syscall<"write">, "name"> & Omit<Syscall<"rename">, "name">
     >;
     this.addNumber(pid);
-    this.addName(name);
+    this.addText(name);
     if (fd !== undefined) this.addNumber(fd);
-    if (path !== undefined) this.addName(path);
-    if (to !== undefined) this.addName(to);
+    if (path !== undefined) this.addPath(path);
+    if (to !== undefined) this.addPath(to);
     if (data !== undefined) this.addNumber(digestOfBytes(data));
     if (result === undefined) return;
     if (typeof result === "number") this.addNumber(result);
-    else if (typeof result === "string") this.addName(result);
-    else if (result instanceof Errno) this.addName(result.code);
+    else if (typeof result === "string") this.addPath(result);
+    else if (result instanceof Errno) this.addText(result.code);
     else if (result instanceof Uint8Array) this.addNumber(digestOfBytes(result));
     else if ("found" in result) this.addNumber(digestOfBytes(result.found));
     else this.addNumber("size" in result ? result.size : "length" in result ? result.length : 0);
@@ -69,12 +65,8 @@ export class Trace {
     this.low = Math.imul((this.low << 5) | (this.low >>> 27), 0x9e3779b1) ^ this.high;
   }
 
-  private addName(name: string): void {
+  private addPath(path: string): void {
     const { root } = this;
-    if (known.root !== root || known.digests.size >= MAX_REMEMBERED_TEXTS) known = { root, digests: new Map() };
-    let digest = known.digests.get(name);
-    if (digest === undefined)
-      known.digests.set(name, (digest = digestOfText(name.startsWith(root) ? name.slice(root.length) : name)));
-    this.addNumber(digest);
+    this.addNumber(digestOfText(path, path.startsWith(root) ? root.length : 0));
   }
 }

@@ -40,6 +40,11 @@ export interface PoolCall {
   notBeforeTask: number;
 }
 
+/** Emptied when the process dies. Its sockets may linger until a full collection, and must not hold the whole run. */
+export interface ChannelOwner {
+  channels: ChannelTable | undefined;
+}
+
 /** A channel whose events the process wants. */
 export class Reader implements Subscription {
   readonly kind = "reader";
@@ -54,16 +59,18 @@ export class Reader implements Subscription {
   constructor(
     readonly id: number,
     readonly channel: number,
-    private readonly channels: ChannelTable,
+    private readonly owner: ChannelOwner,
   ) {}
 
   get active(): boolean {
-    return !this.spent && this.channels.get(this.channel) !== undefined;
+    return !this.spent && this.owner.channels?.get(this.channel) !== undefined;
   }
 
   get dueUs(): number {
-    const endpoint = this.paused ? undefined : this.channels.get(this.channel);
-    return !endpoint || (this.holdsMessages && endpoint.hasMessage) ? Infinity : endpoint.dueUsFor(this.channels);
+    const { channels } = this.owner;
+    if (!channels || this.paused) return Infinity;
+    const endpoint = channels.get(this.channel);
+    return !endpoint || (this.holdsMessages && endpoint.hasMessage) ? Infinity : endpoint.dueUsFor(channels);
   }
 }
 

@@ -19,24 +19,24 @@ export class PortionedFuel implements FuelCounter {
   /** What is left of the portion. Below zero for good once the process has ended. */
   fuel = 0;
   private reserve = 0;
-  private ended = false;
 
-  constructor(private readonly listener: FuelListener) {}
+  /** `listener` is dropped at the end: loaded code may linger until a full collection, and must not hold the whole run. */
+  constructor(private listener: FuelListener | undefined) {}
 
   /** Starts a task. The portion under way is kept, so that many short tasks come to the end of one too. */
   fill(units: number): void {
-    if (this.ended) return;
+    if (!this.listener) return;
     this.fuel = Math.min(this.fuel, units);
     this.reserve = units - this.fuel;
   }
 
   end(): void {
-    this.ended = true;
+    this.listener = undefined;
     this.fuel = -1;
   }
 
   stop(): void {
-    if (!this.ended) {
+    if (this.listener) {
       const left = this.reserve + this.fuel;
       const error = checkOffHeap();
       if (left < 0) this.listener.exhausted();

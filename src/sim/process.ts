@@ -16,7 +16,7 @@ import type { Delivery, Endpoint } from "./channels/endpoint";
 import { toMicroseconds } from "./clock";
 import type { FileTable } from "./disk";
 import { EventQueue, Reader } from "./event-queue";
-import type { Alarm, LoopEvent } from "./event-queue";
+import type { Alarm, ChannelOwner, LoopEvent } from "./event-queue";
 import type { Halt } from "./hooks";
 import type { Host } from "./host";
 import { InputLog } from "./input-log";
@@ -102,6 +102,7 @@ export class Process {
   lastSignal: NodeJS.Signals | undefined;
   /** The family of the fault that has asked it to stop. However it then ends, that family's promise applies. */
   stoppedBy: Family | undefined;
+  private readonly channelOwner: ChannelOwner;
   private graceEndsUs = Infinity;
   private instance: Instance | undefined;
   /** These two are made on first use. */
@@ -134,6 +135,7 @@ export class Process {
         systemFilesOf(this, (name) => sim.events.emit("missed", this, { kind: "program", name, probe: true })),
       );
     this.channels = new ChannelTable(host, this.files, options.parent);
+    this.channelOwner = { channels: this.channels };
     this.calls = new CallDispatcher(this, sim);
     this.env = options.env ?? host.os.environment.variables;
     this.parent = worker?.main.parent ?? options.parent;
@@ -283,6 +285,7 @@ export class Process {
   /** Stops its code for good, and tells nobody. */
   freeze(): void {
     this.alive = false;
+    this.channelOwner.channels = undefined;
     this.instance?.end();
   }
 
@@ -389,7 +392,7 @@ export class Process {
   }
 
   subscribe(id: number, channel: number): Reader {
-    return this.events.addReader(new Reader(id, channel, this.channels));
+    return this.events.addReader(new Reader(id, channel, this.channelOwner));
   }
 
   setTimer(id: number, delayUs: number): Alarm {

@@ -27,12 +27,17 @@ export const httpCommon = memoize(() => hostModule<HttpCommon>("_http_common"));
 /** Node has reset these. One that was left in the middle of a message never comes here. */
 const spare: Parser[] = [];
 /** With the fuel counter of the process that has each. */
-const lent = new Map<Parser, FuelCounter>();
+let lent = new Map<Parser, FuelCounter>();
 
 function closeAbandoned(): void {
-  for (const [parser, fuelCounter] of lent) {
-    if (fuelCounter.fuel >= 0) continue;
-    lent.delete(parser);
+  const all = lent;
+  // A new map, for the reason that layered-map.ts gives.
+  lent = new Map();
+  for (const [parser, fuelCounter] of all) {
+    if (fuelCounter.fuel >= 0) {
+      lent.set(parser, fuelCounter);
+      continue;
+    }
     parser.close();
     // The sockets of earlier runs still point to it, so whatever held one run would hold a chain of them.
     for (const key of Reflect.ownKeys(parser)) Reflect.deleteProperty(parser, key);

@@ -185,6 +185,11 @@ const TITLE: PropertyDescriptor = {
     scopeOf(this).kernel.title?.(`${title as string}`);
   },
 };
+const PPID_OF_CHILD: PropertyDescriptor = {
+  get(this: object): number {
+    return scopeOf(this).kernel.ppid;
+  },
+};
 const OWN_MEMBERS = { ...LAZY_MEMBERS, title: TITLE };
 const POSIX_ONLY = "getuid geteuid getgid getegid getgroups setuid seteuid setgid setegid setgroups initgroups".split(
   " ",
@@ -196,7 +201,7 @@ const VERSIONS = { ...process.versions };
 function linkToParent(scope: Scope, simulated: ProcessObject, { channels, ipc, execArgv }: Inherited): void {
   const { kernel } = scope;
   simulated.execArgv = [...execArgv];
-  Object.defineProperty(simulated, "ppid", { get: () => kernel.ppid });
+  Object.defineProperty(simulated, "ppid", PPID_OF_CHILD);
   const channel = ipc === undefined ? undefined : channels[ipc];
   if (channel === undefined) return;
   new Ipc(scope, simulated, { channel, serialization: kernel.env[SERIALIZATION_VARIABLE], side: "child" });

@@ -30,7 +30,7 @@ export function writeFileDurably(path: string, data: string | Uint8Array): void 
  * before any after it is replaced.
  */
 export function writeFilesDurably(files: readonly FileContents[]): void {
-  const staged = files.map((file) => ({ ...file, temporary: temporaryPath(file.path) }));
+  const staged = files.map(({ path, data, mode }) => ({ path, data, mode, temporary: temporaryPath(path) }));
   try {
     for (const { temporary, data, mode } of staged) writeNewFile(temporary, data, mode);
     for (const [index, { temporary, path }] of staged.entries()) {

@@ -82,6 +82,7 @@ function find(routes: readonly Route[], { method, url = "" }: IncomingMessage): 
   const [path = ""] = url.split("?");
   const segments = path.split("/");
   const fitting = routes.filter((route) => {
+    if (!route.path.includes("{name}")) return route.path === path;
     const parts = route.path.split("/");
     return parts.length === segments.length && parts.every((part, at) => part === "{name}" || part === segments[at]);
   });

@@ -78,6 +78,19 @@ const FILES: Record<string, string> = {
   "main-mjs.model.cjs": child("main.mjs"),
   "cycle.model.cjs": child("cycle.cjs"),
   "order.model.cjs": child("order.cjs"),
+  // The engine changes its own records of modules only now, after the checkpoint.
+  "meta.mjs": "export const count = () => (import.meta.n = (import.meta.n ?? 0) + 1);",
+  "data.json": "1",
+  "records.model.cjs": model(
+    'const meta = require("./meta.mjs"); require("./late.cjs"); require("./data.json");',
+    `async () => {
+      const [late, data] = ["./late.cjs", "./data.json"].map((name) => require.cache[require.resolve(name)]);
+      const seen = [meta.count(), typeof late.exports, late.filename, data.filename, Object.keys(await import("./meta.mjs"))];
+      late._compile('import "node:fs"; export const other = 1;', __dirname + "/other.mjs");
+      data.load(__dirname + "/package.json");
+      return seen;
+    }`,
+  ),
   "frozen.model.cjs": model("const config = { n: 0 };", "() => [config.n++, Object.freeze(config)]"),
   "named.model.cjs": model("const bytes = Buffer.alloc(100);", "() => (bytes.n = (bytes.n ?? 0) + 1)"),
   "stored.model.cjs": model(
@@ -136,6 +149,10 @@ describe("processes that start on modules which earlier ones have used", () => {
     "get new modules after a change that cannot be undone: %s",
     (name) => void expectAsFresh(name),
   );
+
+  test("find the engine's records of modules as they were", () => {
+    expect(expectAsFresh("records")).toEqual({ "records.model.cjs": null });
+  });
 
   test("load a stored file that hides a preloaded one", () => void expectAsFresh("stored"));
 

@@ -325,3 +325,11 @@ describe("a history too large to judge is given up, within a bounded number of q
     expect(questions).toBeLessThan(MAX_QUESTIONS);
   });
 });
+
+test("the model is asked once about a state that several candidates share", () => {
+  const asked: string[] = [];
+  const look = { model: ({ text }: any) => void asked.push(text) };
+  const recorder = add(store(ALL_DURABLE, { commands: { look } }), "ab", FAILED);
+  recorder.run("look", {}, returned());
+  expect(asked.sort()).toEqual(["", "a", "ab", "b"]);
+});

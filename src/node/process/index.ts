@@ -14,7 +14,7 @@ import { errorMapOf } from "../error-numbers";
 import { invalidType, withCode } from "../errors";
 import { refusing, refusingCopy } from "../unsupported";
 import { hostModule } from "../host-modules";
-import { lazyProperties, own, scopeOf } from "../lazy";
+import { entered, lazyProperties, own, scopeOf } from "../lazy";
 import { createNextTick } from "../microtasks";
 import type { Callback } from "../callback";
 import type { Factory, Members, Scope } from "../scope";
@@ -185,11 +185,7 @@ const TITLE: PropertyDescriptor = {
     scopeOf(this).kernel.title?.(`${title as string}`);
   },
 };
-const PPID_OF_CHILD: PropertyDescriptor = {
-  get(this: object): number {
-    return scopeOf(this).kernel.ppid;
-  },
-};
+const PPID_OF_CHILD: PropertyDescriptor = { get: () => entered.scope?.kernel.ppid };
 const OWN_MEMBERS = { ...LAZY_MEMBERS, title: TITLE };
 const POSIX_ONLY = "getuid geteuid getgid getegid getgroups setuid seteuid setgid setegid setgroups initgroups".split(
   " ",

@@ -267,7 +267,8 @@ export class Disk {
       if (untouched !== undefined && path.startsWith(untouched) && !path.includes("..")) continue;
       const found = this.lookForStored(path);
       if (found === true) return true;
-      untouched = found === false ? undefined : `/${namesIn(path).slice(0, found).join("/")}/`;
+      const names = namesIn(path);
+      if (found !== false && found < names.length) untouched = `/${names.slice(0, found).join("/")}/`;
     }
     return false;
   }

@@ -121,6 +121,17 @@ it("tells stored files from real ones", () => {
   expect(stored("moved/b.js", "lib/b.js")).toEqual([true, false]);
 });
 
+it("finds one stored file among many, whichever folders it may skip", () => {
+  const paths = ["a.json", "li/x.js", "li/../lib/new.js", "lib/b.js", "lib/deep/x.js", "lib/new.js", "missing/x.js"];
+  const any = (...names: string[]) => rig.disk.storesAny(names.map((name) => `${project}/${name}`));
+  expect(any(...paths)).toBe(false);
+  rig.put("lib/new.js", "");
+  for (const first of paths) {
+    expect(any(first, "lib/new.js")).toBe(true);
+    expect(any(first, "lib/b.js")).toBe(first === "lib/new.js");
+  }
+});
+
 it("knows the calls that only read untouched real files", () => {
   const open = (path: string, flags: number) => rig.table.touchesNoStoredFile({ name: "open", path, flags, mode: 0 });
   const read = { name: "read", fd: rig.open("a.json", O_RDONLY), length: 1, position: null } as const;

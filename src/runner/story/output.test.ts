@@ -33,6 +33,11 @@ test("colours, tabs and overwritten text are left out, and a long line keeps its
   ]);
 });
 
+test("a stack is shown by the program's first frame, not by the simulation's", () => {
+  const simulated = `    at systemError (${require.resolve("../../node/fs/errors")}:1:1)\n`;
+  expect(shown(`Error: ENOENT\n${simulated}${FRAMES}`)).toEqual(["Error: ENOENT", "    at save (/app/store.js:0:1)"]);
+});
+
 test("the unfinished lines of two processes stay apart", () => {
   const [output, one, two] = [new Output(), {}, {}];
   output.add(one, "a");

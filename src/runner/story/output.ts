@@ -1,4 +1,5 @@
 /** The end of what the processes of a run printed, cut so that the message of an error is not pushed out by its stack. */
+import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { clip } from "../../oracle/show";
 
@@ -9,6 +10,8 @@ const MAX_PENDING_CHARACTERS = 4000;
 
 /** As V8 prints one, or as code that was compiled from Dart does. */
 const FRAME = /^\s+at .*(?::\d+\)?|<anonymous>\)?|\(index \d+\))(?: \{|,)?$|^\S+\.js \d+:\d+ +\S+$/;
+/** An error of a simulated builtin begins with frames in these folders. */
+const SIMULATED = ["node", "sim", "loader"].map((folder) => path.join(__dirname, "../..", folder, path.sep));
 const TRAILER = /^Node\.js v[\d.]+$/;
 /** An indented one is a cause or a property of another. */
 const ERROR = /^(?:\S.*?)?(?:Error|Exception)(?: \[\w+\])?: /;
@@ -45,8 +48,10 @@ export class Output {
     const plain = stripVTControlCharacters(raw.slice(0, MAX_PENDING_CHARACTERS)).trimEnd();
     // A progress bar writes over its line.
     const text = clip(plain.slice(plain.lastIndexOf("\r") + 1).replaceAll("\t", "  "), MAX_LINE_CHARACTERS);
-    // The first frame says where.
-    if (text === "" || TRAILER.test(text) || (FRAME.test(text) && FRAME.test(this.lines.at(-1)?.text ?? ""))) return;
+    if (text === "" || TRAILER.test(text)) return;
+    // The first frame of the program's own says where.
+    const isFollowing = (): boolean => FRAME.test(this.lines.at(-1)?.text ?? "");
+    if (FRAME.test(text) && (SIMULATED.some((folder) => text.includes(folder)) || isFollowing())) return;
     const line = { number: this.count++, text };
     if (ERROR.test(text)) this.error = line;
     if (this.lines.push(line) > MAX_LINES) this.lines.shift();

@@ -4,23 +4,13 @@
  */
 import { AsyncLocalStorage as HostStorage, AsyncResource, createHook, type HookCallbacks } from "node:async_hooks";
 import { restorable } from "../heap/recording";
-import type { Kernel } from "../sim/kernel";
-import { setMember } from "../types/members";
 import { partlySimulated } from "./unsupported";
 import type { Realm } from "./realm";
+import { wrapCallbacks } from "./wrap-callbacks";
 
 function inCurrentContext<Args extends unknown[]>(callback: (...args: Args) => void): (...args: Args) => void {
   const resource = new AsyncResource("SimulatedTask");
   return (...args) => resource.runInAsyncScope(callback, undefined, ...args);
-}
-
-/** Patches this process's kernel, so that a process which never loads the module pays nothing. */
-function carryContext(kernel: Kernel): void {
-  const { submit, setTimer, setImmediate, subscribe } = kernel;
-  setMember(kernel, "submit", (call, done) => void Reflect.apply(submit, kernel, [call, inCurrentContext(done)]));
-  setMember(kernel, "setTimer", (delayMs, fire) => setTimer.call(kernel, delayMs, inCurrentContext(fire)));
-  setMember(kernel, "setImmediate", (fire) => setImmediate.call(kernel, inCurrentContext(fire)));
-  setMember(kernel, "subscribe", (channel, handle) => subscribe.call(kernel, channel, inCurrentContext(handle)));
 }
 
 /** Before Node 24 a storage works through hooks, and stays registered until it is disabled. */
@@ -63,7 +53,7 @@ const PASSED_THROUGH = [
 ];
 
 export const createAsyncHooks = partlySimulated("async_hooks", PASSED_THROUGH, ({ kernel, realm }) => {
-  carryContext(kernel);
+  wrapCallbacks(kernel, inCurrentContext);
   return {
     AsyncLocalStorage: class AsyncLocalStorage extends HostStorage<unknown> {
       constructor(...options: []) {

@@ -2,9 +2,9 @@
 import { EventEmitter } from "node:events";
 import { active } from "../heap/recording";
 import { DEAD, type Kernel } from "../sim/kernel";
-import { setMember } from "../types/members";
 import type { Callback } from "./callback";
 import type { Members, Scope } from "./scope";
+import { wrapCallbacks } from "./wrap-callbacks";
 
 type Member = EventEmitter & { domain?: unknown };
 
@@ -20,11 +20,7 @@ function catchInTasks(kernel: Kernel, begin: () => void, handle: (error: unknown
         if (error === DEAD || !handle(error)) throw error;
       }
     };
-  const { submit, setTimer, setImmediate, subscribe } = kernel;
-  setMember(kernel, "submit", (call, done) => void Reflect.apply(submit, kernel, [call, guarded(done)]));
-  setMember(kernel, "setTimer", (delayMs, fire) => setTimer.call(kernel, delayMs, guarded(fire)));
-  setMember(kernel, "setImmediate", (fire) => setImmediate.call(kernel, guarded(fire)));
-  setMember(kernel, "subscribe", (channel, listen) => subscribe.call(kernel, channel, guarded(listen)));
+  wrapCallbacks(kernel, guarded);
 }
 
 function tag(error: unknown, facts: Members): unknown {

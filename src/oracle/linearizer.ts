@@ -42,6 +42,7 @@ class Antichain {
   }
 }
 
+/** Without a spread, which is slow on Node 20. */
 function withAhead(
   { state, alternatives, earlier, recent, reasons }: CandidateState,
   ahead: readonly Operation[],

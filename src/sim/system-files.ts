@@ -77,7 +77,12 @@ const PROCESS_FILES = { cmdline, comm: (process: Shown): string => `${nameOf(pro
 const bootId = ({ boots, identity: { address = "" } }: Reader["host"]): string =>
   `${hash("md5", `boot ${boots}${address}`).replace(/(.{8})(.{4}).(.{3}).(.{3})/, "$1-$2-4$3-8$4-")}\n`;
 
-const textFile = (path: string, text: () => string): SpecialFile => ({ path, mode: S_IFREG | 0o444, text });
+const textFile = (path: string, text: () => string, owner?: SpecialFile["owner"]): SpecialFile => ({
+  path,
+  mode: S_IFREG | 0o444,
+  text,
+  owner,
+});
 
 const FIXED = Object.entries(FIXED_FILES).map(([path, text]) => textFile(path, () => text));
 
@@ -95,12 +100,9 @@ function programFiles({ host }: Reader): SpecialFile[] {
 /** Those that may be at or below `path`. */
 function procFiles({ host }: Reader, path: string): SpecialFile[] {
   const ofProcess = (process: Shown): SpecialFile[] =>
-    Object.entries(PROCESS_FILES).map(([name, text]) => ({
-      path: `/proc/${process.pid}/${name}`,
-      mode: S_IFREG | 0o444,
-      text: () => text(process),
-      owner: USER,
-    }));
+    Object.entries(PROCESS_FILES).map(([name, text]) =>
+      textFile(`/proc/${process.pid}/${name}`, () => text(process), USER),
+    );
   const pid = PID_FOLDER.exec(path)?.[1];
   if (pid) return host.processes.filter((process) => `${process.pid}` === pid).flatMap(ofProcess);
   return [

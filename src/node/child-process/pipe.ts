@@ -49,6 +49,7 @@ export class Pipe extends Socket {
       channel === undefined ? new Errno("EPIPE") : this.#kernel.call({ name: "send", channel, data, waits: true });
     if (result instanceof Errno) return done(callError(this.#kernel, result.code, "write"));
     if (result === undefined) return done();
+    // Named first, for the reason that `setMember` gives.
     const stopWaiting: Done = (error) => {
       this.#stopWaiting = undefined;
       this.#kernel.call({ name: "release", channel: result.room });

@@ -198,6 +198,7 @@ function listenLocally(kernel: Kernel, server: HostServer, args: unknown[]): unk
     return failLater(server, renumbered(kernel.os, error));
   }
   server[EXCLUSIVE] = Boolean(given.exclusive || given.reusePort);
+  // On Node 20 a spread would give each copy a hidden class of its own.
   const options: ListenOptions = Object.assign({}, given, { exclusive: true });
   if (args.length === 0 || typeof args[0] === "function") options.port = 0;
   const { host } = options;

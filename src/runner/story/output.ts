@@ -16,6 +16,8 @@ const TRAILER = /^Node\.js v[\d.]+$/;
 /** An indented one is a cause or a property of another. */
 const ERROR = /^(?:\S.*?)?(?:Error|Exception)(?: \[\w+\])?: /;
 
+const isSimulated = (frame: string): boolean => SIMULATED.some((folder) => frame.includes(folder));
+
 interface Line {
   number: number;
   text: string;
@@ -50,8 +52,7 @@ export class Output {
     const text = clip(plain.slice(plain.lastIndexOf("\r") + 1).replaceAll("\t", "  "), MAX_LINE_CHARACTERS);
     if (text === "" || TRAILER.test(text)) return;
     // The first frame of the program's own says where.
-    const isFollowing = (): boolean => FRAME.test(this.lines.at(-1)?.text ?? "");
-    if (FRAME.test(text) && (SIMULATED.some((folder) => text.includes(folder)) || isFollowing())) return;
+    if (FRAME.test(text) && (isSimulated(text) || FRAME.test(this.lines.at(-1)?.text ?? ""))) return;
     const line = { number: this.count++, text };
     if (ERROR.test(text)) this.error = line;
     if (this.lines.push(line) > MAX_LINES) this.lines.shift();

@@ -75,8 +75,8 @@ export function routesOf({ layout, toolTimeoutMs, port, corePorts, service, reti
       const operations = operationsIn(body);
       const sources = operations.flatMap((each) => (each.type === "delete" ? [] : each.source));
       // What is installed runs with the keys. Without the token, it can only be what the supervisor's user already has.
-      if (sources.some(isGitUrl)) requireToken(layout, request, response);
       const anonymous = sources.length > 0 && !hasToken(layout, request);
+      if (anonymous && sources.some(isGitUrl)) requireToken(layout, request, response);
       saveQueue(layout, { operations, rejected: [], ...(anonymous && { anonymous }) });
       return { saved: true };
     }),
